@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# make [KDIR=DIR]                 build/bloomwall and build/bloomwall.ko
+# make tool                       the tool alone
+# make module KDIR=DIR [ARCH=um]  the module alone
+# make install | deb              see docs/install.md
+# make demo [LIST=FILE] | shell   try it in a virtual machine
+# make test | quick | lint | fuzz see docs/testing.md
+
+VERSION := $(file <kmod/VERSION)
+
+CFLAGS ?= -O2 -g
+TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Wall -Wextra \
+	-Ikmod -Iuserspace -DBLOOMWALL_VERSION=\"$(VERSION)\"
+TOOL_LIBS := -Wl,--as-needed -lmnl -larchive -lidn2 -lcurl -ljansson -linih -lmicrohttpd \
+	-lpng -lz -lm
+
+CORE_SOURCES := $(sort $(wildcard kmod/core/*.c))
+LIB_SOURCES := $(filter-out userspace/main.c,$(sort $(shell find userspace -name '*.c'))) \
+	$(CORE_SOURCES)
+MODULE_FILES := kmod/Kbuild kmod/VERSION $(sort $(wildcard kmod/*.[ch] kmod/*/*.[ch]))
+
+# Without headers for the running kernel, build for Debian's stock one.
+KDIR ?= $(or $(wildcard /lib/modules/$(shell uname -r)/build),$(shell scripts/kernel 6.1)/build)
+MODULE ?= build/bloomwall.ko
+KBUILD_ARGS = $(foreach name,ARCH CROSS_COMPILE LLVM W C,$(if $($(name)),$(name)=$($(name))))
+
+quiet = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $(1) $@';))
+
+.PHONY: all tool module clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+all: tool module
+
+tool: build/bloomwall
+
+module:
+	+@scripts/build-module '$(KDIR)' $(MODULE) $(MODULE_FILES) -- $(KBUILD_ARGS)
+
+clean:
+	rm -rf build
+
+# $(call remember,TEXT): keep TEXT in the target, whose date then changes only when TEXT does.
+remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+
+# $(call variant,NAME,COMPILER AND FLAGS): compile any X.c to build/NAME/X.o, and collect the
+# core in build/NAME/libcore.a and all of the tool but main() in build/NAME/libbloomwall.a.
+define variant
+COMPILE_$(1) = $(2) $$(TOOL_FLAGS)
+
+build/$(1)/%.o: %.c build/$(1)/flags
+	@mkdir -p $$(@D)
+	$$(call quiet,CC)$$(COMPILE_$(1)) -MMD -MP -c $$< -o $$@
+
+build/$(1)/libcore.a: $$(CORE_SOURCES:%.c=build/$(1)/%.o)
+build/$(1)/libbloomwall.a: $$(LIB_SOURCES:%.c=build/$(1)/%.o)
+build/$(1)/libcore.a build/$(1)/libbloomwall.a: build/$(1)/sources
+	$$(call quiet,AR)rm -f $$@ && $$(AR) qcs $$@ $$(filter %.o,$$^)
+
+build/$(1)/flags: FORCE
+	$$(call remember,$$(COMPILE_$(1)))
+build/$(1)/sources: FORCE
+	$$(call remember,$$(LIB_SOURCES))
+
+-include $$(shell find build/$(1) -name '*.d' 2>/dev/null)
+endef
+
+$(eval $(call variant,obj,$$(CC) $$(CPPFLAGS) $$(CFLAGS)))
+
+build/bloomwall: build/obj/userspace/main.o build/obj/libbloomwall.a
+	$(call quiet,LD)$(COMPILE_obj) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+include $(wildcard scripts/*.mk tests/*.mk tests/*/*.mk)

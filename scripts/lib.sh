@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Shared by the scripts: paths, errors, and the cache of things that are slow to fetch or build.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CACHE=${BLOOMWALL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/bloomwall}
+PATH=$PATH:/usr/sbin:/sbin
+export ROOT
+
+# Variables given to a calling make must not reach the kernel's own build.
+unset MAKEFLAGS MAKELEVEL MFLAGS ARCH KDIR
+
+say() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 2
+}
+
+digest() {
+	sha256sum | cut -c1-12
+}
+
+# cached NAME COMMAND...: print the cache directory NAME, first running COMMAND inside it if no
+# earlier run finished. Checkouts share the cache, so one fills it while the others wait.
+cached() {
+	local dir=$CACHE/$1
+
+	shift
+	mkdir -p "$CACHE"
+	[ -e "$dir/.done" ] || (
+		flock -n 9 || { say "waiting for another process to finish $dir"; flock 9; }
+		[ ! -e "$dir/.done" ] || exit 0
+		rm -rf "$dir"
+		mkdir "$dir"
+		cd "$dir"
+		"$@" >&2
+		touch .done
+	) 9>"$dir.lock"
+	echo "$dir"
+}
+
+# unpack PACKAGE...: put Debian packages' files in the current directory, installing nothing.
+unpack() {
+	local deb
+
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
+	for deb in *.deb; do
+		dpkg-deb -x "$deb" .
+		rm "$deb"
+	done
+}
+
+# depends PACKAGE REGEX: the direct dependencies of PACKAGE whose names match.
+depends() {
+	apt-cache depends --important "$1" | sed -n 's/^ *|\?Depends: //p' | grep -E "$2"
+}
+
+# relocate_headers RELEASE: make headers unpacked here usable as ./build; they expect /usr/src.
+relocate_headers() {
+	sed -i "s| /usr/src/| $PWD/usr/src/|" "usr/src/linux-headers-$1/Makefile"
+	ln -s "usr/src/linux-headers-$1" build
+}
