@@ -23,7 +23,7 @@ MODULE_FILES := kmod/Kbuild kmod/VERSION $(sort $(wildcard kmod/*.[ch] kmod/*/*.
 # Without headers for the running kernel, build for Debian's stock one.
 KDIR ?= $(or $(wildcard /lib/modules/$(shell uname -r)/build),$(shell scripts/kernel 6.1)/build)
 MODULE ?= build/bloomwall.ko
-KBUILD_ARGS = $(foreach name,ARCH CROSS_COMPILE LLVM W C,$(if $($(name)),$(name)=$($(name))))
+KBUILD_ARGS = $(foreach name,ARCH CROSS_COMPILE LLVM W C KCFLAGS,$(if $($(name)),$(name)=$($(name))))
 
 quiet = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $(1) $@';))
 

@@ -66,3 +66,9 @@ relocate_headers() {
 	sed -i "s| /usr/src/| $PWD/usr/src/|" "usr/src/linux-headers-$1/Makefile"
 	ln -s "usr/src/linux-headers-$1" build
 }
+
+# packages REGEX: the packages of scripts/packages whose purpose matches, one a line.
+packages() {
+	awk -v purpose="^($1)\$" '$1 ~ purpose { for (i = 2; i <= NF; i++) print $i }' \
+		"$ROOT/scripts/packages"
+}

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# How every guest is started and judged. Guests have no network device.
+
+QEMU=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none)
+KVM=(-accel kvm -cpu host)
+EMULATE=(-accel tcg -cpu 'qemu64,+popcnt,+ssse3,+sse4.1,+sse4.2,+aes,+pclmulqdq,+rdrand')
+# shellcheck disable=SC2034
+KERNEL_ARGS='console=ttyS0 loglevel=5 panic=-1 oops=panic no_timer_check mitigations=off'
+KERNEL_ARGS+=' tsc=reliable cryptomgr.notests'
+
+# Nested virtual machines may offer a /dev/kvm on which no kernel boots. One that boots panics
+# for want of a root file system, which ends QEMU.
+probe_kvm() {
+	timeout 10 "${QEMU[@]}" "${KVM[@]}" -no-reboot -kernel "$1" -append "$KERNEL_ARGS" \
+		-serial file:console </dev/null 2>errors || true
+	! grep -qs 'Unable to mount root' console || touch works
+}
+
+# choose_accelerator KERNEL_IMAGE: add KVM to QEMU where it works, and emulation elsewhere.
+choose_accelerator() {
+	if [ -w /dev/kvm ] && [ -e "$(cached "kvm-$(uname -r)" probe_kvm "$1")/works" ]; then
+		QEMU+=("${KVM[@]}")
+	else
+		QEMU+=("${EMULATE[@]}")
+	fi
+}
+
+# check_console FILE: fail, showing the kernel's words, if it complained.
+check_console() {
+	local trouble='WARNING:|BUG:|UBSAN:|Call Trace:|Kernel panic|rcu.*stall|Out of memory'
+
+	trouble+='|unregister_netdevice: waiting|kmemleak: .*disabled'
+	grep -aEq "$trouble" "$1" || return 0
+	grep -aE -m1 -B5 -A150 "$trouble" "$1" >&2
+	die "the guest's kernel complained"
+}
