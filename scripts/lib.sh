@@ -45,15 +45,19 @@ cached() {
 	echo "$dir"
 }
 
-# unpack PACKAGE...: put Debian packages' files in the current directory, installing nothing.
-unpack() {
+extract_debs() {
 	local deb
 
-	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
 	for deb in *.deb; do
 		dpkg-deb -x "$deb" .
 		rm "$deb"
 	done
+}
+
+# unpack PACKAGE...: put Debian packages' files in the current directory, installing nothing.
+unpack() {
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
+	extract_debs
 }
 
 # depends PACKAGE REGEX: the direct dependencies of PACKAGE whose names match.
@@ -61,14 +65,14 @@ depends() {
 	apt-cache depends --important "$1" | sed -n 's/^ *|\?Depends: //p' | grep -E "$2"
 }
 
-# relocate_headers RELEASE: make headers unpacked here usable as ./build; they expect /usr/src.
-relocate_headers() {
-	sed -i "s| /usr/src/| $PWD/usr/src/|" "usr/src/linux-headers-$1/Makefile"
-	ln -s "usr/src/linux-headers-$1" build
-}
-
 # packages REGEX: the packages of scripts/packages whose purpose matches, one a line.
 packages() {
 	awk -v purpose="^($1)\$" '$1 ~ purpose { for (i = 2; i <= NF; i++) print $i }' \
 		"$ROOT/scripts/packages"
+}
+
+# The Debian mirror that this machine uses.
+mirror() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
 }
