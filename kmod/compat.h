@@ -10,7 +10,7 @@
 #include <crypto/aes.h>
 #include <linux/workqueue.h>
 
-#if __has_include(<linux/unaligned.h>)
+#if __has_include("linux/unaligned.h")
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>

@@ -3,7 +3,7 @@
 # How every guest is started and judged. Guests have no network device.
 
 # The older machine type's interrupt table takes the debug kernel half a minute for each device.
-QEMU=(qemu-system-x86_64 -machine q35,smbus=off,sata=off
+QEMU=(qemu-system-x86_64 -machine 'q35,smbus=off,sata=off'
 	-nodefaults -no-user-config -display none -nic none)
 KVM=(-accel kvm -cpu host)
 EMULATE=(-accel tcg -cpu 'qemu64,+popcnt,+ssse3,+sse4.1,+sse4.2,+aes,+pclmulqdq,+rdrand')

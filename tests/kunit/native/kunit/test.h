@@ -39,8 +39,8 @@ _Noreturn void kunit_native_stop(bool skipped);
 void kunit_native_fail(const char *file, int line, const char *format, ...);
 
 #define kunit_add_action_or_reset kunit_add_action
-#define kunit_kcalloc(test, count, size, gfp) kunit_native_alloc(test, count, size)
-#define kunit_kzalloc(test, size, gfp) kunit_native_alloc(test, 1, size)
+#define kunit_kcalloc(test, count, size, ...) kunit_native_alloc(test, count, size)
+#define kunit_kzalloc(test, size, ...) kunit_native_alloc(test, 1, size)
 #define kunit_kmalloc_array kunit_kcalloc
 #define kunit_kmalloc kunit_kzalloc
 
