@@ -9,7 +9,7 @@ KVM=(-accel kvm -cpu host)
 EMULATE=(-accel tcg -cpu 'qemu64,+popcnt,+ssse3,+sse4.1,+sse4.2,+aes,+pclmulqdq,+rdrand')
 # shellcheck disable=SC2034
 KERNEL_ARGS='console=ttyS0 loglevel=5 panic=-1 oops=panic no_timer_check mitigations=off'
-KERNEL_ARGS+=' tsc=reliable cryptomgr.notests'
+KERNEL_ARGS+=' tsc=reliable cryptomgr.notests kunit.enable=1'
 
 # Nested virtual machines may offer a /dev/kvm on which no kernel boots. One that boots panics
 # for want of a root file system, which ends QEMU.
