@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Installing and packaging. See docs/install.md.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+SBINDIR ?= $(PREFIX)/sbin
+DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+# An installation under a private prefix leaves /etc alone.
+SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
+
+# Each of these is SOURCE:DESTINATION.
+into = $(foreach path,$(1),$(path):$(2)/$(notdir $(path)))
+UNITS = $(call into,$(wildcard userspace/systemd/*),$(UNITDIR))
+DATA = $(foreach n,5 8,$(call into,$(wildcard userspace/man/*.$(n)),$(DATADIR)/man/man$(n))) \
+	userspace/completion/bloomwall.bash:$(DATADIR)/bash-completion/completions/bloomwall \
+	$(call into,README.md $(wildcard docs/*.*),$(DATADIR)/doc/bloomwall) \
+	$(foreach path,$(shell cd userspace/integration && find * -type f), \
+		userspace/integration/$(path):$(DATADIR)/doc/bloomwall/examples/$(path))
+SETTINGS = userspace/etc/bloomwall.conf:$(SYSCONFDIR)/bloomwall.conf \
+	userspace/integration/fail2ban/bloomwall.conf:$(SYSCONFDIR)/fail2ban/action.d/bloomwall.conf
+
+# $(call each,PAIRS,COMMAND): run the command with $from and $to set from each pair.
+each = @set -e; for pair in $(1); do from=$${pair%%:*} to='$(DESTDIR)'$${pair\#*:}; $(2); done
+
+.PHONY: install uninstall install-module install-dkms deb
+
+install: tool
+	install -D -m 755 build/bloomwall '$(DESTDIR)$(SBINDIR)/bloomwall'
+	mkdir -p '$(DESTDIR)$(BINDIR)'
+	[ '$(DESTDIR)$(BINDIR)' -ef '$(DESTDIR)$(SBINDIR)' ] || \
+		ln -sfr '$(DESTDIR)$(SBINDIR)/bloomwall' '$(DESTDIR)$(BINDIR)/bloomwall'
+	$(call each,$(UNITS) $(DATA),install -D -m 644 "$$from" "$$to")
+	$(call each,$(UNITS),sed -i 's|@SBINDIR@|$(SBINDIR)|' "$$to")
+	$(call each,$(SETTINGS),[ -e "$$to" ] || install -D -m 644 "$$from" "$$to")
+
+uninstall:
+	rm -f '$(DESTDIR)$(SBINDIR)/bloomwall' '$(DESTDIR)$(BINDIR)/bloomwall'
+	$(call each,$(UNITS) $(DATA),rm -f "$$to")
+	$(call each,$(SETTINGS),! cmp -s "$$from" "$$to" || rm "$$to")
+
+install-module: module
+	release=$$(/sbin/modinfo -F vermagic $(MODULE) | cut -d' ' -f1) && \
+	install -D -m 644 $(MODULE) '$(DESTDIR)'/lib/modules/$$release/updates/bloomwall.ko \
+		$(if $(DESTDIR),,&& /sbin/depmod $$release)
+
+install-dkms:
+	$(call each,$(foreach path,$(MODULE_FILES), \
+		$(path):/usr/src/bloomwall-$(VERSION)/$(path:kmod/%=%)), \
+		install -D -m 644 "$$from" "$$to")
+
+# dpkg-buildpackage writes in and beside the source, so it gets a copy.
+deb:
+	@scripts/setup package
+	rm -rf build/deb build/*.deb
+	mkdir -p build/deb/source
+	cp -a Makefile README.md debian docs kmod scripts userspace build/deb/source/
+	cd build/deb/source && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
+	mv build/deb/*.deb build/
