@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The first boot: install the packages, name two feeds, and have fail2ban ban an address."""
+import time
+from pathlib import Path
+
+from harness import run, wait_for
+from harness.guest import module_loaded
+from system import BANNED, SystemCase, install_packages, serve_feeds, unit
+
+CONFIG = """
+[abuse]
+source = http://127.0.0.1:8080/addresses
+[ads]
+source = http://127.0.0.1:8080/hosts
+"""
+JAIL = """
+[DEFAULT]
+banaction = bloomwall
+bantime = 1d
+[sshd]
+enabled = true
+backend = polling
+logpath = /var/log/guesses.log
+maxretry = 3
+"""
+
+
+class Install(SystemCase):
+    def test_1_packages_install_and_load_nothing(self):
+        install_packages()
+        self.assertIn("installed", run("dkms", "status", "bloomwall").stdout)
+        self.assertEqual(unit("bloomwall.service", "ActiveState"), "active")
+        self.assertEqual(unit("bloomwall-update.timer", "ActiveState"), "active")
+        # The tests decide when updates run.
+        run("systemctl", "disable", "--now", "bloomwall-update.timer")
+        run("systemctl", "start", "bloomwall-update.service")
+        self.assertFalse(module_loaded())
+        self.assert_nothing_blocks()
+
+    def test_2_feeds_and_a_ban_block(self):
+        serve_feeds()
+        with open("/etc/bloomwall.conf", "a") as config:
+            config.write(CONFIG)
+        run("systemctl", "start", "bloomwall-update.service")
+
+        guess = f"{time.strftime('%b %e %T')} guest sshd[1]: Failed password for root from"
+        Path("/var/log/guesses.log").write_text(f"{guess} {BANNED} port 4000 ssh2\n" * 3)
+        Path("/etc/fail2ban/jail.local").write_text(JAIL)
+        run("systemctl", "restart", "fail2ban")
+        wait_for(lambda: not run("bloomwall", "check", BANNED, status=None).returncode, "the ban",
+                 deadline=900)
+        self.assert_all_three_block()

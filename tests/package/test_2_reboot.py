@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""After a reboot, with no server of feeds running."""
+from harness import run, wait_for
+from system import BANNED, FEEDS, SystemCase, install_packages, serve_feeds, unit
+
+
+class Reboot(SystemCase):
+    def test_1_lists_came_before_the_network(self):
+        restored, network = (int(unit(name, "ActiveEnterTimestampMonotonic"))
+                             for name in ("bloomwall.service", "network-pre.target"))
+        self.assertTrue(0 < restored <= network, (restored, network))
+        wait_for(lambda: not run("bloomwall", "check", BANNED, status=None).returncode, "the ban",
+                 deadline=900)
+        self.assert_all_three_block()
+
+    def test_2_an_error_page_changes_nothing(self):
+        FEEDS["/addresses"] = "<html>\n<h1>Try again later</h1>\n</html>\n"
+        serve_feeds()
+        run("systemctl", "start", "bloomwall-update.service", status=1)
+        self.assertEqual(unit("bloomwall-update.service", "ExecMainStatus"), "2")
+        self.assert_all_three_block()
+
+    def test_3_an_upgrade_keeps_lists_in_force(self):
+        run("bloomwall", "add", "unsaved", "kept.example")
+        started = unit("bloomwall.service", "InvocationID")
+        install_packages()
+        self.assertEqual(unit("bloomwall.service", "InvocationID"), started)
+        run("bloomwall", "check", "kept.example")
+        self.assert_all_three_block()
+        run("systemctl", "disable", "--now", "fail2ban")
