@@ -42,6 +42,11 @@ module:
 clean:
 	rm -rf build
 
+build/libraries:
+	@mkdir -p $(@D)
+	@echo 'int main(void) { return 0; }' | $(CC) -x c - $(LDFLAGS) $(TOOL_LIBS) -o $@ || \
+		{ echo 'The compiler or a library is missing: run "make setup".' >&2; exit 2; }
+
 # $(call remember,TEXT): keep TEXT in the target, whose date then changes only when TEXT does.
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
@@ -50,7 +55,7 @@ remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 define variant
 COMPILE_$(1) = $(2) $$(TOOL_FLAGS)
 
-build/$(1)/%.o: %.c build/$(1)/flags
+build/$(1)/%.o: %.c build/$(1)/flags | build/libraries
 	@mkdir -p $$(@D)
 	$$(call quiet,CC)$$(COMPILE_$(1)) -MMD -MP -c $$< -o $$@
 
