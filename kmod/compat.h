@@ -10,7 +10,7 @@
 #include <crypto/aes.h>
 #include <linux/workqueue.h>
 
-#if __has_include("linux/unaligned.h")
+#ifdef HAVE_linux_unaligned_h
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>
