@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The generic netlink family "bloomwall", version 1. It acts on the network namespace of the
+ * socket. Every command needs CAP_NET_ADMIN in the initial user namespace, except that CHECK is
+ * also open to the group in the module parameter check_gid. Every refusal carries a sentence in
+ * its extended ack. Integer attributes are in host order; 64-bit ones may be unaligned. Readers
+ * skip attributes that they do not know. Below, attributes are named without BLOOMWALL_A_.
+ *
+ * Keys
+ * ----
+ * A name or URL travels as a key, so that byte order puts it straight before what it covers. The
+ * host's labels come last one first, each followed by a dot. Three control bytes, written here
+ * as <EXACT>, <PATH> and <QUERY>, stand for "=", each "/" of the path, and the first "?":
+ *
+ *	ads.example				example.ads.
+ *	=ads.example				example.ads.<EXACT>
+ *	http://host.example/dir/page		example.host.<PATH>dir<PATH>page
+ *	http://host.example/dir/?a=/b		example.host.<PATH>dir<PATH><QUERY>a=/b
+ *	http://192.0.2.1/x			[192.0.2.1].<PATH>x
+ *	http://[2001:db8::1]/			[2001:db8::1].
+ *
+ * An address in brackets is one label. All other bytes are those of the canonical text, so they
+ * are printable ASCII. An entry never ends in <PATH>; the key of a request may.
+ *
+ * Records
+ * -------
+ * The content of a list is made of sections, each a run of records with no padding:
+ *
+ *	IPV4	the first and the last address of a range, each 32 bits, little-endian
+ *	IPV6	the same, each 16 bytes in network order
+ *	KEYS	a length of 16 bits, little-endian, then a key
+ *
+ * Records ascend strictly, and ranges do not overlap. Each of these sections has a twin for
+ * exceptions. An approximate list also has FILTER, which is one header, and then FILTER_BITS,
+ * which may be cut at any multiple of 64 bytes; it has no KEYS.
+ *
+ * An added record is the milliseconds that it has to live (64 bits, little-endian; 0 is for
+ * ever), one byte that names a section, and one record of that section. Its range must be a
+ * prefix. Added records come in any order.
+ *
+ * Changing lists
+ * --------------
+ * A change is BEGIN, then for each list one LIST followed by any DATA, ADD and DEL, then COMMIT.
+ * Packets see all of it or none. It belongs to the socket, and is abandoned by ABORT, by another
+ * BEGIN, by closing the socket, and by any refusal, after which the rest gets ENOENT.
+ *
+ * BEGIN, ABORT
+ * LIST		NAME, [FLAGS], [settings]. Settings that are not named keep their values. With
+ *		F_LOAD it also takes [LOADED_AT] and [CONTENT_ID], by default now and random.
+ * DATA		SECTION, RECORDS: the next whole records of that section. Needs F_LOAD. Sections
+ *		come in ascending order.
+ * ADD		RECORDS: added records. An entry that is there already gets the new timeout.
+ * DEL		RECORDS: added records, whose timeouts are ignored. The reply's PRESENT has one
+ *		byte for each, which is 1 if the list holds that added entry as things stand.
+ * COMMIT	[PROTECT...]. Each is a nest of SOURCE, DESTINATION, SOURCE_PORT, DESTINATION_PORT
+ *		and [INTERFACE] that describes a TCP connection to this machine. If it passes now,
+ *		and afterwards it or a new one like it would not, the change gets EDEADLK.
+ *
+ * Reading
+ * -------
+ * GET		[NAME], with NLM_F_DUMP. The first message is for the namespace: MEMORY,
+ *		GENERATION, COUNTER... and, if there are names, the shared FILTER_FILL. One follows
+ *		for each list, in name order and all of one generation: NAME, every setting,
+ *		LOADED_AT, CONTENT_ID, LOADED, ADDED, MEMORY, PACKETS, BYTES, [FILTER_FILL] and, if
+ *		it is approximate, FILTER.
+ * DUMP		NAME, with NLM_F_DUMP. Sends CONTENT_ID, then messages of SECTION and RECORDS as
+ *		DATA takes them, all of one load.
+ * DUMP_ADDED	NAME, with NLM_F_DUMP. Messages of RECORDS as ADD takes them, with the time left.
+ *		An entry that is there throughout is sent exactly once.
+ * CHECK	[ADDRESS], [KEY], [SOURCE], [ALL]. KEY is that of a request; an ADDRESS beside it is
+ *		the URL's host. SOURCE is the client; other settings are taken as met. The reply has
+ *		one MATCH for the list that decides, if any does. With ALL, one follows for each
+ *		other list that covers the item. A MATCH nests NAME, ACTION, [SECTION, RECORDS] for
+ *		the entry, which an inverted list lacks, and DECIDES, IS_ADDED and WAIVED as apply.
+ * WATCH	Sends this socket an EVENT for each match until it closes: TIME, MATCH, PROTOCOL,
+ *		SOURCE, DESTINATION, [SOURCE_PORT, DESTINATION_PORT], [KEY, SEEN_IN], [LOST]. An
+ *		EVENT may also hold LOST alone.
+ */
+#ifndef _UAPI_BLOOMWALL_H
+#define _UAPI_BLOOMWALL_H
+
+#include <linux/types.h>
+
+#define BLOOMWALL_FAMILY		"bloomwall"
+#define BLOOMWALL_FAMILY_VERSION	1
+
+#define BLOOMWALL_MAX_LISTS		256
+#define BLOOMWALL_MAX_LIST_NAME		31	/* of A-Za-z0-9_.- */
+#define BLOOMWALL_MAX_NAME		253
+#define BLOOMWALL_MAX_URL		8192
+#define BLOOMWALL_MAX_KEY		8192
+#define BLOOMWALL_MAX_URL_LABELS	16
+#define BLOOMWALL_MAX_URL_SEGMENTS	32
+#define BLOOMWALL_MAX_SETTINGS		256	/* items in each setting that repeats */
+
+#define BLOOMWALL_KEY_EXACT		1
+#define BLOOMWALL_KEY_PATH		2
+#define BLOOMWALL_KEY_QUERY		3
+
+#define BLOOMWALL_PAUSE_FOR_EVER	(~(__u64)0)
+
+enum bloomwall_command {
+	BLOOMWALL_CMD_UNSPEC,
+	BLOOMWALL_CMD_BEGIN,
+	BLOOMWALL_CMD_LIST,
+	BLOOMWALL_CMD_DATA,
+	BLOOMWALL_CMD_ADD,
+	BLOOMWALL_CMD_DEL,
+	BLOOMWALL_CMD_COMMIT,
+	BLOOMWALL_CMD_ABORT,
+	BLOOMWALL_CMD_GET,
+	BLOOMWALL_CMD_DUMP,
+	BLOOMWALL_CMD_DUMP_ADDED,
+	BLOOMWALL_CMD_CHECK,
+	BLOOMWALL_CMD_WATCH,
+	BLOOMWALL_CMD_EVENT,
+};
+
+enum bloomwall_attribute {
+	BLOOMWALL_A_UNSPEC,
+	BLOOMWALL_A_PAD,
+	BLOOMWALL_A_NAME,		/* string: a list */
+	BLOOMWALL_A_FLAGS,		/* u32: enum bloomwall_flag */
+	BLOOMWALL_A_SECTION,		/* u8: enum bloomwall_section */
+	BLOOMWALL_A_RECORDS,		/* bytes */
+	BLOOMWALL_A_PRESENT,		/* bytes */
+	BLOOMWALL_A_PROTECT,		/* nest */
+
+	/* Settings. An empty array does not narrow the list. */
+	BLOOMWALL_A_ACTION,		/* u8: enum bloomwall_action */
+	BLOOMWALL_A_MARK,		/* u32 */
+	BLOOMWALL_A_MARK_MASK,		/* u32: the bits that the mark replaces */
+	BLOOMWALL_A_SIDE,		/* u8: enum bloomwall_side */
+	BLOOMWALL_A_INVERT,		/* u8: 0 or 1 */
+	BLOOMWALL_A_INTERFACES,		/* array of struct bloomwall_interface */
+	BLOOMWALL_A_PORTS,		/* array of struct bloomwall_ports */
+	BLOOMWALL_A_CLIENTS,		/* array of struct bloomwall_prefix */
+	BLOOMWALL_A_EXCEPT_CLIENTS,	/* the same */
+	BLOOMWALL_A_SPARED,		/* the same: unmatched when inverted, like local ranges */
+	BLOOMWALL_A_PAUSE,		/* u64: milliseconds from now; 0 resumes */
+
+	BLOOMWALL_A_LOADED_AT,		/* u64: Unix time in seconds; 0 if never loaded */
+	BLOOMWALL_A_CONTENT_ID,		/* u64: differs whenever the loaded content does */
+	BLOOMWALL_A_LOADED,		/* struct bloomwall_counts */
+	BLOOMWALL_A_ADDED,		/* struct bloomwall_counts */
+	BLOOMWALL_A_MEMORY,		/* u64: bytes */
+	BLOOMWALL_A_PACKETS,		/* u64 */
+	BLOOMWALL_A_BYTES,		/* u64 */
+	BLOOMWALL_A_FILTER,		/* bytes: the FILTER section */
+	BLOOMWALL_A_FILTER_FILL,	/* struct bloomwall_fill */
+	BLOOMWALL_A_GENERATION,		/* u64: grows with each COMMIT */
+	BLOOMWALL_A_COUNTER,		/* nest of NAME and PACKETS: uninspected, by cause */
+
+	BLOOMWALL_A_ADDRESS,		/* 4 or 16 bytes in network order */
+	BLOOMWALL_A_KEY,		/* bytes */
+	BLOOMWALL_A_ALL,		/* flag */
+	BLOOMWALL_A_MATCH,		/* nest */
+	BLOOMWALL_A_DECIDES,		/* flag */
+	BLOOMWALL_A_IS_ADDED,		/* flag: the entry was added, not loaded */
+	BLOOMWALL_A_WAIVED,		/* u8: enum bloomwall_waiver */
+
+	BLOOMWALL_A_TIME,		/* u64: Unix time in nanoseconds */
+	BLOOMWALL_A_PROTOCOL,		/* u8: IPPROTO_* */
+	BLOOMWALL_A_SOURCE,		/* 4 or 16 bytes in network order */
+	BLOOMWALL_A_DESTINATION,	/* the same */
+	BLOOMWALL_A_SOURCE_PORT,	/* u16 */
+	BLOOMWALL_A_DESTINATION_PORT,	/* u16 */
+	BLOOMWALL_A_INTERFACE,		/* string */
+	BLOOMWALL_A_SEEN_IN,		/* u8: enum bloomwall_seen_in */
+	BLOOMWALL_A_LOST,		/* u64: events not sent since the last one that was */
+
+	__BLOOMWALL_A_COUNT
+};
+
+enum bloomwall_flag {
+	BLOOMWALL_F_CREATE = 1,		/* otherwise a missing list is ENOENT */
+	BLOOMWALL_F_LOAD = 2,		/* the DATA that follows replaces what was loaded */
+	BLOOMWALL_F_FLUSH = 4,		/* first delete everything that was added */
+	BLOOMWALL_F_REMOVE = 8,		/* remove the list; takes nothing else */
+};
+
+enum bloomwall_section {
+	BLOOMWALL_SECTION_IPV4,
+	BLOOMWALL_SECTION_IPV6,
+	BLOOMWALL_SECTION_KEYS,
+	BLOOMWALL_SECTION_EXCEPT_IPV4,
+	BLOOMWALL_SECTION_EXCEPT_IPV6,
+	BLOOMWALL_SECTION_EXCEPT_KEYS,
+	BLOOMWALL_SECTION_FILTER,
+	BLOOMWALL_SECTION_FILTER_BITS,
+	__BLOOMWALL_SECTION_COUNT
+};
+
+/* Strongest first. A new list blocks. */
+enum bloomwall_action {
+	BLOOMWALL_ALLOW,
+	BLOOMWALL_DROP,
+	BLOOMWALL_BLOCK,
+	BLOOMWALL_MARK,
+	BLOOMWALL_LOG,
+	__BLOOMWALL_ACTION_COUNT
+};
+
+/* Which address of a packet is judged. */
+enum bloomwall_side {
+	BLOOMWALL_SIDE_BOTH,
+	BLOOMWALL_SIDE_SRC,
+	BLOOMWALL_SIDE_DST,
+	BLOOMWALL_SIDE_INBOUND,		/* the source of a TCP SYN */
+	__BLOOMWALL_SIDE_COUNT
+};
+
+/* Why a list that covers an item does not match it. */
+enum bloomwall_waiver {
+	BLOOMWALL_WAIVED_EXCEPTION = 1,	/* the MATCH's entry is that exception */
+	BLOOMWALL_WAIVED_PAUSED,
+	BLOOMWALL_WAIVED_CLIENT,
+};
+
+enum bloomwall_seen_in {
+	BLOOMWALL_SEEN_IN_DNS = 1,
+	BLOOMWALL_SEEN_IN_HTTP,
+	BLOOMWALL_SEEN_IN_TLS,
+	BLOOMWALL_SEEN_IN_QUIC,
+};
+
+struct bloomwall_interface {
+	char name[16];			/* padded with at least one zero */
+};
+
+struct bloomwall_ports {
+	__u16 protocol;			/* IPPROTO_TCP or IPPROTO_UDP */
+	__u16 first, last;
+};
+
+struct bloomwall_prefix {
+	__u8 version;			/* 4 or 6 */
+	__u8 length;
+	__u8 address[16];		/* network order; IPv4 uses the first four */
+};
+
+struct bloomwall_counts {
+	__u64 ipv4_addresses;
+	__u64 ipv6_prefixes;
+	__u64 names;
+	__u64 urls;
+	__u64 exceptions;		/* prefixes, names and URLs, none of them counted above */
+};
+
+struct bloomwall_fill {
+	__u64 bits;
+	__u64 bits_set;
+	__u64 keys;
+	__u32 hashes;			/* bits set by each key */
+	__u32 blocks_per_key;		/* over how many blocks of 512 bits they are spread */
+};
+
+#endif

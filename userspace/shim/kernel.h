@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's names that the core uses, in terms of the compiler and the C library. */
+#ifndef BLOOMWALL_SHIM_KERNEL_H
+#define BLOOMWALL_SHIM_KERNEL_H
+
+#include <endian.h>
+#include <errno.h>
+#include <limits.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define u8 __u8
+#define u16 __u16
+#define u32 __u32
+#define u64 __u64
+#define s32 __s32
+#define s64 __s64
+
+#define U8_MAX 0xff
+#define U16_MAX 0xffff
+#define U32_MAX 0xffffffffU
+#define U64_MAX 0xffffffffffffffffULL
+
+#define __aligned(bytes) __attribute__((aligned(bytes)))
+#define __packed __attribute__((packed))
+#define __printf(string, first) __attribute__((format(printf, string, first)))
+#define fallthrough __attribute__((__fallthrough__))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define BIT(n) (1UL << (n))
+#define BIT_ULL(n) (1ULL << (n))
+#define DIV_ROUND_UP(n, by) ({ __auto_type by_ = (by); ((n) + by_ - 1) / by_; })
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+
+#define min(a, b) ({ __auto_type min_a = (a); __auto_type min_b = (b); \
+		     min_a < min_b ? min_a : min_b; })
+#define max(a, b) ({ __auto_type max_a = (a); __auto_type max_b = (b); \
+		     max_a > max_b ? max_a : max_b; })
+#define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) max((type)(a), (type)(b))
+
+#define hweight32(word) __builtin_popcount(word)
+#define hweight64(word) __builtin_popcountll(word)
+#define __ffs64(word) __builtin_ctzll(word)
+#define prefetch(address) __builtin_prefetch(address)
+#define cond_resched() ((void)0)
+#define get_random_bytes(buffer, size) arc4random_buf(buffer, size)
+
+static inline int fls64(u64 word)
+{
+	return word ? 64 - __builtin_clzll(word) : 0;
+}
+
+static inline u64 div64_u64(u64 dividend, u64 divisor)
+{
+	return dividend / divisor;
+}
+
+#define BW_UNALIGNED(order, bits)						\
+static inline u##bits get_unaligned_##order##bits(const void *from)		\
+{										\
+	u##bits value;								\
+										\
+	memcpy(&value, from, sizeof(value));					\
+	return order##bits##toh(value);						\
+}										\
+										\
+static inline void put_unaligned_##order##bits(u##bits value, void *to)		\
+{										\
+	value = hto##order##bits(value);					\
+	memcpy(to, &value, sizeof(value));					\
+}
+
+BW_UNALIGNED(le, 16)
+BW_UNALIGNED(le, 32)
+BW_UNALIGNED(le, 64)
+BW_UNALIGNED(be, 16)
+BW_UNALIGNED(be, 32)
+BW_UNALIGNED(be, 64)
+
+#endif
