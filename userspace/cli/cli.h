@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What every command shares: its place in the table, its arguments, and how it speaks. */
+#ifndef BLOOMWALL_CLI_H
+#define BLOOMWALL_CLI_H
+
+#include <argp.h>
+#include <stdio.h>
+
+#include "core/shim.h"
+
+#define BW_EXIT_ERROR 2
+
+/*
+ * Parses a command's arguments, and exits with BW_EXIT_ERROR on a wrong one. Unless the parser
+ * takes the operands itself, they are the result: argv from that index on.
+ */
+int bw_parse_args(const struct argp *argp, int argc, char **argv, void *input);
+
+/*
+ * One line on standard error, escaped, so that text from a list or packet may be formatted into
+ * it as it is. bw_error() returns -1, and keeps the line for bw_last_error().
+ */
+__printf(1, 2) int bw_error(const char *format, ...);
+__printf(1, 2) void bw_notice(const char *format, ...);
+const char *bw_last_error(void);
+
+/* Writes text with its control characters, and bytes that are not UTF-8, as \xNN. */
+void bw_put_escaped(FILE *out, const char *text, size_t len);
+
+/* These leave the message to the caller. */
+bool bw_parse_count(const char *text, u64 *count);		/* 1000, 1e10, 10G */
+bool bw_parse_size(const char *text, u64 *bytes);		/* 512M, 1GiB */
+bool bw_parse_duration(const char *text, u64 *milliseconds);	/* 90, 10m, 1h30m, 500ms */
+bool bw_parse_rate(const char *text, double *rate);		/* strictly between 0 and 1 */
+
+/* Short texts for people, for use as arguments: printf("%s", bw_size_text(n).text). */
+struct bw_short_text {
+	char text[32];
+};
+
+struct bw_short_text bw_count_text(u64 count);			/* 1,234,567 */
+struct bw_short_text bw_size_text(u64 bytes);			/* 22.3 GiB */
+struct bw_short_text bw_duration_text(u64 milliseconds);	/* 1h30m */
+
+/* A bar on standard error, if that is a terminal and the work is slow. total is 0 if unknown. */
+void bw_progress(const char *what, u64 done, u64 total);
+void bw_progress_end(void);
+
+#endif
