@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The IPv4 addresses of all lists together: the one structure that a miss consults. */
+#ifndef BLOOMWALL_CORE_IPV4_INDEX_H
+#define BLOOMWALL_CORE_IPV4_INDEX_H
+
+#include "core/ipv4_set.h"
+
+struct bw_ipv4_index;
+
+/*
+ * sets goes by slot, with NULL where there is none, and holds at least one. They must outlive
+ * the index. NULL means no memory.
+ */
+struct bw_ipv4_index *bw_ipv4_index_build(const struct bw_ipv4_set *const sets[]);
+
+/* NULL is ignored. */
+void bw_ipv4_index_free(struct bw_ipv4_index *index);
+
+/* Without the sets. */
+size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index);
+
+/* Whether any of the sets holds the address. */
+bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address);
+
+/* After a hit: adds every slot whose set holds the address, and perhaps others. */
+void bw_ipv4_index_lists(const struct bw_ipv4_index *index, u32 address, struct bw_slots *slots);
+
+#endif
