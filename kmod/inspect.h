@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the names and URLs that packets ask for, has them judged, and acts on the verdict. */
+#ifndef BLOOMWALL_INSPECT_H
+#define BLOOMWALL_INSPECT_H
+
+#include "packet.h"
+
+struct bw_inspector;
+struct bw_net;
+
+int bw_inspect_init(void);
+void bw_inspect_exit(void);
+
+/* May sleep. NULL if there is no memory. */
+struct bw_inspector *bw_inspector_new(struct net *net);
+
+/* May sleep. No packet may still be using it. NULL is ignored. */
+void bw_inspector_free(struct bw_inspector *inspector);
+
+size_t bw_inspector_bytes(const struct bw_inspector *inspector);
+
+/* Under RCU, once for each parsed packet. Returns NF_ACCEPT or NF_DROP. */
+unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A packet in a hook, and what its network and transport headers say. */
+#ifndef BLOOMWALL_PACKET_H
+#define BLOOMWALL_PACKET_H
+
+#include <linux/netfilter.h>
+#include <linux/skbuff.h>
+
+struct bw_packet {
+	struct sk_buff *skb;
+	const struct nf_hook_state *state;
+
+	u8 protocol;
+	bool has_ports;			/* not in later fragments, nor in malformed packets */
+	bool tcp_syn;			/* SYN without ACK */
+	bool neighbour_discovery;	/* or MLD, on which it depends */
+	bool fragment;
+	u8 tcp_flags;
+	u16 sport, dport;		/* in host order, like the numbers below */
+
+	/* Only with has_ports. Offsets count from skb->data, which is the IP header. */
+	u32 seq, ack;
+	u32 transport;
+	u32 payload;
+};
+
+/* Fills in everything after skb and state. */
+void bw_packet_parse(struct bw_packet *packet);
+
+static inline u32 bw_payload_len(const struct bw_packet *packet)
+{
+	return packet->skb->len - packet->payload;
+}
+
+static inline bool bw_is_ipv4(const struct bw_packet *packet)
+{
+	return packet->state->pf == NFPROTO_IPV4;
+}
+
+#endif
