@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What `update` remembers of each feed between runs, and `stats` and `metrics` show. */
+#ifndef BLOOMWALL_UPDATE_STATUS_H
+#define BLOOMWALL_UPDATE_STATUS_H
+
+#include "core/shim.h"
+#include "uapi/bloomwall.h"
+
+/* Times are Unix seconds, and 0 is never. A feed that has never loaded has no list yet. */
+struct bw_feed_status {
+	char name[BLOOMWALL_MAX_LIST_NAME + 1];
+	u64 tried_at;
+	u64 succeeded_at;	/* the list was last known to be current: a feed's age starts here */
+	char *error;		/* why the last try failed, or NULL; to be escaped when shown */
+
+	/* The rest is for `update` alone. */
+	struct json_t *memo;
+};
+
+struct bw_feed_statuses {
+	struct bw_feed_status *feeds;	/* in name order */
+	size_t count;
+};
+
+/* Where `update` has never run there are no feeds, and that is no error. */
+int bw_feed_statuses_read(struct bw_feed_statuses *statuses);
+void bw_feed_statuses_free(struct bw_feed_statuses *statuses);
+
+/* NULL if that list is not a feed. */
+struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *statuses,
+					   const char *name);
+
+#endif
