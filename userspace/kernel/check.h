@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Asking the kernel which lists match an address, name or URL. */
+#ifndef BLOOMWALL_KERNEL_CHECK_H
+#define BLOOMWALL_KERNEL_CHECK_H
+
+#include "core/entry.h"
+#include "kernel/kernel.h"
+
+struct bw_address {
+	size_t len;			/* 4 or 16; 0 if there is none */
+	u8 bytes[16];			/* in network order */
+};
+
+struct bw_question {
+	struct bw_address address;	/* beside a key, the URL's host */
+	struct bw_key key;		/* of a request; empty if there is none */
+	struct bw_address client;
+	bool all;
+};
+
+struct bw_match {
+	char list[BLOOMWALL_MAX_LIST_NAME + 1];
+	enum bloomwall_action action;
+	bool decides, added;
+	enum bloomwall_waiver waived;	/* 0 if the list matches */
+	bool has_entry;			/* an inverted list has none */
+	struct bw_entry entry;
+};
+
+/*
+ * Returns the number of matches: the one that decides, if any does, and then with question->all
+ * the others. They and their keys last until the connection's next call.
+ */
+int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
+		    const struct bw_match **matches);
+
+#endif
