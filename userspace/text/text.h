@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Canonical text: entries and items from it, and entries to it. All of this is thread-safe. */
+#ifndef BLOOMWALL_TEXT_H
+#define BLOOMWALL_TEXT_H
+
+#include <stdio.h>
+
+#include "core/canon.h"
+#include "text/fault.h"
+
+#define BW_LINE_MAX 65536
+
+/* Where the bytes of a parsed key live. */
+struct bw_key_buffer {
+	u8 bytes[BW_HOST_ROOM + BW_LINE_MAX];
+};
+
+/*
+ * An address, prefix, range, name or URL, with any "@@", and nothing else but blanks around it.
+ * ADDRESS/digits is a prefix. A failure is for the caller to report, with bw_fault_text().
+ */
+enum bw_fault bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,
+			     struct bw_key_buffer *buffer);
+
+/* Something to look up. A URL whose host is an address has both an address and a request. */
+struct bw_question {
+	bool has_address;
+	bool has_request;
+	struct bw_entry address;	/* a range of one */
+	struct bw_request request;
+};
+
+/* An address or name, either with a port, or a URL. A prefix is refused. */
+enum bw_fault bw_parse_question(const char *text, size_t len, struct bw_question *question,
+				struct bw_key_buffer *buffer);
+
+/* Room for the text of any entry and its final zero. A request needs its len + 16 bytes. */
+#define BW_TEXT_MAX (BLOOMWALL_MAX_KEY + 16)
+
+/*
+ * These end the text with a zero, and return its length. A range that is no prefix is written as
+ * FIRST-LAST: bw_next_prefix() splits it.
+ */
+size_t bw_format_entry(const struct bw_entry *entry, char *to);
+size_t bw_format_request(const struct bw_request *request, char *to);	/* a name, or a URL */
+
+/*
+ * Takes the first prefix off a range, and returns whether any of the range is left. A key is
+ * taken whole.
+ *
+ *	do {
+ *		more = bw_next_prefix(&rest, &prefix);
+ *		...
+ *	} while (more);
+ */
+bool bw_next_prefix(struct bw_entry *rest, struct bw_entry *prefix);
+
+/* One line for a key, and the fewest prefixes for a range. The caller checks ferror(). */
+void bw_print_entry(FILE *out, const struct bw_entry *entry);
+
+#endif
