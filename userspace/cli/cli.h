@@ -12,20 +12,28 @@
 
 /*
  * Parses a command's arguments, and exits with BW_EXIT_ERROR on a wrong one. Unless the parser
- * takes the operands itself, they are the result: argv from that index on.
+ * takes the operands itself, they are the result: argv from that index on. argp then sends no
+ * ARGP_KEY_END, so check options against each other at ARGP_KEY_SUCCESS.
  */
 int bw_parse_args(const struct argp *argp, int argc, char **argv, void *input);
 
 /*
  * One line on standard error, escaped, so that text from a list or packet may be formatted into
- * it as it is. bw_error() returns -1, and keeps the line for bw_last_error().
+ * it as it is. bw_error() returns -1, and keeps the line for this thread's
+ * bw_last_error().
  */
 __printf(1, 2) int bw_error(const char *format, ...);
 __printf(1, 2) void bw_notice(const char *format, ...);
 const char *bw_last_error(void);
 
+/* Flushes standard output. Returns -1 if any write to it has failed, and says so once. */
+int bw_flush_output(void);
+
 /* Writes text with its control characters, and bytes that are not UTF-8, as \xNN. */
 void bw_put_escaped(FILE *out, const char *text, size_t len);
+
+/* The length of the UTF-8 character that text starts with, or 0 if it must be escaped. */
+size_t bw_printable_length(const char *text, size_t len);
 
 /* These leave the message to the caller. */
 bool bw_parse_count(const char *text, u64 *count);		/* 1000, 1e10, 10G */
