@@ -17,4 +17,7 @@ void bw_free(void *memory, size_t size);
 /* What bw_alloc(size) really takes. */
 size_t bw_footprint(size_t size);
 
+/* Whether that much more could be had now, so that a long load can be refused at its start. */
+bool bw_fits(u64 bytes);
+
 #endif

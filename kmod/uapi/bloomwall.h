@@ -42,7 +42,9 @@
  * --------------
  * A change is BEGIN, then for each list one LIST followed by any DATA, ADD and DEL, then COMMIT.
  * Packets see all of it or none. It belongs to the socket, and is abandoned by ABORT, by another
- * BEGIN, by closing the socket, and by any refusal, after which the rest gets ENOENT.
+ * BEGIN, by closing the socket, and by any refusal, after which the rest gets ENOENT. Netlink
+ * itself may turn a message away unseen, so read every answer before sending COMMIT. A change
+ * names each list once.
  *
  * BEGIN, ABORT
  * LIST		NAME, [FLAGS], [settings]. Settings that are not named keep their values. With
@@ -58,6 +60,8 @@
  *
  * Reading
  * -------
+ * No message is longer than 64 KiB.
+ *
  * GET		[NAME], with NLM_F_DUMP. The first message is for the namespace: MEMORY,
  *		GENERATION, COUNTER... and, if there are names, the shared FILTER_FILL. One follows
  *		for each list, in name order and all of one generation: NAME, every setting,
@@ -74,7 +78,8 @@
  *		the entry, which an inverted list lacks, and DECIDES, IS_ADDED and WAIVED as apply.
  * WATCH	Sends this socket an EVENT for each match until it closes: TIME, MATCH, PROTOCOL,
  *		SOURCE, DESTINATION, [SOURCE_PORT, DESTINATION_PORT], [KEY, SEEN_IN], [LOST]. An
- *		EVENT may also hold LOST alone.
+ *		EVENT may also hold LOST alone. LOST includes what overran the socket, so ENOBUFS
+ *		can be ignored.
  */
 #ifndef _UAPI_BLOOMWALL_H
 #define _UAPI_BLOOMWALL_H

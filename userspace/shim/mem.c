@@ -32,3 +32,8 @@ size_t bw_footprint(size_t size)
 {
 	return size;
 }
+
+bool bw_fits(u64 bytes)
+{
+	return bytes == (size_t)bytes;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Verdicts on packets. Each counts its matches and reports them. All run under RCU. */
+#ifndef BLOOMWALL_JUDGE_H
+#define BLOOMWALL_JUDGE_H
+
+#include <linux/skbuff.h>
+
+#include "core/entry.h"
+
+struct bw_net;
+struct bw_packet;
+
+/* Weaker than every action. */
+#define BW_UNLISTED __BLOOMWALL_ACTION_COUNT
+
+struct bw_verdict {
+	enum bloomwall_action action;
+	u32 mark, mask;
+};
+
+struct bw_verdict bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
+				   const struct bw_request *request,
+				   enum bloomwall_seen_in seen_in);
+
+/* False if no URL is listed on that host, so that its bare name gets the same verdict. */
+bool bw_wants_url(struct bw_net *bw, const struct bw_request *host);
+
+/* Whether a name under a blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
+bool bw_may_resolve_below(struct bw_net *bw, struct bw_packet *packet,
+			  const struct bw_request *name);
+
+static inline void bw_apply_mark(struct sk_buff *skb, struct bw_verdict verdict)
+{
+	skb->mark = (skb->mark & ~verdict.mask) | verdict.mark;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What each network namespace holds. */
+#ifndef BLOOMWALL_NET_H
+#define BLOOMWALL_NET_H
+
+#include <linux/mutex.h>
+#include <linux/workqueue.h>
+#include <net/net_namespace.h>
+
+#include "hooks.h"
+#include "watch.h"
+
+struct bw_net {
+	struct bw_snapshot __rcu *snapshot;	/* never NULL */
+	struct bw_inspector *inspector;		/* there while a snapshot has names */
+	struct net *net;
+
+	struct mutex lock;			/* guards all changes to the fields above and below */
+	struct bw_added *added;			/* there while a snapshot has added entries */
+	struct delayed_work expiry;
+	struct bw_hooks hooks;
+
+	spinlock_t changes_lock;		/* guards changes */
+	struct list_head changes;		/* begun and not yet committed */
+
+	struct bw_watch watch;
+};
+
+struct bw_net *bw_net_of(const struct net *net);
+
+int bw_net_init(void);
+void bw_net_exit(void);
+
+#endif
