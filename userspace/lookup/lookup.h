@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Asking the kernel's lists, or files in their place, about addresses, names and URLs. */
+#ifndef BLOOMWALL_LOOKUP_H
+#define BLOOMWALL_LOOKUP_H
+
+#include "kernel/check.h"
+#include "read/read.h"
+
+/* All zeros asks the kernel. Each FILE is a list that blocks, named as it was given. */
+struct bw_lookup_options {
+	char *files[BLOOMWALL_MAX_LISTS];
+	size_t file_count;
+	struct bw_read_options read;
+};
+
+/* --file FILE, which may repeat, and the reader's flags. Its input is the options. */
+extern const struct argp bw_lookup_argp;
+
+/* One serves one thread at a time. */
+struct bw_lookup;
+
+/* Text is read now, and a compiled file is mapped. */
+struct bw_lookup *bw_lookup_open(const struct bw_lookup_options *options);
+
+/* Cheaply, one more for another thread. It shares the files, so close it before the first. */
+struct bw_lookup *bw_lookup_clone(const struct bw_lookup *first);
+
+/* NULL is ignored. */
+void bw_lookup_close(struct bw_lookup *lookup);
+
+/* Just as bw_kernel_check(). Meeting a damaged part of a compiled file is an error. */
+int bw_lookup_check(struct bw_lookup *lookup, const struct bw_query *query,
+		    const struct bw_match **matches);
+
+#endif
