@@ -23,12 +23,15 @@ u32 bw_canon_host(const u8 *text, size_t len, u8 *to);
  * "/a//b/../%63?q#top" gives "<PATH>a<PATH>c<QUERY>q", and "" gives "<PATH>". Returns the length,
  * which is at least 1, as room must be. What does not fit is left out: the query whole, and the
  * path from some <PATH> on, so that the rest is judged as a prefix. Nothing that an entry could
- * match is lost if room is at least len and BLOOMWALL_MAX_KEY. *cut, unless NULL, tells.
+ * match is lost if room is above len and BLOOMWALL_MAX_KEY. *cut, unless NULL, tells.
  */
 u32 bw_canon_tail(const u8 *text, size_t len, u8 *to, u32 room, bool *cut);
 
 /* The length of a leading "scheme://", or 0. */
 size_t bw_canon_scheme(const u8 *text, size_t len);
+
+/* The length of the user, host and port that text starts with. */
+size_t bw_canon_authority(const u8 *text, size_t len);
 
 /*
  * Both, for a whole URL with or without a scheme. room is more than BW_HOST_ROOM. The request's
