@@ -38,6 +38,34 @@
  * ever), one byte that names a section, and one record of that section. Its range must be a
  * prefix. Added records come in any order.
  *
+ * Filters
+ * -------
+ * FILTER is a struct bloomwall_filter, and FILTER_BITS its blocks of 64 bytes. Bit i of a block
+ * is bit i % 8 of its byte i / 8. This is layout 1, in which all arithmetic is modulo 2^64.
+ *
+ * J(bytes, s) is lookup3's hashlittle2(), whose pc is the high half of s and of the result, and
+ * pb the low half. The chain of some pieces is J(last, ... J(second, J(first, seed))). Each label
+ * with its dot is a piece, as is <EXACT>, and each <PATH> or <QUERY> with what follows it up to
+ * the next. An entry's hash h is, for
+ *
+ *	a key with no <PATH>	the chain of its pieces
+ *	any other key		J(the chain of its pieces from the first <PATH> on, as 8 bytes,
+ *				little-endian; the chain of its labels)
+ *	an IPv6 address		J(a byte 6 and then its 16 bytes, seed)
+ *
+ * The entry sets these bits, and matches if all are set:
+ *
+ *	repeat blocks_per_key times:
+ *		block = the high 64 bits of the full product h * blocks
+ *		x = h
+ *		repeat bits_per_block times:
+ *			x = x * BLOOMWALL_FILTER_NEXT_BIT
+ *			bit (x >> 55) of that block
+ *		h = (h with its halves swapped) * BLOOMWALL_FILTER_NEXT_BLOCK
+ *
+ * Only the shapes that the header names are looked up. A host's depth is its number of labels,
+ * with 63 for any more, and 0 for an address.
+ *
  * Changing lists
  * --------------
  * A change is BEGIN, then for each list one LIST followed by any DATA, ADD and DEL, then COMMIT.
@@ -250,6 +278,41 @@ struct bloomwall_counts {
 	__u64 names;
 	__u64 urls;
 	__u64 exceptions;		/* prefixes, names and URLs, none of them counted above */
+};
+
+#define BLOOMWALL_FILTER_LAYOUT		1
+#define BLOOMWALL_FILTER_BLOCK		64	/* bytes */
+#define BLOOMWALL_FILTER_NEXT_BIT	0xd1342543de82ef95ULL
+#define BLOOMWALL_FILTER_NEXT_BLOCK	0x9e3779b97f4a7c15ULL
+#define BLOOMWALL_FILTER_MAX_BLOCKS	(1ULL << 48)
+#define BLOOMWALL_FILTER_MAX_PER_KEY	8
+#define BLOOMWALL_FILTER_MAX_PER_BLOCK	16
+
+enum bloomwall_filter_flag {
+	BLOOMWALL_FILTER_IPV6 = 1,		/* it holds addresses outside the local ranges */
+	BLOOMWALL_FILTER_LOCAL_IPV6 = 2,	/* and inside them */
+};
+
+struct bloomwall_filter {
+	__le32 layout;
+	__u8 blocks_per_key;
+	__u8 bits_per_block;
+	__le16 flags;			/* enum bloomwall_filter_flag */
+	__le64 seed;
+	__le64 blocks;
+
+	/* For people: no lookup depends on these. */
+	__le64 capacity;
+	__le64 rate;			/* that was asked for, as an IEEE 754 double */
+	__le64 names, urls, ipv6_addresses;
+
+	/* Shapes. Bit d: a key with no marker, or one with <EXACT>, whose host has depth d. */
+	__le64 name_depths, exact_depths;
+	/*
+	 * By the depth of the host. For a key with n times <PATH>: bit n - 1, or with a <QUERY>,
+	 * bit 31 + min(n, 32).
+	 */
+	__le64 url_depths[BLOOMWALL_MAX_URL_LABELS + 1];
 };
 
 struct bloomwall_fill {

@@ -62,6 +62,29 @@ static inline u64 div64_u64(u64 dividend, u64 divisor)
 	return dividend / divisor;
 }
 
+static inline u32 rol32(u32 word, unsigned int bits)
+{
+	return word << (bits & 31) | word >> (-bits & 31);
+}
+
+static inline u64 ror64(u64 word, unsigned int bits)
+{
+	return word >> (bits & 63) | word << (-bits & 63);
+}
+
+/* For a shift of 64 only. */
+static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
+{
+#ifdef __SIZEOF_INT128__
+	return (unsigned __int128)a * b >> shift;
+#else
+	u64 middle = (a >> 32) * (u32)b + ((u64)(u32)a * (u32)b >> 32);
+	u64 other = (u32)a * (b >> 32) + (u32)middle;
+
+	return ((a >> 32) * (b >> 32) + (middle >> 32) + (other >> 32)) >> (shift - 64);
+#endif
+}
+
 #define BW_UNALIGNED(order, bits)						\
 static inline u##bits get_unaligned_##order##bits(const void *from)		\
 {										\
