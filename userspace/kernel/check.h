@@ -3,19 +3,12 @@
 #ifndef BLOOMWALL_KERNEL_CHECK_H
 #define BLOOMWALL_KERNEL_CHECK_H
 
-#include "core/entry.h"
 #include "kernel/kernel.h"
+#include "text/text.h"
 
 struct bw_address {
 	size_t len;			/* 4 or 16; 0 if there is none */
 	u8 bytes[16];			/* in network order */
-};
-
-struct bw_question {
-	struct bw_address address;	/* beside a key, the URL's host */
-	struct bw_key key;		/* of a request; empty if there is none */
-	struct bw_address client;
-	bool all;
 };
 
 struct bw_match {
@@ -28,10 +21,10 @@ struct bw_match {
 };
 
 /*
- * Returns the number of matches: the one that decides, if any does, and then with question->all
- * the others. They and their keys last until the connection's next call.
+ * Returns the number of matches: the one that decides, if any does, and then with all the
+ * others. They and their keys last until the connection's next call. client may be NULL.
  */
 int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
-		    const struct bw_match **matches);
+		    const struct bw_address *client, bool all, const struct bw_match **matches);
 
 #endif
