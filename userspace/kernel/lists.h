@@ -76,7 +76,10 @@ void bw_lists_free(struct bw_lists *lists);
 /* NULL, and no message, if there is none of that name. */
 const struct bw_list *bw_lists_find(const struct bw_lists *lists, const char *name);
 
-/* A callback stops a dump by reporting an error and returning -1. */
+/*
+ * A callback returns 0 to go on, -1 after reporting an error, or 1 when it has seen enough. After
+ * a dump that was stopped, the connection is good only for closing.
+ */
 typedef int bw_records_fn(void *context, unsigned int section, const void *records, size_t len);
 typedef int bw_added_fn(void *context, const struct bw_entry *entry, u64 milliseconds);
 

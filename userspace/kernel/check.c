@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/netlink.h"
+
+void bw_match_read(const struct nlattr *nest, struct bw_match *match, u8 room[BW_RECORD_MAX])
+{
+	struct bw_attributes attributes;
+	const struct nlattr *const *of = attributes.of;
+	size_t len;
+
+	bw_attributes_in(nest, &attributes);
+	*match = (struct bw_match){
+		.action = bw_attribute_number(of[BLOOMWALL_A_ACTION]),
+		.decides = of[BLOOMWALL_A_DECIDES],
+		.added = of[BLOOMWALL_A_IS_ADDED],
+		.waived = bw_attribute_number(of[BLOOMWALL_A_WAIVED]),
+	};
+	bw_attribute_copy(of[BLOOMWALL_A_NAME], match->list, sizeof(match->list) - 1);
+	len = bw_attribute_copy(of[BLOOMWALL_A_RECORDS], room, BW_RECORD_MAX);
+	match->has_entry = bw_record_read(bw_attribute_number(of[BLOOMWALL_A_SECTION]), room, len,
+					  &match->entry) > 0;
+}
+
+struct answer {
+	struct bw_kernel *kernel;
+	int count;
+};
+
+static int take_matches(void *context, const struct nlmsghdr *reply)
+{
+	struct answer *answer = context;
+	struct bw_kernel *kernel = answer->kernel;
+	const struct nlattr *nest;
+
+	mnl_attr_for_each(nest, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(nest) != BLOOMWALL_A_MATCH ||
+		    answer->count == ARRAY_SIZE(kernel->matches))
+			continue;
+		bw_match_read(nest, &kernel->matches[answer->count],
+			      kernel->match_keys[answer->count]);
+		answer->count++;
+	}
+	return 0;
+}
+
+static void put_address(struct nlmsghdr *request, const struct bw_entry *address)
+{
+	u8 bytes[16];
+
+	if (address->kind == BW_IPV4)
+		put_unaligned_be32(address->v4.first, bytes);
+	else
+		bw_ip6_store(address->v6.first, bytes);
+	mnl_attr_put(request, BLOOMWALL_A_ADDRESS, address->kind == BW_IPV4 ? 4 : 16, bytes);
+}
+
+int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
+		    const struct bw_address *client, bool all, const struct bw_match **matches)
+{
+	struct nlmsghdr *request = bw_start_request(kernel, BLOOMWALL_CMD_CHECK, 0, NULL);
+	struct answer answer = { kernel, 0 };
+
+	if (question->has_address)
+		put_address(request, &question->address);
+	/* No entry is long enough to tell a longer request from its first bytes. */
+	if (question->has_request)
+		mnl_attr_put(request, BLOOMWALL_A_KEY,
+			     min_t(size_t, question->request.len, 2 * BLOOMWALL_MAX_KEY),
+			     question->request.key);
+	if (client && client->len)
+		mnl_attr_put(request, BLOOMWALL_A_SOURCE, client->len, client->bytes);
+	if (all)
+		mnl_attr_put(request, BLOOMWALL_A_ALL, 0, "");
+	*matches = kernel->matches;
+	return bw_exchange(kernel, take_matches, &answer) ?: answer.count;
+}
