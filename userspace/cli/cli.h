@@ -26,6 +26,9 @@ __printf(1, 2) int bw_error(const char *format, ...);
 __printf(1, 2) void bw_notice(const char *format, ...);
 const char *bw_last_error(void);
 
+/* While this thread holds its errors they are only kept, for it to repeat with their context. */
+void bw_hold_errors(bool hold);
+
 /* Flushes standard output. Returns -1 if any write to it has failed, and says so once. */
 int bw_flush_output(void);
 

@@ -6,6 +6,7 @@
 #define MESSAGE_MAX 2048
 
 static __thread char last_error[MESSAGE_MAX];
+static __thread bool holding;
 
 /* The C1 controls, line separators, and the marks that reverse the direction of text. */
 static bool is_control(u32 code)
@@ -75,7 +76,10 @@ int bw_error(const char *format, ...)
 
 	/* Not straight into last_error, which may be one of the arguments. */
 	va_start(arguments, format);
-	say(line, format, arguments);
+	if (holding)
+		vsnprintf(line, sizeof(line), format, arguments);
+	else
+		say(line, format, arguments);
 	va_end(arguments);
 	strcpy(last_error, line);
 	return -1;
@@ -94,6 +98,14 @@ void bw_notice(const char *format, ...)
 const char *bw_last_error(void)
 {
 	return last_error;
+}
+
+void bw_hold_errors(bool hold)
+{
+	holding = hold;
+	/* A worker thread may be the one to fail, and it speaks for itself. */
+	if (hold)
+		strcpy(last_error, "it failed, for a reason given on standard error");
 }
 
 int bw_flush_output(void)
