@@ -30,4 +30,12 @@ void bw_feed_statuses_free(struct bw_feed_statuses *statuses);
 struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *statuses,
 					   const char *name);
 
+/* For `update`, under its lock. The first starts afresh, with a notice, if the file is damaged. */
+int bw_feed_statuses_recover(struct bw_feed_statuses *statuses);
+int bw_feed_statuses_write(const struct bw_feed_statuses *statuses);
+
+/* Finds it, or makes a blank one. Either of these moves the others. */
+struct bw_feed_status *bw_feed_status_get(struct bw_feed_statuses *statuses, const char *name);
+void bw_feed_status_remove(struct bw_feed_statuses *statuses, struct bw_feed_status *status);
+
 #endif

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "cli/atomic.h"
+#include "cli/json.h"
+#include "store/state.h"
+#include "update/status.h"
+
+#define STATUS_PATH BW_STATE_DIRECTORY "/feeds.json"
+#define STATUS_VERSION 1
+#define DAMAGED (-2)
+
+struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *statuses,
+					   const char *name)
+{
+	for (size_t i = 0; i < statuses->count; i++) {
+		if (!strcmp(statuses->feeds[i].name, name))
+			return &statuses->feeds[i];
+	}
+	return NULL;
+}
+
+struct bw_feed_status *bw_feed_status_get(struct bw_feed_statuses *statuses, const char *name)
+{
+	struct bw_feed_status *status = bw_feed_status_find(statuses, name), *feeds;
+
+	if (status)
+		return status;
+	feeds = reallocarray(statuses->feeds, statuses->count + 1, sizeof(*feeds));
+	if (!feeds) {
+		bw_error("out of memory");
+		return NULL;
+	}
+	statuses->feeds = feeds;
+	status = &feeds[statuses->count++];
+	for (; status > feeds && strcmp(status[-1].name, name) > 0; status--)
+		*status = status[-1];
+	*status = (struct bw_feed_status){ .memo = json_object() };
+	snprintf(status->name, sizeof(status->name), "%s", name);
+	return status;
+}
+
+void bw_feed_status_remove(struct bw_feed_statuses *statuses, struct bw_feed_status *status)
+{
+	free(status->error);
+	json_decref(status->memo);
+	statuses->count--;
+	memmove(status, status + 1, (statuses->feeds + statuses->count - status) * sizeof(*status));
+}
+
+void bw_feed_statuses_free(struct bw_feed_statuses *statuses)
+{
+	while (statuses->count)
+		bw_feed_status_remove(statuses, &statuses->feeds[statuses->count - 1]);
+	free(statuses->feeds);
+	statuses->feeds = NULL;
+}
+
+static int damaged(const char *why)
+{
+	bw_error(STATUS_PATH " is damaged (%s); \"bloomwall update\" writes it anew", why);
+	return DAMAGED;
+}
+
+static int unpack_feed(struct bw_feed_statuses *statuses, const char *name, json_t *feed)
+{
+	json_int_t tried_at, succeeded_at;
+	struct bw_feed_status *status;
+	const char *error = NULL;
+	json_t *memo;
+
+	if (strlen(name) > BLOOMWALL_MAX_LIST_NAME ||
+	    json_unpack(feed, "{s:I, s:I, s?s, s:o}", "tried_at", &tried_at,
+			"succeeded_at", &succeeded_at, "error", &error, "memo", &memo))
+		return damaged("a feed is incomplete");
+	status = bw_feed_status_get(statuses, name);
+	if (!status)
+		return -1;
+	status->tried_at = tried_at;
+	status->succeeded_at = succeeded_at;
+	status->error = error ? strdup(error) : NULL;
+	json_object_update(status->memo, memo);
+	return 0;
+}
+
+static int unpack(struct bw_feed_statuses *statuses, const json_t *root)
+{
+	json_int_t version = json_integer_value(json_object_get(root, "version"));
+	json_t *feeds = json_object_get(root, "feeds"), *feed;
+	const char *name;
+
+	if (version > STATUS_VERSION)
+		return bw_error(STATUS_PATH " is from a newer bloomwall: upgrade, or delete it");
+	if (version != STATUS_VERSION || !json_is_object(feeds))
+		return damaged("it has no version or no feeds");
+	json_object_foreach(feeds, name, feed) {
+		int result = unpack_feed(statuses, name, feed);
+
+		if (result)
+			return result;
+	}
+	return 0;
+}
+
+static int read_file(struct bw_feed_statuses *statuses)
+{
+	FILE *file = fopen(STATUS_PATH, "re");
+	json_error_t error;
+	json_t *root;
+	int result;
+
+	*statuses = (struct bw_feed_statuses){};
+	if (!file && errno == ENOENT)
+		return 0;
+	if (!file)
+		return bw_error("cannot read " STATUS_PATH ": %s", strerror(errno));
+	root = json_loadf(file, 0, &error);
+	fclose(file);
+	result = root ? unpack(statuses, root) : damaged(error.text);
+	json_decref(root);
+	if (result)
+		bw_feed_statuses_free(statuses);
+	return result;
+}
+
+int bw_feed_statuses_read(struct bw_feed_statuses *statuses)
+{
+	return read_file(statuses) ? -1 : 0;
+}
+
+int bw_feed_statuses_recover(struct bw_feed_statuses *statuses)
+{
+	int result = read_file(statuses);
+
+	return result == DAMAGED ? bw_feed_statuses_write(statuses) : result;
+}
+
+static json_t *pack_feed(const struct bw_feed_status *status)
+{
+	return json_pack("{s:o, s:o, s:o*, s:O}", "tried_at", bw_json_count(status->tried_at),
+			 "succeeded_at", bw_json_count(status->succeeded_at),
+			 "error", status->error ? bw_json_text(status->error) : NULL,
+			 "memo", status->memo);
+}
+
+int bw_feed_statuses_write(const struct bw_feed_statuses *statuses)
+{
+	json_t *root = json_pack("{s:i, s:{}}", "version", STATUS_VERSION, "feeds");
+	struct bw_atomic file;
+	int result = root ? 0 : -1;
+
+	for (size_t i = 0; i < statuses->count; i++)
+		result |= json_object_set_new(json_object_get(root, "feeds"),
+					      statuses->feeds[i].name,
+					      pack_feed(&statuses->feeds[i]));
+	result = result ? bw_error("out of memory") : bw_atomic_open(&file, STATUS_PATH, 0644);
+	if (!result) {
+		json_dumpf(root, file.stream, JSON_INDENT(1));
+		fputc('\n', file.stream);
+		result = bw_atomic_commit(&file);
+	}
+	json_decref(root);
+	return result;
+}
