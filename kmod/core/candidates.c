@@ -3,23 +3,6 @@
 
 #define QUERY_SHAPES (U64_MAX << BLOOMWALL_MAX_URL_SEGMENTS)
 
-/* The first marker at or after from, or else len. */
-static __always_inline u32 find_marker(const u8 *key, u32 from, u32 len)
-{
-	const u64 ones = 0x0101010101010101ULL;
-
-	for (; from + 8 <= len; from += 8) {
-		u64 word = get_unaligned_le64(key + from);
-		u64 markers = (word - ones * (BLOOMWALL_KEY_QUERY + 1)) & ~word & ones * 0x80;
-
-		if (markers)
-			return from + __ffs64(markers) / 8;
-	}
-	while (from < len && key[from] > BLOOMWALL_KEY_QUERY)
-		from++;
-	return from;
-}
-
 struct tail {
 	u64 hash;
 	u64 shape;	/* 0 if no entry can end here */
@@ -37,7 +20,7 @@ static __always_inline void tail_next(struct tail *tail, const struct bw_request
 		tail->end = request->len;
 		tail->shape = BIT_ULL(most - 1 + min(tail->segments ?: 1, most));
 	} else {
-		tail->end = find_marker(request->key, start + 1, request->len);
+		tail->end = bw_find_marker(request->key, start + 1, request->len);
 		tail->segments++;
 		tail->shape = tail->segments <= most && tail->end > start + 1 ?
 			      BIT_ULL(tail->segments - 1) : 0;
@@ -64,8 +47,8 @@ void bw_tails_find(struct bw_tails *tails, const struct bw_request *request, u64
 
 static __always_inline u64 hash_key(u64 seed, struct bw_key key, struct bw_shapes *shapes)
 {
-	struct bw_request request = { key.bytes, find_marker(key.bytes, 0, key.len), key.len };
-	struct tail tail = { .hash = seed, .end = request.host_len };
+	struct tail tail = { .hash = seed, .end = bw_find_marker(key.bytes, 0, key.len) };
+	struct bw_request request = { key.bytes, tail.end, key.len };
 	struct bw_host host = { .hash = seed };
 
 	while (bw_host_next(&host, &request, U64_MAX))

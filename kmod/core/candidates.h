@@ -88,6 +88,23 @@ static __always_inline u32 bw_label_end(const struct bw_request *request, u32 fr
 	return len;
 }
 
+/* The first marker at or after from, or else len. */
+static __always_inline u32 bw_find_marker(const u8 *key, u32 from, u32 len)
+{
+	const u64 ones = 0x0101010101010101ULL;
+
+	for (; from + 8 <= len; from += 8) {
+		u64 word = get_unaligned_le64(key + from);
+		u64 markers = (word - ones * (BLOOMWALL_KEY_QUERY + 1)) & ~word & ones * 0x80;
+
+		if (markers)
+			return from + __ffs64(markers) / 8;
+	}
+	while (from < len && key[from] > BLOOMWALL_KEY_QUERY)
+		from++;
+	return from;
+}
+
 /* Takes one more label, unless there is none or depths has no bit for it or beyond. */
 static __always_inline bool bw_host_next(struct bw_host *host, const struct bw_request *request,
 					 u64 depths)

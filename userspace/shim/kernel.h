@@ -29,6 +29,7 @@
 #define __packed __attribute__((packed))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define fallthrough __attribute__((__fallthrough__))
+#define noinline __attribute__((__noinline__))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
