@@ -11,5 +11,21 @@
 extern const struct argp bw_memory_argp;
 
 void bw_memory_set_bound(u64 bytes);
+u64 bw_memory_bound(void);
+
+/* The bound less what is resident now, whoever took it: a decompressor counts too. */
+s64 bw_memory_room(void);
+
+/* Zeroed memory from calloc(). A failure is reported. */
+void *bw_memory_new(size_t size);
+
+/* Memory that goes straight back to the system when it is released. All zeros is empty. */
+struct bw_region {
+	u8 *bytes;
+	size_t size;
+};
+
+int bw_region_grow(struct bw_region *region, size_t size);
+void bw_region_release(struct bw_region *region);
 
 #endif

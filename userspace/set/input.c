@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <pthread.h>
+#include <sched.h>
+
+#include "cli/cli.h"
+#include "read/http.h"
+#include "set/input.h"
+#include "set/memory.h"
+#include "set/set.h"
+
+#define THREADS_MAX 4
+#define MEMORY_PER_THREAD (16 << 20)
+#define BATCH 2048
+
+struct collector {
+	pthread_mutex_t lock;
+	bw_take_fn *take;
+	void *context;
+	int error;
+};
+
+/* One thread's entries, handed over together so that the lock is seldom taken. */
+struct batch {
+	struct collector *collector;
+	size_t count, used;
+	struct bw_entry entries[BATCH];
+	u8 keys[BATCH * 64];
+};
+
+static int hand_over(struct batch *batch)
+{
+	struct collector *collector = batch->collector;
+	int error;
+
+	pthread_mutex_lock(&collector->lock);
+	error = collector->error;
+	for (size_t i = 0; i < batch->count && !error; i++)
+		error = collector->take(collector->context, &batch->entries[i]);
+	collector->error = error;
+	pthread_mutex_unlock(&collector->lock);
+	batch->count = 0;
+	batch->used = 0;
+	return error;
+}
+
+static int add_to_batch(void *context, const struct bw_entry *entry, u64 count)
+{
+	struct batch *batch = context;
+	struct bw_entry *copy = &batch->entries[batch->count++];
+
+	(void)count;
+	*copy = *entry;
+	if (entry->kind == BW_KEY) {
+		copy->key.bytes = memcpy(batch->keys + batch->used, entry->key.bytes, entry->key.len);
+		batch->used += entry->key.len;
+	}
+	if (batch->count < BATCH && batch->used + BLOOMWALL_MAX_KEY <= sizeof(batch->keys))
+		return 0;
+	return hand_over(batch);
+}
+
+static unsigned int count_threads(void)
+{
+	u64 affordable = max_t(u64, bw_memory_bound() / MEMORY_PER_THREAD, 1);
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return 1;
+	return min_t(u64, affordable, min(CPU_COUNT(&cpus), THREADS_MAX));
+}
+
+int bw_input_file(const char *path, const struct bw_read_options *options, bw_take_fn *take,
+		  void *context, struct bw_summary *summary)
+{
+	struct collector collector = { PTHREAD_MUTEX_INITIALIZER, take, context, 0 };
+	unsigned int threads = count_threads();
+	struct batch *batches = bw_memory_new(threads * sizeof(*batches));
+	struct bw_sink sinks[THREADS_MAX];
+	int error;
+
+	if (!batches)
+		return -1;
+	for (unsigned int i = 0; i < threads; i++) {
+		batches[i].collector = &collector;
+		sinks[i] = (struct bw_sink){ .take = add_to_batch, .context = &batches[i] };
+	}
+	error = bw_read_file(path, options, sinks, threads, summary);
+	for (unsigned int i = 0; i < threads && !error; i++)
+		error = hand_over(&batches[i]);
+	free(batches);
+	return error;
+}
+
+static int refuse_unreadable(const char *path, const struct bw_summary *summary)
+{
+	char *url = bw_is_url(path) ? bw_url_for_display(path) : NULL;
+
+	bw_summary_print_skipped(summary);
+	bw_error("%s: most lines are unreadable; if it is a list, name its format with --format",
+		 url ?: path);
+	free(url);
+	return -1;
+}
+
+int bw_input_list(const char *path, const struct bw_read_options *options, bw_take_fn *take,
+		  void *context, struct bw_summary *total)
+{
+	struct bw_summary summary;
+
+	if (bw_input_file(path, options, take, context, &summary))
+		return -1;
+	if (bw_summary_mostly_unreadable(&summary))
+		return refuse_unreadable(path, &summary);
+	bw_summary_add(total, &summary);
+	return 0;
+}
+
+int bw_input_check(char *const *paths, unsigned int nr_paths)
+{
+	unsigned int pipes = 0;
+
+	for (unsigned int i = 0; i < nr_paths; i++)
+		pipes += !strcmp(paths[i], "-");
+	return pipes > 1 ? bw_error("standard input can be read only once: give - once") : 0;
+}
+
+static int add_to_set(void *set, const struct bw_entry *entry)
+{
+	return bw_set_add(set, entry);
+}
+
+int bw_set_add_file(struct bw_set *set, const char *path, const struct bw_read_options *options,
+		    struct bw_summary *summary)
+{
+	return bw_input_file(path, options, add_to_set, set, summary);
+}
+
+struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
+			   const struct bw_read_options *options, struct bw_summary *summary)
+{
+	struct bw_set *set = bw_input_check(paths, nr_paths) ? NULL : bw_set_new();
+
+	*summary = (struct bw_summary){};
+	for (unsigned int i = 0; set && i < nr_paths; i++) {
+		if (bw_input_list(paths[i], options, add_to_set, set, summary)) {
+			bw_set_free(set);
+			return NULL;
+		}
+	}
+	return set;
+}

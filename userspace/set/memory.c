@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "set/memory.h"
+
+#define OPTION_MEMORY 0x5e0
+
+/* What reading and merging need beside the program itself, however little is held. */
+#define WORKING_MINIMUM (4 << 20)
+
+static u64 bound = 1 << 30;
+
+static u64 resident(void)
+{
+	FILE *file = fopen("/proc/self/statm", "re");
+	char line[128];
+	u64 pages = 0;
+
+	if (!file)
+		return 0;
+	if (fgets(line, sizeof(line), file))
+		pages = strtoull(line + strcspn(line, " "), NULL, 10);
+	fclose(file);
+	return pages * sysconf(_SC_PAGESIZE);
+}
+
+void bw_memory_set_bound(u64 bytes)
+{
+	bound = min_t(u64, bytes, SIZE_MAX / 2);
+}
+
+u64 bw_memory_bound(void)
+{
+	return bound;
+}
+
+s64 bw_memory_room(void)
+{
+	return (s64)bound - (s64)resident();
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	u64 bytes;
+
+	if (key != OPTION_MEMORY)
+		return ARGP_ERR_UNKNOWN;
+	if (!bw_parse_size(value, &bytes) || bytes < 64 << 10)
+		argp_error(state, "--memory takes a size with its unit, such as 64M or 2G");
+	bw_memory_set_bound(bytes);
+	if (bw_memory_room() < WORKING_MINIMUM)
+		bw_notice("--memory %s is less than the program needs: it will take about %s",
+			  value, bw_size_text(resident() + WORKING_MINIMUM).text);
+	return 0;
+}
+
+static const struct argp_option options[] = {
+	{ "memory", OPTION_MEMORY, "SIZE", 0,
+	  "Keep resident memory under SIZE (default 1G), with temporary files in $TMPDIR or /var/tmp",
+	  0 },
+	{}
+};
+
+const struct argp bw_memory_argp = { .options = options, .parser = parse_option };
+
+void *bw_memory_new(size_t size)
+{
+	void *memory = calloc(1, size);
+
+	if (!memory)
+		bw_error("out of memory");
+	return memory;
+}
+
+int bw_region_grow(struct bw_region *region, size_t size)
+{
+	void *bytes;
+
+	if (size <= region->size)
+		return 0;
+	if (region->bytes)
+		bytes = mremap(region->bytes, region->size, size, MREMAP_MAYMOVE);
+	else
+		bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (bytes == MAP_FAILED)
+		return bw_error("out of memory below the bound of %s: give a smaller --memory",
+				bw_size_text(bound).text);
+	madvise(bytes, size, MADV_HUGEPAGE);
+	*region = (struct bw_region){ bytes, size };
+	return 0;
+}
+
+void bw_region_release(struct bw_region *region)
+{
+	if (region->bytes)
+		munmap(region->bytes, region->size);
+	*region = (struct bw_region){};
+}

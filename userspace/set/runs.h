@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sorted runs of codes, in memory or in a spool, and merging them into one. */
+#ifndef BLOOMWALL_SET_RUNS_H
+#define BLOOMWALL_SET_RUNS_H
+
+#include "set/code.h"
+#include "set/radix.h"
+#include "set/spool.h"
+
+/* The memory that reading one run of a spool takes. */
+#define BW_RUN_BUFFER (16 << 10)
+
+struct bw_merger;
+
+/* A merger of at most that many runs. */
+struct bw_merger *bw_merger_new(size_t runs);
+void bw_merger_free(struct bw_merger *merger);
+
+/* The runs are borrowed. A number stands for the code of that IPv4 address. */
+void bw_merger_add_numbers(struct bw_merger *merger, const u32 *numbers, size_t count);
+void bw_merger_add_strings(struct bw_merger *merger, const struct bw_string *strings, size_t count);
+
+/* Adds the run that ends at *end, and moves that back to the end of the run before. */
+int bw_merger_add_spooled(struct bw_merger *merger, const struct bw_spool *spool, u64 *end);
+
+/* The next distinct code, which lasts until the next call, and how often it occurs. 1, 0 or -1. */
+int bw_merger_next(struct bw_merger *merger, struct bw_key *code, u64 *count);
+
+/* Appends all that is left as one run. */
+int bw_merger_write(struct bw_merger *merger, struct bw_spool *spool);
+
+#endif
