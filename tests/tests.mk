@@ -12,7 +12,8 @@ $(eval $(call variant,lint,$$(CC) -O2 -Werror -Itests/kunit/native -Itests))
 
 NATIVE_MAIN := build/asan/tests/kunit/native/main.o
 
-build/native/kunit/%: build/asan/tests/kunit/%.o $(NATIVE_MAIN) build/asan/libcore.a
+build/native/kunit/%: build/asan/tests/kunit/%.o $(NATIVE_MAIN) build/asan/libcore.a \
+		build/asan/userspace/shim/mem.o
 	$(call link,asan)
 
 build/native/unit/%: build/asan/tests/unit/%.o $(NATIVE_MAIN) build/asan/libbloomwall.a

@@ -4,8 +4,16 @@
 #define BLOOMWALL_CORE_IPV4_INDEX_H
 
 #include "core/ipv4_set.h"
+#include "core/owners.h"
 
-struct bw_ipv4_index;
+struct bw_ipv4_index {
+	/* One bit for each block of 2^shift addresses, clear if none of them is listed. */
+	u32 *summary;
+	unsigned int shift;
+	const struct bw_ipv4_set *all;	/* the only set, or merged */
+	struct bw_ipv4_set *merged;
+	struct bw_owners owners;
+};
 
 /*
  * sets goes by slot, with NULL where there is none, and holds at least one. They must outlive
@@ -20,7 +28,13 @@ void bw_ipv4_index_free(struct bw_ipv4_index *index);
 size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index);
 
 /* Whether any of the sets holds the address. */
-bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address);
+static inline bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address)
+{
+	u32 block = address >> index->shift;
+
+	return unlikely(index->summary[block / 32] >> block % 32 & 1) &&
+	       bw_ipv4_has(index->all, address);
+}
 
 /* After a hit: adds every slot whose set holds the address, and perhaps others. */
 void bw_ipv4_index_lists(const struct bw_ipv4_index *index, u32 address, struct bw_slots *slots);

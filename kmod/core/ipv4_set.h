@@ -21,9 +21,31 @@ void bw_ipv4_abort(struct bw_ipv4_builder *builder);
 void bw_ipv4_free(struct bw_ipv4_set *set);
 size_t bw_ipv4_bytes(const struct bw_ipv4_set *set);
 
-bool bw_ipv4_has(const struct bw_ipv4_set *set, u32 address);
+/*
+ * Where the set keeps an address, or -1 if it lacks it. Places never descend as addresses ascend,
+ * and all lie below bw_ipv4_places().
+ */
+int bw_ipv4_find(const struct bw_ipv4_set *set, u32 address);
+u32 bw_ipv4_places(const struct bw_ipv4_set *set);
+u32 bw_ipv4_ranges(const struct bw_ipv4_set *set);
+
+static inline bool bw_ipv4_has(const struct bw_ipv4_set *set, u32 address)
+{
+	return bw_ipv4_find(set, address) >= 0;
+}
 
 /* The whole range that holds from, or else the first after it. False if there is neither. */
 bool bw_ipv4_next(const struct bw_ipv4_set *set, u32 from, struct bw_range4 *range);
+
+/* A faster way through a set. To start one, name the set and zero the rest. */
+struct bw_ipv4_walk {
+	const struct bw_ipv4_set *set;
+	u64 from;
+	const u16 *item, *end;
+	bool runs;
+};
+
+/* The next addresses in a row, which may be only a piece of a range. False after the last. */
+bool bw_ipv4_step(struct bw_ipv4_walk *walk, struct bw_range4 *piece);
 
 #endif

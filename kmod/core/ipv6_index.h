@@ -4,8 +4,13 @@
 #define BLOOMWALL_CORE_IPV6_INDEX_H
 
 #include "core/ipv6_set.h"
+#include "core/owners.h"
 
-struct bw_ipv6_index;
+struct bw_ipv6_index {
+	const struct bw_ipv6_set *all;	/* the only set, or merged */
+	struct bw_ipv6_set *merged;
+	struct bw_owners owners;
+};
 
 /*
  * sets goes by slot, with NULL where there is none, and holds at least one. They must outlive
@@ -20,7 +25,10 @@ void bw_ipv6_index_free(struct bw_ipv6_index *index);
 size_t bw_ipv6_index_bytes(const struct bw_ipv6_index *index);
 
 /* Whether any of the sets holds the address. */
-bool bw_ipv6_index_has(const struct bw_ipv6_index *index, struct bw_ip6 address);
+static inline bool bw_ipv6_index_has(const struct bw_ipv6_index *index, struct bw_ip6 address)
+{
+	return bw_ipv6_has(index->all, address);
+}
 
 /* After a hit: adds every slot whose set holds the address, and perhaps others. */
 void bw_ipv6_index_lists(const struct bw_ipv6_index *index, struct bw_ip6 address,

@@ -6,11 +6,6 @@ static unsigned int shared_bits4(u32 a, u32 b)
 	return 32 - fls64(a ^ b);
 }
 
-static unsigned int shared_bits6(struct bw_ip6 a, struct bw_ip6 b)
-{
-	return a.hi != b.hi ? 64 - fls64(a.hi ^ b.hi) : 128 - fls64(a.lo ^ b.lo);
-}
-
 /* The prefix must be just long enough to leave out the neighbour on each side of the range. */
 unsigned int bw_widest4(struct bw_range4 range, u32 address)
 {
@@ -28,9 +23,9 @@ unsigned int bw_widest6(const struct bw_range6 *range, struct bw_ip6 address)
 	unsigned int below = 0, above = 0;
 
 	if (range->first.hi | range->first.lo)
-		below = shared_bits6(address, bw_ip6_previous(range->first)) + 1;
+		below = bw_shared_bits6(address, bw_ip6_previous(range->first)) + 1;
 	if (~(range->last.hi & range->last.lo))
-		above = shared_bits6(address, bw_ip6_next(range->last)) + 1;
+		above = bw_shared_bits6(address, bw_ip6_next(range->last)) + 1;
 	return max(below, above);
 }
 
@@ -45,7 +40,7 @@ int bw_prefix_length(const struct bw_entry *entry)
 		v4 = bw_prefix4(entry->v4.first, length);
 		return memcmp(&v4, &entry->v4, sizeof(v4)) ? -EINVAL : length;
 	}
-	length = shared_bits6(entry->v6.first, entry->v6.last);
+	length = bw_shared_bits6(entry->v6.first, entry->v6.last);
 	v6 = bw_prefix6(entry->v6.first, length);
 	return memcmp(&v6, &entry->v6, sizeof(v6)) ? -EINVAL : length;
 }

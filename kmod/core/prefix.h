@@ -22,6 +22,11 @@ static inline struct bw_range6 bw_prefix6(struct bw_ip6 address, unsigned int le
 				   { address.hi | hi, address.lo | lo } };
 }
 
+static inline unsigned int bw_shared_bits6(struct bw_ip6 a, struct bw_ip6 b)
+{
+	return a.hi != b.hi ? 64 - fls64(a.hi ^ b.hi) : 128 - fls64(a.lo ^ b.lo);
+}
+
 /*
  * The length of the widest prefix around an address that lies within a range. Asking at the
  * range's first address, then after that prefix and so on, gives the fewest prefixes.
