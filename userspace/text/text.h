@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Canonical text: entries and items from it, and entries to it. All of this is thread-safe. */
+/* Canonical text: entries and items from it, and entries to it. Any thread may call. */
 #ifndef BLOOMWALL_TEXT_H
 #define BLOOMWALL_TEXT_H
 
