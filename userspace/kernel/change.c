@@ -5,8 +5,6 @@
 #include "kernel/change.h"
 #include "kernel/netlink.h"
 
-#define FILTER_BLOCK 64
-
 /* libmnl copies an attribute in whole, so the batch is grown in place and closed here. */
 static int send_batch(struct bw_kernel *kernel, bw_reply_fn *each, void *context)
 {
@@ -112,7 +110,7 @@ static size_t whole_records(unsigned int section, const u8 *records, size_t len,
 		return len;
 	/* A filter's block is also a whole number of ranges. */
 	if (section != BLOOMWALL_SECTION_KEYS && section != BLOOMWALL_SECTION_EXCEPT_KEYS)
-		return room - room % FILTER_BLOCK;
+		return room - room % BLOOMWALL_FILTER_BLOCK;
 	while (end + 2 <= room && end + 2 + get_unaligned_le16(records + end) <= room)
 		end += 2 + get_unaligned_le16(records + end);
 	return end;

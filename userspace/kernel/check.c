@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/netlink.h"
 
-void bw_match_read(const struct nlattr *nest, struct bw_match *match, u8 room[BW_RECORD_MAX])
+void bw_match_read(const struct nlattr *nest, struct bw_match *match, struct bw_match_room *room)
 {
 	struct bw_attributes attributes;
 	const struct nlattr *const *of = attributes.of;
@@ -9,15 +9,17 @@ void bw_match_read(const struct nlattr *nest, struct bw_match *match, u8 room[BW
 
 	bw_attributes_in(nest, &attributes);
 	*match = (struct bw_match){
+		.list = room->list,
 		.action = bw_attribute_number(of[BLOOMWALL_A_ACTION]),
 		.decides = of[BLOOMWALL_A_DECIDES],
 		.added = of[BLOOMWALL_A_IS_ADDED],
 		.waived = bw_attribute_number(of[BLOOMWALL_A_WAIVED]),
 	};
-	bw_attribute_copy(of[BLOOMWALL_A_NAME], match->list, sizeof(match->list) - 1);
-	len = bw_attribute_copy(of[BLOOMWALL_A_RECORDS], room, BW_RECORD_MAX);
-	match->has_entry = bw_record_read(bw_attribute_number(of[BLOOMWALL_A_SECTION]), room, len,
-					  &match->entry) > 0;
+	len = bw_attribute_copy(of[BLOOMWALL_A_NAME], room->list, sizeof(room->list) - 1);
+	room->list[len] = '\0';
+	len = bw_attribute_copy(of[BLOOMWALL_A_RECORDS], room->record, sizeof(room->record));
+	match->has_entry = bw_record_read(bw_attribute_number(of[BLOOMWALL_A_SECTION]),
+					  room->record, len, &match->entry) > 0;
 }
 
 struct answer {
@@ -36,7 +38,7 @@ static int take_matches(void *context, const struct nlmsghdr *reply)
 		    answer->count == ARRAY_SIZE(kernel->matches))
 			continue;
 		bw_match_read(nest, &kernel->matches[answer->count],
-			      kernel->match_keys[answer->count]);
+			      &kernel->match_rooms[answer->count]);
 		answer->count++;
 	}
 	return 0;

@@ -12,7 +12,7 @@ struct bw_address {
 };
 
 struct bw_match {
-	char list[BLOOMWALL_MAX_LIST_NAME + 1];
+	const char *list;
 	enum bloomwall_action action;
 	bool decides, added;
 	enum bloomwall_waiver waived;	/* 0 if the list matches */
@@ -22,7 +22,7 @@ struct bw_match {
 
 /*
  * Returns the number of matches: the one that decides, if any does, and then with all the
- * others. They and their keys last until the connection's next call. client may be NULL.
+ * others. All that they point to lasts until the connection's next call. client may be NULL.
  */
 int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
 		    const struct bw_address *client, bool all, const struct bw_match **matches);

@@ -12,6 +12,12 @@
 /* What an attribute's 16-bit length allows, as a multiple of every record of a fixed size. */
 #define BW_RECORDS_MAX (65536 - 64)
 
+/* What a match points to. */
+struct bw_match_room {
+	char list[BLOOMWALL_MAX_LIST_NAME + 1];
+	u8 record[BW_RECORD_MAX];
+};
+
 struct bw_kernel {
 	struct mnl_socket *socket;
 	u16 family;
@@ -21,7 +27,7 @@ struct bw_kernel {
 	unsigned int batch_section;
 
 	struct bw_match matches[BLOOMWALL_MAX_LISTS];
-	u8 match_keys[BLOOMWALL_MAX_LISTS][BW_RECORD_MAX];
+	struct bw_match_room match_rooms[BLOOMWALL_MAX_LISTS];
 
 	union {
 		struct nlmsghdr request;
@@ -29,7 +35,7 @@ struct bw_kernel {
 	};
 	union {
 		struct nlmsghdr reply;
-		u8 reply_room[128 << 10];
+		u8 reply_room[64 << 10];
 	};
 };
 
@@ -58,8 +64,7 @@ void bw_attributes_in(const struct nlattr *nest, struct bw_attributes *attribute
 size_t bw_attribute_copy(const struct nlattr *attribute, void *to, size_t size);
 u64 bw_attribute_number(const struct nlattr *attribute);
 
-/* Its key is kept in room. */
-void bw_match_read(const struct nlattr *nest, struct bw_match *match, u8 room[BW_RECORD_MAX]);
+void bw_match_read(const struct nlattr *nest, struct bw_match *match, struct bw_match_room *room);
 
 /* Runs modprobe, and explains a failure. */
 int bw_modprobe(void);

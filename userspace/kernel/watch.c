@@ -39,7 +39,7 @@ static void read_request(const struct nlattr *attribute, struct bw_request *requ
 
 static int hand_over(const struct watcher *watcher, const struct nlattr *const *of)
 {
-	u8 room[BW_RECORD_MAX];
+	struct bw_match_room room;
 	struct bw_event event = {
 		.lost = bw_attribute_number(of[BLOOMWALL_A_LOST]),
 		.has_match = of[BLOOMWALL_A_MATCH],
@@ -54,7 +54,7 @@ static int hand_over(const struct watcher *watcher, const struct nlattr *const *
 	read_address(of[BLOOMWALL_A_SOURCE], &event.source);
 	read_address(of[BLOOMWALL_A_DESTINATION], &event.destination);
 	if (event.has_match)
-		bw_match_read(of[BLOOMWALL_A_MATCH], &event.match, room);
+		bw_match_read(of[BLOOMWALL_A_MATCH], &event.match, &room);
 	if (of[BLOOMWALL_A_KEY])
 		read_request(of[BLOOMWALL_A_KEY], &event.request);
 	return watcher->each(watcher->context, &event);

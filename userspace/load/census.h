@@ -5,7 +5,7 @@
 
 #include "core/entry.h"
 
-/* Starts zeroed. Exceptions count in the last member alone. */
+/* Starts zeroed. Exceptions count in no member but their own. */
 struct bw_census {
 	u64 ipv4_prefixes, ipv6_prefixes, names, urls;
 	u64 approximate;		/* keys in a filter, which cannot be told apart */
@@ -14,6 +14,8 @@ struct bw_census {
 	char **tlds;			/* the top-level domains that are listed whole: "zip" */
 	size_t tld_count;
 	u64 exceptions;
+
+	u64 entries_read;		/* by bw_load(), before any were joined; otherwise 0 */
 };
 
 /* A bw_records_fn whose context is a census, so bw_dump_loaded() takes that of a loaded list. */

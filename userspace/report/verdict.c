@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <arpa/inet.h>
+
+#include "report/verdict.h"
+
+bool bw_match_blocks(const struct bw_match *match)
+{
+	return match && !match->waived &&
+	       (match->action == BLOOMWALL_DROP || match->action == BLOOMWALL_BLOCK);
+}
+
+const char *bw_verdict_name(const struct bw_match *match)
+{
+	if (!match || match->waived)
+		return "unlisted";
+	if (bw_match_blocks(match))
+		return "blocked";
+	if (match->action == BLOOMWALL_ALLOW)
+		return "allowed";
+	return match->action == BLOOMWALL_MARK ? "marked" : "logged";
+}
+
+const char *bw_match_entry(const struct bw_match *match, char room[BW_TEXT_MAX])
+{
+	if (!match || !match->has_entry)
+		return NULL;
+	bw_format_entry(&match->entry, room);
+	return room;
+}
+
+json_t *bw_verdict_json(const char *item, size_t len, const struct bw_match *match)
+{
+	char room[BW_TEXT_MAX];
+
+	return json_pack("{so ss so so}", "item", bw_json_bytes(item, len),
+			 "verdict", bw_verdict_name(match),
+			 "list", bw_json_text(match ? match->list : NULL),
+			 "entry", bw_json_text(bw_match_entry(match, room)));
+}
+
+bool bw_parse_address(const char *text, struct bw_address *address)
+{
+	struct in6_addr ipv6;
+
+	address->len = 4;
+	if (inet_pton(AF_INET, text, address->bytes) == 1)
+		return true;
+	if (inet_pton(AF_INET6, text, &ipv6) != 1)
+		return false;
+	if (!IN6_IS_ADDR_V4MAPPED(&ipv6))
+		address->len = sizeof(ipv6);
+	memcpy(address->bytes, ipv6.s6_addr + sizeof(ipv6) - address->len, address->len);
+	return true;
+}
