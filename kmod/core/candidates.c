@@ -89,16 +89,6 @@ void bw_shapes_add(struct bw_shapes *shapes, struct bw_key key)
 	hash_key(0, key, shapes);
 }
 
-void bw_shapes_merge(struct bw_shapes *shapes, const struct bw_shapes *other)
-{
-	shapes->names |= other->names;
-	shapes->exact |= other->exact;
-	for (unsigned int depth = 0; depth < ARRAY_SIZE(shapes->urls); depth++)
-		shapes->urls[depth] |= other->urls[depth];
-	shapes->url_hosts |= other->url_hosts;
-	shapes->tails |= other->tails;
-}
-
 void bw_candidates_begin(struct bw_candidates *walk, const struct bw_request *request, u64 seed,
 			 const struct bw_shapes *shapes)
 {

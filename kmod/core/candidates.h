@@ -52,8 +52,6 @@ u64 bw_key_hash(u64 seed, struct bw_key key);
 void bw_shapes_add(struct bw_shapes *shapes, struct bw_key key);
 u64 bw_key_note(u64 seed, struct bw_key key, struct bw_shapes *shapes);
 
-void bw_shapes_merge(struct bw_shapes *shapes, const struct bw_shapes *other);
-
 /* Each candidate of a shape in use, widest first, with the hash that bw_key_hash() gives it. */
 void bw_candidates_begin(struct bw_candidates *walk, const struct bw_request *request, u64 seed,
 			 const struct bw_shapes *shapes);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "core/mem.h"
@@ -35,5 +36,15 @@ size_t bw_footprint(size_t size)
 
 bool bw_fits(u64 bytes)
 {
-	return bytes == (size_t)bytes;
+	FILE *meminfo = bytes < LARGE_PAGE ? NULL : fopen("/proc/meminfo", "re");
+	u64 available = SIZE_MAX / 1024;
+	char line[128];
+
+	if (meminfo) {
+		while (fgets(line, sizeof(line), meminfo) &&
+		       sscanf(line, "MemAvailable: %llu", &available) != 1)
+			;
+		fclose(meminfo);
+	}
+	return bytes == (size_t)bytes && bytes / 1024 <= available;
 }
