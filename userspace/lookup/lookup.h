@@ -29,7 +29,7 @@ struct bw_lookup *bw_lookup_clone(const struct bw_lookup *first);
 void bw_lookup_close(struct bw_lookup *lookup);
 
 /* Just as bw_kernel_check(). Meeting a damaged part of a compiled file is an error. */
-int bw_lookup_check(struct bw_lookup *lookup, const struct bw_query *query,
-		    const struct bw_match **matches);
+int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
+		    const struct bw_address *client, bool all, const struct bw_match **matches);
 
 #endif

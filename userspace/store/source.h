@@ -14,6 +14,7 @@ struct bw_source {
 
 	/* No flag of bw_source_argp sets the rest. */
 	bool force;		/* take input that is empty or mostly unreadable */
+	bool may_be_empty;	/* take the former alone */
 	bool allow;		/* a FILE of nothing but exceptions is read as entries */
 
 	/*

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "lookup/file.h"
+#include "lookup/lookup.h"
+
+#define OPTION_FILE 0x4649
+
+struct bw_lookup {
+	struct bw_kernel *kernel;
+
+	/* Or else these, in name order. */
+	struct bw_list_file *files;
+	size_t file_count;
+	bool owns_files;
+
+	struct bw_match matches[BLOOMWALL_MAX_LISTS];
+	u8 *keys;			/* of the matches */
+	size_t keys_room;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct bw_lookup_options *options = state->input;
+
+	if (key == ARGP_KEY_INIT) {
+		state->child_inputs[0] = &options->read;
+		return 0;
+	}
+	if (key != OPTION_FILE)
+		return ARGP_ERR_UNKNOWN;
+	if (options->file_count == ARRAY_SIZE(options->files))
+		argp_error(state, "more than %d files; compile them into one", BLOOMWALL_MAX_LISTS);
+	options->files[options->file_count++] = arg;
+	return 0;
+}
+
+const struct argp bw_lookup_argp = {
+	.options = (const struct argp_option[]){
+		{ .name = "file", .key = OPTION_FILE, .arg = "FILE",
+		  .doc = "Ask this list, text or compiled, and not the kernel; may repeat" },
+		{}
+	},
+	.parser = parse_option,
+	.children = (const struct argp_child[]){ { .argp = &bw_read_argp }, {} },
+};
+
+static struct bw_lookup *create(bool asks_kernel)
+{
+	struct bw_lookup *lookup = calloc(1, sizeof(*lookup));
+
+	if (!lookup) {
+		bw_error("out of memory");
+		return NULL;
+	}
+	if (!asks_kernel)
+		return lookup;
+	lookup->kernel = bw_kernel_open();
+	if (lookup->kernel)
+		return lookup;
+	free(lookup);
+	return NULL;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct bw_list_file *)a)->name, ((const struct bw_list_file *)b)->name);
+}
+
+static int open_files(struct bw_lookup *lookup, const struct bw_lookup_options *options)
+{
+	lookup->owns_files = true;
+	lookup->files = calloc(options->file_count, sizeof(*lookup->files));
+	if (!lookup->files)
+		return bw_error("out of memory");
+	for (size_t i = 0; i < options->file_count; i++) {
+		lookup->file_count++;
+		if (bw_list_file_open(&lookup->files[i], options->files[i], &options->read))
+			return -1;
+	}
+	qsort(lookup->files, lookup->file_count, sizeof(*lookup->files), by_name);
+	return 0;
+}
+
+struct bw_lookup *bw_lookup_open(const struct bw_lookup_options *options)
+{
+	struct bw_lookup *lookup = create(!options->file_count);
+
+	if (lookup && options->file_count && open_files(lookup, options)) {
+		bw_lookup_close(lookup);
+		return NULL;
+	}
+	return lookup;
+}
+
+struct bw_lookup *bw_lookup_clone(const struct bw_lookup *first)
+{
+	struct bw_lookup *lookup = create(first->kernel);
+
+	if (lookup) {
+		lookup->files = first->files;
+		lookup->file_count = first->file_count;
+	}
+	return lookup;
+}
+
+void bw_lookup_close(struct bw_lookup *lookup)
+{
+	if (!lookup)
+		return;
+	if (lookup->owns_files) {
+		for (size_t i = 0; i < lookup->file_count; i++)
+			bw_list_file_close(&lookup->files[i]);
+		free(lookup->files);
+	}
+	bw_kernel_close(lookup->kernel);
+	free(lookup->keys);
+	free(lookup);
+}
+
+/* An entry that covers any of the items counts for more than an exception for another. */
+static int ask_file(const struct bw_list_file *file, const struct bw_item *items, size_t count,
+		    struct bw_match *match, u8 *key)
+{
+	int result = BW_UNCOVERED;
+
+	for (size_t i = 0; i < count && result != BW_COVERED; i++) {
+		union bw_found found;
+		int cover = bw_list_file_lookup(file, &items[i], &found);
+
+		if (cover < 0)
+			return -1;
+		if (cover == BW_UNCOVERED)
+			continue;
+		*match = (struct bw_match){
+			.list = file->name,
+			.action = BLOOMWALL_BLOCK,
+			.waived = cover == BW_EXCEPTED ? BLOOMWALL_WAIVED_EXCEPTION : 0,
+			.has_entry = true,
+			.entry = bw_found_entry(&items[i], &found, cover, key),
+		};
+		result = cover;
+	}
+	return result;
+}
+
+static size_t items_of(const struct bw_question *question, struct bw_item items[2])
+{
+	const struct bw_entry *address = &question->address;
+	size_t count = 0;
+
+	if (question->has_address && address->kind == BW_IPV4)
+		items[count++] = (struct bw_item){ .kind = BW_IPV4, .v4 = address->v4.first };
+	else if (question->has_address)
+		items[count++] = (struct bw_item){ .kind = BW_IPV6, .v6 = address->v6.first };
+	if (question->has_request)
+		items[count++] = (struct bw_item){ .kind = BW_KEY, .request = &question->request };
+	return count;
+}
+
+static int make_room(struct bw_lookup *lookup, size_t room)
+{
+	if (room <= lookup->keys_room)
+		return 0;
+	free(lookup->keys);
+	lookup->keys = malloc(room);
+	lookup->keys_room = lookup->keys ? room : 0;
+	return lookup->keys ? 0 : bw_error("out of memory");
+}
+
+static int ask_files(struct bw_lookup *lookup, const struct bw_question *question, bool all)
+{
+	size_t key_room = question->has_request ? question->request.len + 1 : 1;
+	struct bw_match *matches = lookup->matches, match;
+	struct bw_item items[2];
+	size_t item_count = items_of(question, items);
+	bool decided = false;
+	int count = 0;
+
+	if (make_room(lookup, key_room * lookup->file_count))
+		return -1;
+	for (size_t i = 0; i < lookup->file_count && (all || !decided); i++) {
+		int cover = ask_file(&lookup->files[i], items, item_count, &match,
+				     lookup->keys + i * key_room);
+
+		if (cover < 0)
+			return -1;
+		if (cover == BW_COVERED && !decided) {
+			decided = true;
+			match.decides = true;
+			memmove(matches + 1, matches, count++ * sizeof(match));
+			matches[0] = match;
+		} else if (cover != BW_UNCOVERED && all) {
+			matches[count++] = match;
+		}
+	}
+	return count;
+}
+
+int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
+		    const struct bw_address *client, bool all, const struct bw_match **matches)
+{
+	if (lookup->kernel)
+		return bw_kernel_check(lookup->kernel, question, client, all, matches);
+	*matches = lookup->matches;
+	return ask_files(lookup, question, all);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A compiled file, read from start to end with every block verified. */
+#ifndef BLOOMWALL_STORE_COMPILED_H
+#define BLOOMWALL_STORE_COMPILED_H
+
+#include "read/read.h"
+#include "store/sections.h"
+
+/* Damage may be found after some calls of each(), which may be NULL. */
+int bw_compiled_read(struct bw_stream *stream, bw_records_fn *each, void *context);
+
+/* As entries, which are added to the summary. An approximate file is refused. */
+int bw_compiled_entries(struct bw_stream *stream, const struct bw_sink *sink,
+			struct bw_summary *summary);
+
+/* The same for one run of the records that bw_compiled_read() gives. */
+int bw_compiled_take(const char *name, unsigned int section, const u8 *records, size_t len,
+		     const struct bw_sink *sink, struct bw_summary *summary);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/compiled.h"
+#include "store/place.h"
+#include "store/state.h"
+
+#define HEX_DIGITS_4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
+#define CONTENT_PATTERN "*." HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 ".bwl"
+
+static int make_directory(const char *path, mode_t mode)
+{
+	if (!mkdir(path, mode) || errno == EEXIST)
+		return 0;
+	return bw_error("cannot create %s: %s", path, strerror(errno));
+}
+
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	if (!fnmatch("*/", path, 0))
+		return true;
+	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+int bw_place_open(struct bw_place *place, const char *path, bool writing)
+{
+	*place = (struct bw_place){ .lock = -1 };
+	if (path && strlen(path) + sizeof("/content") > PATH_MAX)
+		return bw_error("%s: %s", path, strerror(ENAMETOOLONG));
+	place->is_directory = !path || is_directory(path);
+	path = path ?: BW_STATE_DIRECTORY;
+	sprintf(place->state, place->is_directory ? "%s/state" : "%s", path);
+	sprintf(place->content, "%s/content", place->is_directory ? path : dirname(strdupa(path)));
+	if (!place->is_directory)
+		return 0;
+	if (writing && (make_directory(path, 0755) || make_directory(place->content, 0700)))
+		return -1;
+
+	/* The lock is on what other users cannot open, so they cannot hold up a shutdown. */
+	place->lock = open(place->content, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (place->lock < 0 && errno == ENOENT && !writing)
+		return 0;
+	if (place->lock < 0 || flock(place->lock, LOCK_EX))
+		return bw_error("cannot lock %s: %s", place->content, strerror(errno));
+	return 0;
+}
+
+void bw_place_close(struct bw_place *place)
+{
+	if (place->lock >= 0)
+		close(place->lock);
+}
+
+struct bw_path bw_place_content(const struct bw_place *place, const struct bw_saved_list *list)
+{
+	struct bw_path path;
+
+	sprintf(path.text, "%s/%s.%016llx.bwl", place->content, list->name, list->content_id);
+	return path;
+}
+
+static bool is_needed(const struct bw_place_reader *reader, const char *file)
+{
+	for (size_t i = 0; i < reader->saved.count && !reader->saved.holds_content; i++) {
+		struct bw_path path = bw_place_content(reader->place, reader->saved.lists[i]);
+
+		if (!strcmp(strrchr(path.text, '/') + 1, file))
+			return true;
+	}
+	return false;
+}
+
+static void remove_unneeded(const struct bw_place_reader *reader)
+{
+	DIR *directory = opendir(reader->place->content);
+	struct dirent *entry;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
+		if (!fnmatch(CONTENT_PATTERN, entry->d_name, 0) && !is_needed(reader, entry->d_name))
+			unlinkat(dirfd(directory), entry->d_name, 0);
+	}
+	closedir(directory);
+}
+
+void bw_place_tidy(const struct bw_place *place)
+{
+	struct bw_place_reader reader = { .place = place };
+
+	if (!place->is_directory)
+		return;
+	if ((access(place->state, F_OK) && errno == ENOENT) || !bw_place_read_begin(&reader, place))
+		remove_unneeded(&reader);
+	bw_place_read_end(&reader);
+}
+
+static struct bw_stream *open_member(const char *path)
+{
+	struct bw_stream *stream = bw_stream_open(path);
+	int members = stream ? bw_stream_next(stream) : -1;
+
+	if (members > 0)
+		return stream;
+	if (!members)
+		bw_error("%s is empty", path);
+	if (stream)
+		bw_stream_close(stream);
+	return NULL;
+}
+
+int bw_place_read_begin(struct bw_place_reader *reader, const struct bw_place *place)
+{
+	reader->place = place;
+	reader->saved = (struct bw_saved){};
+	reader->stream = open_member(place->state);
+	if (!reader->stream || bw_blocks_start(&reader->blocks, reader->stream, BW_FILE_SAVED))
+		return -1;
+	return bw_saved_read(&reader->saved, &reader->blocks);
+}
+
+static int read_compiled(const char *path, bw_records_fn *each, void *context)
+{
+	struct bw_stream *stream = open_member(path);
+	int result;
+
+	if (!stream)
+		return -1;
+	result = bw_compiled_read(stream, each, context);
+	bw_stream_close(stream);
+	return result;
+}
+
+int bw_place_verify_file(const char *path)
+{
+	return read_compiled(path, NULL, NULL);
+}
+
+int bw_place_read_content(struct bw_place_reader *reader, const struct bw_saved_list *list,
+			  bw_records_fn *each, void *context)
+{
+	if (!list->loaded_at)
+		return 0;
+	if (reader->saved.holds_content)
+		return bw_sections_read(&reader->blocks, each, context);
+	return read_compiled(bw_place_content(reader->place, list).text, each, context);
+}
+
+int bw_place_read_finish(struct bw_place_reader *reader)
+{
+	return bw_blocks_finish(&reader->blocks);
+}
+
+void bw_place_read_end(struct bw_place_reader *reader)
+{
+	if (reader->stream)
+		bw_stream_close(reader->stream);
+	reader->stream = NULL;
+	bw_saved_free(&reader->saved);
+}

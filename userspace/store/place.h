@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Where state is saved: one file that holds everything, or a directory. That has a file "state",
+ * and under "content" a compiled file for each list, so a change to one list writes no other.
+ */
+#ifndef BLOOMWALL_STORE_PLACE_H
+#define BLOOMWALL_STORE_PLACE_H
+
+#include "store/saved.h"
+
+struct bw_place {
+	bool is_directory;
+	char state[PATH_MAX];
+	char content[PATH_MAX];
+	int lock;
+};
+
+struct bw_path {
+	char text[PATH_MAX + 64];
+};
+
+/* A NULL path is the default directory. Waits for any other save or restore there to end. */
+int bw_place_open(struct bw_place *place, const char *path, bool writing);
+void bw_place_close(struct bw_place *place);
+
+struct bw_path bw_place_content(const struct bw_place *place, const struct bw_saved_list *list);
+
+/* Reads one of those files to its end. */
+int bw_place_verify_file(const char *path);
+
+/* Removes the content that the state on disk has no use for. */
+void bw_place_tidy(const struct bw_place *place);
+
+struct bw_place_reader {
+	const struct bw_place *place;
+	struct bw_saved saved;
+	struct bw_stream *stream;
+	struct bw_block_reader blocks;
+};
+
+/*
+ * Begin, which fills in saved; then the content of each list in turn, for which each() may be
+ * NULL; then finish. Only then is all of it known to be sound. End it even after a failure.
+ */
+int bw_place_read_begin(struct bw_place_reader *reader, const struct bw_place *place);
+int bw_place_read_content(struct bw_place_reader *reader, const struct bw_saved_list *list,
+			  bw_records_fn *each, void *context);
+int bw_place_read_finish(struct bw_place_reader *reader);
+void bw_place_read_end(struct bw_place_reader *reader);
+
+#endif

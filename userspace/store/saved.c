@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/record.h"
+#include "store/saved.h"
+
+#define STATE_SIZE 16
+#define PAUSE_SIZE 8
+
+/* The kernel gives the time that is left, so one deadline never reads quite the same twice. */
+#define JITTER_MS 1000
+
+void bw_saved_free(struct bw_saved *saved)
+{
+	for (size_t i = 0; i < saved->count; i++) {
+		free(saved->lists[i]->added);
+		free(saved->lists[i]);
+	}
+	*saved = (struct bw_saved){};
+}
+
+struct bw_saved_list *bw_saved_new_list(struct bw_saved *saved)
+{
+	struct bw_saved_list *list;
+
+	if (saved->count == ARRAY_SIZE(saved->lists)) {
+		bw_error("saved state holds at most %d lists", BLOOMWALL_MAX_LISTS);
+		return NULL;
+	}
+	list = calloc(1, sizeof(*list));
+	if (list)
+		saved->lists[saved->count++] = list;
+	else
+		bw_error("out of memory");
+	return list;
+}
+
+struct bw_saved_list *bw_saved_find(const struct bw_saved *saved, const char *name)
+{
+	for (size_t i = 0; i < saved->count; i++) {
+		if (!strcmp(saved->lists[i]->name, name))
+			return saved->lists[i];
+	}
+	return NULL;
+}
+
+int bw_saved_append(struct bw_saved_list *list, const void *added, size_t len)
+{
+	if (list->added_len + len > list->added_room) {
+		size_t room = 2 * list->added_room + len;
+		u8 *grown = realloc(list->added, room);
+
+		if (!grown)
+			return bw_error("out of memory");
+		list->added = grown;
+		list->added_room = room;
+	}
+	memcpy(list->added + list->added_len, added, len);
+	list->added_len += len;
+	return 0;
+}
+
+/* Of a record that is known to be valid. */
+static size_t added_size(const u8 *record)
+{
+	struct bw_entry entry = { .kind = record[BW_ADDED_HEAD - 1] % BW_KINDS };
+
+	entry.key.len = get_unaligned_le16(record + BW_ADDED_HEAD);
+	return BW_ADDED_HEAD + bw_record_size(&entry);
+}
+
+/* By all but the deadline. Records of different sizes differ before the shorter one ends. */
+static int by_entry(const void *left, const void *right)
+{
+	const u8 *a = *(const u8 **)left, *b = *(const u8 **)right;
+
+	return memcmp(a + 8, b + 8, min(added_size(a), added_size(b)) - 8);
+}
+
+static const u8 **sort_added(const struct bw_saved_list *list, size_t *count)
+{
+	const u8 **records = calloc(list->added_len / BW_ADDED_HEAD + 1, sizeof(*records));
+
+	*count = 0;
+	if (!records)
+		return NULL;
+	for (size_t at = 0; at < list->added_len; at += added_size(list->added + at))
+		records[(*count)++] = list->added + at;
+	qsort(records, *count, sizeof(*records), by_entry);
+	return records;
+}
+
+static bool same_deadline(u64 a, u64 b)
+{
+	return max(a, b) - min(a, b) < JITTER_MS;
+}
+
+static bool same_added(const struct bw_saved_list *a, const struct bw_saved_list *b)
+{
+	size_t count, other_count;
+	const u8 **these = sort_added(a, &count), **those = sort_added(b, &other_count);
+	bool same = these && those && count == other_count;
+
+	for (size_t i = 0; same && i < count; i++)
+		same = !by_entry(&these[i], &those[i]) &&
+		       same_deadline(get_unaligned_le64(these[i]), get_unaligned_le64(those[i]));
+	free(these);
+	free(those);
+	return same;
+}
+
+static bool same_list(const struct bw_saved_list *a, const struct bw_saved_list *b)
+{
+	u8 this[BW_BLOCK_ROOM], that[BW_BLOCK_ROOM];
+	u32 len = bw_saved_list_encode(a, this);
+
+	return len == bw_saved_list_encode(b, that) &&
+	       !memcmp(this + PAUSE_SIZE, that + PAUSE_SIZE, len - PAUSE_SIZE) &&
+	       same_deadline(a->settings.pause, b->settings.pause) &&
+	       a->added_len == b->added_len && same_added(a, b);
+}
+
+bool bw_saved_equal(const struct bw_saved *a, const struct bw_saved *b)
+{
+	bool same = a->count == b->count && a->holds_content == b->holds_content;
+
+	for (size_t i = 0; same && i < a->count; i++)
+		same = same_list(a->lists[i], b->lists[i]);
+	return same;
+}
+
+static int write_list(const struct bw_saved_list *list, struct bw_block_writer *writer)
+{
+	u8 payload[BW_BLOCK_ROOM];
+	size_t at = 0;
+
+	if (bw_block_write(writer, BW_BLOCK_LIST, payload, bw_saved_list_encode(list, payload),
+			   false))
+		return -1;
+	while (at < list->added_len) {
+		size_t start = at;
+
+		while (at < list->added_len &&
+		       at - start + added_size(list->added + at) <= BW_BLOCK_ROOM)
+			at += added_size(list->added + at);
+		if (bw_block_write(writer, BW_BLOCK_ADDED, list->added + start, at - start, false))
+			return -1;
+	}
+	return 0;
+}
+
+int bw_saved_write(const struct bw_saved *saved, struct bw_block_writer *writer)
+{
+	u8 state[STATE_SIZE];
+	int result;
+
+	put_unaligned_le64(saved->saved_at, state);
+	put_unaligned_le32(saved->count, state + 8);
+	put_unaligned_le32(saved->holds_content, state + 12);
+	result = bw_block_write(writer, BW_BLOCK_STATE, state, sizeof(state), false);
+	for (size_t i = 0; !result && i < saved->count; i++)
+		result = write_list(saved->lists[i], writer);
+	return result;
+}
+
+static bool added_valid(const struct bw_block *block)
+{
+	struct bw_entry entry;
+	u64 deadline;
+	int size = 0;
+
+	for (u32 at = 0; size >= 0 && at < block->len; at += size)
+		size = bw_added_read(block->payload + at, block->len - at, &entry, &deadline);
+	return size > 0;
+}
+
+static int read_list(struct bw_saved *saved, struct bw_block_reader *reader)
+{
+	struct bw_saved_list *list = bw_saved_new_list(saved);
+	const struct bw_block *block = &reader->block;
+
+	if (!list)
+		return -1;
+	if (block->type != BW_BLOCK_LIST || !bw_saved_list_decode(list, block->payload, block->len) ||
+	    bw_saved_find(saved, list->name) != list)
+		return bw_damaged(reader->name, block->offset, "a list's settings are invalid");
+	while (!bw_blocks_next(reader)) {
+		if (block->type != BW_BLOCK_ADDED)
+			return 0;
+		if (!added_valid(block))
+			return bw_damaged(reader->name, block->offset, "an added entry is invalid");
+		if (bw_saved_append(list, block->payload, block->len))
+			break;
+	}
+	return -1;
+}
+
+int bw_saved_read(struct bw_saved *saved, struct bw_block_reader *reader)
+{
+	const struct bw_block *block = &reader->block;
+	u32 count;
+	int result;
+
+	if (block->type != BW_BLOCK_STATE || block->len != STATE_SIZE ||
+	    get_unaligned_le32(block->payload + 12) > 1)
+		return bw_damaged(reader->name, block->offset, "a block is out of place");
+	saved->saved_at = get_unaligned_le64(block->payload);
+	count = get_unaligned_le32(block->payload + 8);
+	saved->holds_content = get_unaligned_le32(block->payload + 12);
+	result = bw_blocks_next(reader);
+	while (!result && saved->count < count)
+		result = read_list(saved, reader);
+	return result;
+}
