@@ -19,6 +19,12 @@ int bw_parse_args(const struct argp *argp, int argc, char **argv, void *input)
 	return first;
 }
 
+int bw_usage_error(char **argv, const char *what)
+{
+	bw_error("%s; \"%s --help\" shows examples", what, argv[0]);
+	return BW_EXIT_ERROR;
+}
+
 /* strtold() alone would also take spaces, signs, hexadecimal, "inf" and "nan". */
 static bool read_number(const char **text, long double *number)
 {
@@ -119,4 +125,17 @@ bool bw_parse_rate(const char *text, double *rate)
 		return false;
 	*rate = number;
 	return *rate > 0 && *rate < 1;
+}
+
+int bw_parse_switch(const char *key, const char *text, bool *on)
+{
+	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(text, words[i])) {
+			*on = i % 2;
+			return 0;
+		}
+	}
+	return bw_error("%s takes yes or no, not \"%s\"", key, text);
 }

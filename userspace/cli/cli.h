@@ -17,6 +17,9 @@
  */
 int bw_parse_args(const struct argp *argp, int argc, char **argv, void *input);
 
+/* Says what is wrong with the operands and where help is, and returns BW_EXIT_ERROR. */
+int bw_usage_error(char **argv, const char *what);
+
 /*
  * One line on standard error, escaped, so that text from a list or packet may be formatted into
  * it as it is. bw_error() returns -1, and keeps the line for this thread's
@@ -43,6 +46,9 @@ bool bw_parse_count(const char *text, u64 *count);		/* 1000, 1e10, 10G */
 bool bw_parse_size(const char *text, u64 *bytes);		/* 512M, 1GiB */
 bool bw_parse_duration(const char *text, u64 *milliseconds);	/* 90, 10m, 1h30m, 500ms */
 bool bw_parse_rate(const char *text, double *rate);		/* strictly between 0 and 1 */
+
+/* The value of a flag that has no argument, in a configuration file: yes or no. It reports. */
+int bw_parse_switch(const char *key, const char *text, bool *on);
 
 /* Short texts for people, for use as arguments: printf("%s", bw_size_text(n).text). */
 struct bw_short_text {
