@@ -1,9 +1,163 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "cmd/commands.h"
+#include "load/entries.h"
+#include "load/machine.h"
+#include "load/settings.h"
+#include "load/tally.h"
+#include "set/set.h"
+
+enum { OPTION_TIMEOUT = 256, OPTION_FORCE };
+
+struct addition {
+	const char *list;
+	struct bw_entries entries;
+	struct bw_read_options read;
+	struct bw_settings settings;
+	u64 timeout;
+	bool force, create;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct addition *addition = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &addition->read;
+		state->child_inputs[1] = &addition->settings;
+		return 0;
+	case OPTION_FORCE:
+		addition->force = true;
+		return 0;
+	case OPTION_TIMEOUT:
+		if (bw_parse_duration(arg, &addition->timeout))
+			return 0;
+		bw_error("--timeout takes a time such as 600, 10m or 1h30m, not \"%s\"", arg);
+		return EINVAL;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "timeout", OPTION_TIMEOUT, "TIME", 0,
+		  "Expire them after this long; 0, the default, is never", 0 },
+		{ "force", OPTION_FORCE, NULL, 0,
+		  "Add them even if they make up a /0, or block your SSH connection", 0 },
+		{}
+	},
+	.parser = parse_option,
+	.args_doc = "LIST ENTRY...\nLIST SETTING...",
+	.doc = "Add entries at once, creating the list if need be. They beat what was loaded, and survive later loads. Adding one again resets its timeout. An ENTRY of - reads standard input.\v"
+	       "Examples:\n"
+	       "  bloomwall add banned 203.0.113.7 --timeout 1h\n"
+	       "  bloomwall add ads @@cdn.shop.example       # overrule the feed\n"
+	       "  bloomwall add friends 198.51.100.0/24 --action allow\n"
+	       "  bloomwall top --at-least 500 access.log | bloomwall add banned -\n"
+	       "  bloomwall add ads --except-client any      # change a setting alone",
+	.children = (const struct argp_child[]){
+		{ &bw_read_argp, 0, "Reading standard input:", 1 },
+		{ &bw_settings_argp, 0, BW_SETTINGS_HELP, 2 },
+		{}
+	},
+};
+
+static int collect_address(void *set, const struct bw_entry *entry, u64 milliseconds)
+{
+	(void)milliseconds;
+	return entry->exception || entry->kind == BW_KEY ? 0 : bw_set_add(set, entry);
+}
+
+static int collect_added(struct bw_kernel *kernel, const char *name, struct bw_set *set)
+{
+	struct bw_lists lists;
+	int result = bw_lists_get(kernel, NULL, &lists);
+
+	if (bw_lists_find(&lists, name))
+		result = bw_dump_added(kernel, name, collect_address, set);
+	bw_lists_free(&lists);
+	return result;
+}
+
+static int tally_entry(void *tally, const struct bw_entry *entry)
+{
+	if (!entry->exception)
+		bw_tally_add(tally, entry);
+	return 0;
+}
+
+/* Only a wide addition pays for being joined with what was added before. */
+static int guard_whole(struct bw_kernel *kernel, const struct addition *addition)
+{
+	const struct bw_entries *entries = &addition->entries;
+	struct bw_tally rough = {}, exact = {};
+	struct bw_set *set;
+	bool failed;
+
+	for (size_t i = 0; i < entries->count; i++)
+		tally_entry(&rough, &entries->items[i].entry);
+	if (!bw_tally_is_wide(&rough))
+		return 0;
+	set = bw_set_new();
+	if (!set)
+		return -1;
+	failed = collect_added(kernel, addition->list, set);
+	for (size_t i = 0; i < entries->count && !failed; i++)
+		failed = collect_address(set, &entries->items[i].entry, 0);
+	failed = failed || bw_set_walk(set, BW_VIEW_MINIMAL, tally_entry, &exact);
+	bw_set_free(set);
+	return failed ? -1 : bw_tally_guard(&exact);
+}
+
+static int send_change(struct bw_kernel *kernel, const struct addition *addition)
+{
+	struct bw_list_change change = {
+		.name = addition->list,
+		.flags = addition->create ? BLOOMWALL_F_CREATE : 0,
+		.settings = &addition->settings,
+	};
+
+	if (bw_change_begin(kernel) || bw_change_list(kernel, &change))
+		return -1;
+	for (size_t i = 0; i < addition->entries.count; i++) {
+		if (bw_change_add(kernel, &addition->entries.items[i].entry, addition->timeout))
+			return -1;
+	}
+	return bw_commit_guarded(kernel, addition->force);
+}
+
+static int add(struct addition *addition)
+{
+	struct bw_lifelines lifelines;
+	struct bw_kernel *kernel;
+	bool failed;
+
+	if (addition->settings.invert) {
+		if (bw_lifelines_find(&lifelines))
+			return -1;
+		bw_lifelines_spare(&lifelines, &addition->settings);
+	}
+	kernel = addition->create ? bw_kernel_open_loading() : bw_kernel_open();
+	failed = !kernel || (!addition->force && guard_whole(kernel, addition)) ||
+		 send_change(kernel, addition);
+	bw_kernel_close(kernel);
+	return failed ? -1 : 0;
+}
 
 int bw_cmd_add(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct addition addition = {};
+	int first = bw_parse_args(&argp, argc, argv, &addition);
+	bool failed;
+
+	addition.list = argv[first];
+	addition.create = argc - first > 1;
+	if (!addition.list || (!addition.create && !addition.settings.named))
+		return bw_usage_error(argv, "name a list, and then at least one entry");
+	failed = bw_validate_list_name(addition.list) ||
+		 bw_entries_read(&addition.entries, argv + first + 1, argc - first - 1,
+				 &addition.read, addition.force) ||
+		 add(&addition);
+	bw_entries_free(&addition.entries);
+	return failed ? BW_EXIT_ERROR : 0;
 }

@@ -1,9 +1,236 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include <unistd.h>
+
 #include "cmd/commands.h"
+#include "lookup/lookup.h"
+#include "report/verdict.h"
+
+enum { OPTION_ALL = 256, OPTION_CLIENT };
+
+struct checker {
+	struct bw_lookup_options options;
+	struct bw_address client;
+	bool all, json;
+
+	struct bw_lookup *lookup;
+	bool any_blocked, any_unreadable;
+	struct bw_key_buffer buffer;
+};
+
+struct item {
+	const char *text;
+	size_t len;
+	const struct bw_match *matches;
+	int count;
+};
+
+static const struct {
+	const char *word, *phrase;
+} waivers[] = {
+	{ "unknown", "it does not apply" },
+	[BLOOMWALL_WAIVED_EXCEPTION] = { "exception", "that is an exception" },
+	[BLOOMWALL_WAIVED_PAUSED] = { "paused", "it is paused" },
+	[BLOOMWALL_WAIVED_CLIENT] = { "client", "it does not apply to that client" },
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct checker *checker = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &checker->json;
+		state->child_inputs[1] = &checker->options;
+		return 0;
+	case OPTION_ALL:
+		checker->all = true;
+		return 0;
+	case OPTION_CLIENT:
+		if (bw_parse_address(arg, &checker->client))
+			return 0;
+		bw_error("--client takes the address of who asks, not \"%s\"", arg);
+		return EINVAL;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "all", OPTION_ALL, NULL, 0,
+		  "After the list that decides, show every other that matches, and say why others do not",
+		  0 },
+		{ "client", OPTION_CLIENT, "ADDRESS", 0, "Who asks", 0 },
+		{}
+	},
+	.parser = parse_option,
+	.args_doc = "ITEM...",
+	.doc = "Print the verdict on addresses, names or URLs: the item; blocked, allowed, marked, logged or unlisted; the list; the entry. No name is resolved. An ITEM of - streams standard input.\v"
+	       "The exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
+	       "Examples:\n"
+	       "  bloomwall check 203.0.113.7 tracker.example http://files.example/a.exe\n"
+	       "  bloomwall check --all --client 192.168.1.20 cdn.shop.example\n"
+	       "  bloomwall check --file hosts.txt - <names.txt",
+	.children = (const struct argp_child[]){
+		{ .argp = &bw_json_argp },
+		{ &bw_lookup_argp, 0, "Asking files, without the module or root:", 1 },
+		{}
+	},
+};
+
+static size_t waiver_of(const struct bw_match *match)
+{
+	return match->waived < ARRAY_SIZE(waivers) ? match->waived : 0;
+}
+
+static json_t *waived_json(const struct item *item)
+{
+	json_t *array = json_array();
+	char room[BW_TEXT_MAX];
+
+	for (const struct bw_match *match = item->matches; match < item->matches + item->count;
+	     match++) {
+		if (match->waived)
+			json_array_append_new(array, json_pack("{so so ss}",
+					      "list", bw_json_text(match->list),
+					      "entry", bw_json_text(bw_match_entry(match, room)),
+					      "reason", waivers[waiver_of(match)].word));
+	}
+	return array;
+}
+
+static int print_json(const struct checker *checker, const struct item *item,
+		      const struct bw_match *match)
+{
+	json_t *object = bw_verdict_json(item->text, item->len, match);
+	bool decides = !match || match->decides;
+
+	if (checker->all) {
+		json_object_set_new(object, "decides", json_boolean(decides));
+		json_object_set_new(object, "added", json_boolean(match && match->added));
+		json_object_set_new(object, "waived", decides ? waived_json(item) : json_array());
+	}
+	return bw_json_print(object);
+}
+
+static int print_line(const struct checker *checker, const struct item *item,
+		      const struct bw_match *match)
+{
+	const char *list = match ? match->list : "-";
+	char room[BW_TEXT_MAX];
+
+	if (checker->json)
+		return print_json(checker, item, match);
+	bw_put_escaped(stdout, item->text, item->len);
+	printf("\t%s\t", bw_verdict_name(match));
+	bw_put_escaped(stdout, list, strlen(list));
+	printf("\t%s\n", bw_match_entry(match, room) ?: "-");
+	return 0;
+}
+
+static int explain_waiver(const struct item *item, const struct bw_match *match)
+{
+	char room[BW_TEXT_MAX];
+
+	if (bw_flush_output())
+		return -1;
+	bw_notice("%.*s: %s has %s, but %s", (int)min_t(size_t, item->len, 200), item->text,
+		  match->list, bw_match_entry(match, room) ?: "a match",
+		  waivers[waiver_of(match)].phrase);
+	return 0;
+}
+
+static int print_answer(const struct checker *checker, const struct item *item)
+{
+	int result = print_line(checker, item, bw_deciding(item->matches, item->count));
+
+	for (int i = 0; checker->all && i < item->count && !result; i++) {
+		const struct bw_match *match = &item->matches[i];
+
+		if (match->waived && !checker->json)
+			result = explain_waiver(item, match);
+		else if (!match->waived && !match->decides)
+			result = print_line(checker, item, match);
+	}
+	return result;
+}
+
+/* An unreadable item spoils the exit status, but not the items after it. */
+static int check_item(struct checker *checker, const char *text, size_t len)
+{
+	struct item item = { .text = text, .len = len };
+	struct bw_question question;
+	enum bw_fault fault = len > BW_LINE_MAX ? BW_LONG_LINE :
+			      bw_parse_question(text, len, &question, &checker->buffer);
+
+	if (fault) {
+		checker->any_unreadable = true;
+		bw_error("\"%.*s\": %s", (int)min_t(size_t, len, 200), text, bw_fault_text(fault));
+		return 0;
+	}
+	item.count = bw_lookup_check(checker->lookup, &question, &checker->client, checker->all,
+				     &item.matches);
+	if (item.count < 0)
+		return -1;
+	checker->any_blocked |= bw_match_blocks(bw_deciding(item.matches, item.count));
+	return print_answer(checker, &item);
+}
+
+/* Whoever feeds us may be waiting for the answers so far, so they go out before we wait. */
+static ssize_t read_after_flush(void *cookie, char *buffer, size_t size)
+{
+	(void)cookie;
+	return bw_flush_output() ? 0 : read(STDIN_FILENO, buffer, size);
+}
+
+/* Of a line that is too long, just enough is kept to show that. Returns -1 at the end. */
+static ssize_t read_line(FILE *in, char line[BW_LINE_MAX + 2])
+{
+	ssize_t len = 0;
+	int byte;
+
+	while ((byte = getc_unlocked(in)) != EOF && byte != '\n') {
+		if (len < BW_LINE_MAX + 2)
+			line[len++] = byte;
+	}
+	if (byte == EOF && !len)
+		return -1;
+	return len - (len && line[len - 1] == '\r');
+}
+
+static int check_input(struct checker *checker)
+{
+	FILE *in = fopencookie(NULL, "r", (cookie_io_functions_t){ .read = read_after_flush });
+	char line[BW_LINE_MAX + 3];
+	int result = 0;
+	ssize_t len;
+
+	if (!in)
+		return bw_error("out of memory");
+	while (!result && (len = read_line(in, line)) >= 0) {
+		line[len] = '\0';
+		if (strspn(line, " \t") < (size_t)len)
+			result = check_item(checker, line, len);
+	}
+	if (ferror(in))
+		result = bw_error("cannot read standard input: %m");
+	fclose(in);
+	return result;
+}
 
 int bw_cmd_check(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct checker checker = {};
+	int first = bw_parse_args(&argp, argc, argv, &checker), result = 0;
+
+	if (first == argc)
+		return bw_usage_error(argv, "name an address, a name or a URL");
+	checker.lookup = bw_lookup_open(&checker.options);
+	if (!checker.lookup)
+		return BW_EXIT_ERROR;
+	for (int i = first; i < argc && !result; i++) {
+		result = strcmp(argv[i], "-") ? check_item(&checker, argv[i], strlen(argv[i])) :
+						check_input(&checker);
+	}
+	bw_lookup_close(checker.lookup);
+	return result || checker.any_unreadable ? BW_EXIT_ERROR : !checker.any_blocked;
 }

@@ -1,9 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+/* What was added is fetched and sorted first, and merged into the loaded entries as they stream. */
+#include "cli/json.h"
 #include "cmd/commands.h"
+#include "core/record.h"
+#include "kernel/lists.h"
+#include "load/entries.h"
+#include "report/sample.h"
+
+enum { OPTION_ADDED = 256, OPTION_SAMPLE };
+
+struct dumper {
+	bool json, only_added;
+	u64 sample_size;
+
+	struct bw_entries added;
+	size_t next_added;
+	struct bw_sample sample;
+	bool started, approximate;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct dumper *dumper = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &dumper->json;
+		return 0;
+	case OPTION_ADDED:
+		dumper->only_added = true;
+		return 0;
+	case OPTION_SAMPLE:
+		if (bw_parse_count(arg, &dumper->sample_size) && dumper->sample_size)
+			return 0;
+		bw_error("--sample takes a number from 1 up, not \"%s\"", arg);
+		return EINVAL;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "added", OPTION_ADDED, NULL, 0, "Only what was added, with the time left", 0 },
+		{ "sample", OPTION_SAMPLE, "N", 0, "Only N entries, picked uniformly at random", 0 },
+		{}
+	},
+	.parser = parse_option,
+	.args_doc = "LIST",
+	.doc = "Print a list's entries, loaded and added, as text that load and add read.\v"
+	       "Examples:\n"
+	       "  bloomwall dump ads >ads.txt\n"
+	       "  bloomwall dump banned --added\n"
+	       "  bloomwall dump abuse --sample 10",
+	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
+};
+
+/* Sections in their order, and within each the order of its records. */
+static int compare(const void *left, const void *right)
+{
+	const struct bw_entry *a = &((const struct bw_timed_entry *)left)->entry;
+	const struct bw_entry *b = &((const struct bw_timed_entry *)right)->entry;
+
+	if (bw_section_of(a) != bw_section_of(b))
+		return (int)bw_section_of(a) - (int)bw_section_of(b);
+	if (a->kind == BW_KEY)
+		return bw_key_compare(a->key, b->key);
+	if (a->kind == BW_IPV4)
+		return (a->v4.first > b->v4.first) - (a->v4.first < b->v4.first) ?:
+		       (a->v4.last < b->v4.last) - (a->v4.last > b->v4.last);
+	return bw_ip6_less(b->v6.first, a->v6.first) - bw_ip6_less(a->v6.first, b->v6.first) ?:
+	       bw_ip6_less(a->v6.last, b->v6.last) - bw_ip6_less(b->v6.last, a->v6.last);
+}
+
+/* To be freed. */
+static char *line_of(const struct dumper *dumper, const struct bw_timed_entry *timed, bool added)
+{
+	char text[BW_TEXT_MAX + 64], *line;
+	size_t len = bw_format_entry(&timed->entry, text);
+	u64 left = timed->milliseconds;
+	json_t *object;
+
+	if (!dumper->json) {
+		if (dumper->only_added && left)
+			sprintf(text + len, "\t# %s left", bw_duration_text(left).text);
+		return strdup(text);
+	}
+	object = json_pack("{ss sb so}", "entry", text, "added", added,
+			   "expires_in", left ? json_real(left / 1000.0) : json_null());
+	line = json_dumps(object, JSON_REAL_PRECISION(15));
+	json_decref(object);
+	return line;
+}
+
+/* A list may be larger than memory allows as one JSON value, so the array is written by hand. */
+static int print_line(struct dumper *dumper, const char *line)
+{
+	if (dumper->json)
+		printf("%s%s", dumper->started ? ",\n" : "{\"entries\": [\n", line);
+	else
+		puts(line);
+	dumper->started = true;
+	return ferror(stdout) ? bw_flush_output() : 0;
+}
+
+static int emit(struct dumper *dumper, const struct bw_timed_entry *timed, bool added)
+{
+	char **place = NULL, *line;
+	int result;
+
+	if (dumper->sample_size && bw_sample_next(&dumper->sample, &place))
+		return -1;
+	if (dumper->sample_size && !place)
+		return 0;
+	line = line_of(dumper, timed, added);
+	if (!line)
+		return bw_error("out of memory");
+	if (place) {
+		*place = line;
+		return 0;
+	}
+	result = print_line(dumper, line);
+	free(line);
+	return result;
+}
+
+/* Emits the added entries up to a loaded one, and then that, unless it is among them. */
+static int merge(struct dumper *dumper, const struct bw_timed_entry *loaded)
+{
+	while (dumper->next_added < dumper->added.count) {
+		const struct bw_timed_entry *added = &dumper->added.items[dumper->next_added];
+		int order = loaded ? compare(added, loaded) : -1;
+
+		if (order > 0)
+			break;
+		dumper->next_added++;
+		if (emit(dumper, added, true))
+			return -1;
+		if (!order)
+			return 0;
+	}
+	return loaded ? emit(dumper, loaded, false) : 0;
+}
+
+static int take_loaded(void *dumper, const struct bw_entry *entry)
+{
+	struct bw_timed_entry prefix = {};
+	struct bw_entry rest = *entry;
+	bool more;
+
+	do {
+		more = bw_next_prefix(&rest, &prefix.entry);
+		if (merge(dumper, &prefix))
+			return -1;
+	} while (more);
+	return 0;
+}
+
+static int take_records(void *context, unsigned int section, const void *records, size_t len)
+{
+	struct dumper *dumper = context;
+
+	dumper->approximate = section >= BLOOMWALL_SECTION_FILTER;
+	return dumper->approximate ?: bw_each_record(section, records, len, take_loaded, dumper);
+}
+
+static int finish(struct dumper *dumper, const char *list)
+{
+	bw_sample_sort(&dumper->sample);
+	for (size_t i = 0; i < dumper->sample.count; i++) {
+		if (print_line(dumper, dumper->sample.picks[i].line))
+			return -1;
+	}
+	if (dumper->json)
+		printf("%s], \"complete\": %s}\n", dumper->started ? "\n" : "{\"entries\": [",
+		       dumper->approximate ? "false" : "true");
+	if (bw_flush_output())
+		return -1;
+	if (dumper->approximate)
+		bw_notice("%s is approximate: its loaded names, URLs and single IPv6 addresses cannot be listed",
+			  list);
+	return 0;
+}
+
+static int dump(struct bw_kernel *kernel, struct dumper *dumper, const char *list)
+{
+	struct bw_entries *added = &dumper->added;
+
+	if (bw_dump_added(kernel, list, bw_entries_add, added))
+		return -1;
+	if (added->count)
+		qsort(added->items, added->count, sizeof(*added->items), compare);
+	if (!dumper->only_added && bw_dump_loaded(kernel, list, NULL, take_records, dumper))
+		return -1;
+	return merge(dumper, NULL) ?: finish(dumper, list);
+}
 
 int bw_cmd_dump(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct dumper dumper = {};
+	int first = bw_parse_args(&argp, argc, argv, &dumper);
+	struct bw_kernel *kernel;
+	bool failed;
+
+	if (argc - first != 1)
+		return bw_usage_error(argv, "name one list");
+	bw_sample_init(&dumper.sample, dumper.sample_size);
+	kernel = bw_kernel_open();
+	failed = !kernel || dump(kernel, &dumper, argv[first]);
+	bw_kernel_close(kernel);
+	bw_sample_free(&dumper.sample);
+	bw_entries_free(&dumper.added);
+	return failed ? BW_EXIT_ERROR : 0;
 }

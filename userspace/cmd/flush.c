@@ -1,9 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
 #include "cmd/commands.h"
+#include "load/alter.h"
+#include "load/machine.h"
+
+static const struct argp argp = {
+	.args_doc = "LIST...",
+	.doc = "Delete everything that was added to lists. What was loaded stays.\v"
+	       "Examples:\n"
+	       "  bloomwall flush banned\n"
+	       "  bloomwall flush ads    # also ends the exceptions that were added",
+	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },
+};
 
 int bw_cmd_flush(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct bw_list_change change = { .flags = BLOOMWALL_F_FLUSH };
+	bool force = false;
+	int first = bw_parse_args(&argp, argc, argv, &force);
+
+	if (first == argc)
+		return bw_usage_error(argv, "name the list to flush");
+	return bw_alter_lists(argv + first, argc - first, change, force);
 }

@@ -1,9 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "cmd/commands.h"
+#include "load/load.h"
+
+static const struct argp argp = {
+	.args_doc = "LIST FILE...",
+	.doc = "Create a list, or replace what was loaded into it, in one step. Added entries and counters survive, and on any failure so does the old content. FILE is a path, - or an http(s) URL, in any format.\v"
+	       "Examples:\n"
+	       "  bloomwall load abuse firehol_level1.netset --match inbound\n"
+	       "  bloomwall load ads hosts.txt --except-client 192.168.1.50\n"
+	       "  bloomwall load ssh my-country.zone --invert --port tcp/22 --match inbound\n"
+	       "  bloomwall load trial new-feed.txt --action log",
+	.children = (const struct argp_child[]){ { .argp = &bw_load_argp }, {} },
+};
 
 int bw_cmd_load(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct bw_load load = {};
+	int first = bw_parse_args(&argp, argc, argv, &load);
+
+	if (argc - first < 2)
+		return bw_usage_error(argv, "name a list, and then at least one file");
+	load.list = argv[first];
+	load.files = argv + first + 1;
+	load.file_count = argc - first - 1;
+	return bw_load(&load) ? BW_EXIT_ERROR : 0;
 }

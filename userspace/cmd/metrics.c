@@ -1,9 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include "cli/json.h"
 #include "cmd/commands.h"
+#include "report/status.h"
+
+static const struct argp argp = {
+	.doc = "Print the figures of \"bloomwall stats\" in Prometheus's text format.\v"
+	       "Examples:\n"
+	       "  bloomwall metrics\n"
+	       "  cd /var/lib/prometheus/node-exporter\n"
+	       "  bloomwall metrics >bloomwall.new && mv bloomwall.new bloomwall.prom",
+	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
+};
 
 int bw_cmd_metrics(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	bool json = false;
+
+	if (bw_parse_args(&argp, argc, argv, &json) < argc)
+		return bw_usage_error(argv, "metrics takes no operand");
+	return bw_status_show(NULL, json ? bw_status_print_json : bw_status_print_metrics);
 }

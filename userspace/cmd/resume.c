@@ -1,9 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
 #include "cmd/commands.h"
+#include "load/alter.h"
+#include "load/machine.h"
+
+static const struct argp argp = {
+	.args_doc = "[LIST...]",
+	.doc = "Start matching again, in the named lists or in all.\v"
+	       "Examples:\n"
+	       "  bloomwall resume\n"
+	       "  bloomwall resume ads",
+	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },
+};
 
 int bw_cmd_resume(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct bw_settings settings = { .named = BW_SET_PAUSE, .pause = 0 };
+	struct bw_list_change change = { .settings = &settings };
+	bool force = false;
+	int first = bw_parse_args(&argp, argc, argv, &force);
+
+	return bw_alter_lists(argv + first, argc - first, change, force);
 }

@@ -1,9 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include "cli/json.h"
 #include "cmd/commands.h"
+#include "report/status.h"
+
+static const struct argp argp = {
+	.args_doc = "[LIST]",
+	.doc = "Show each list's entries (IPv4 as addresses, IPv6 as prefixes), memory, hits, age and settings.\v"
+	       "Examples:\n"
+	       "  bloomwall stats\n"
+	       "  bloomwall stats ads --json | jq .lists[0].packets",
+	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
+};
 
 int bw_cmd_stats(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	bool json = false;
+	int first = bw_parse_args(&argp, argc, argv, &json);
+
+	if (argc - first > 1)
+		return bw_usage_error(argv, "name one list, or none for all");
+	return bw_status_show(argv[first], json ? bw_status_print_json : bw_status_print_table);
 }

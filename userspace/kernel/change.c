@@ -164,7 +164,7 @@ static int take_present(void *context, const struct nlmsghdr *reply)
 	return 0;
 }
 
-int bw_change_del(struct bw_kernel *kernel, const struct bw_entry *entries, size_t count,
+int bw_change_del(struct bw_kernel *kernel, const struct bw_timed_entry *entries, size_t count,
 		  bool *present)
 {
 	for (size_t done = 0; done < count;) {
@@ -173,11 +173,11 @@ int bw_change_del(struct bw_kernel *kernel, const struct bw_entry *entries, size
 		if (open_batch(kernel, BLOOMWALL_CMD_DEL, 0, BW_RECORDS_MAX))
 			return -1;
 		for (; done < count; done++, deletion.count++) {
-			size_t size = BW_ADDED_HEAD + bw_record_size(&entries[done]);
+			size_t size = BW_ADDED_HEAD + bw_record_size(&entries[done].entry);
 
 			if (size > batch_room(kernel))
 				break;
-			bw_added_write(&entries[done], 0, grow_batch(kernel, size));
+			bw_added_write(&entries[done].entry, 0, grow_batch(kernel, size));
 		}
 		if (send_batch(kernel, take_present, &deletion))
 			return -1;

@@ -26,6 +26,11 @@ struct bw_connection {
 	char interface[IF_NAMESIZE];		/* empty if unknown */
 };
 
+struct bw_timed_entry {
+	struct bw_entry entry;
+	u64 milliseconds;			/* that it has to live; 0 is for ever */
+};
+
 int bw_change_begin(struct bw_kernel *kernel);
 int bw_change_list(struct bw_kernel *kernel, const struct bw_list_change *change);
 
@@ -36,7 +41,7 @@ int bw_change_data(struct bw_kernel *kernel, unsigned int section, const void *r
 int bw_change_add(struct bw_kernel *kernel, const struct bw_entry *entry, u64 milliseconds);
 
 /* Deletes keys and prefixes, and sets present[i] if entries[i] had been added. */
-int bw_change_del(struct bw_kernel *kernel, const struct bw_entry *entries, size_t count,
+int bw_change_del(struct bw_kernel *kernel, const struct bw_timed_entry *entries, size_t count,
 		  bool *present);
 
 /* protect may be NULL if count is 0. */

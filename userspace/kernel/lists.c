@@ -103,6 +103,15 @@ int bw_lists_get(struct bw_kernel *kernel, const char *name, struct bw_lists *li
 	return -1;
 }
 
+int bw_lists_fetch(const char *name, struct bw_lists *lists)
+{
+	struct bw_kernel *kernel = bw_kernel_open();
+	int result = kernel ? bw_lists_get(kernel, name, lists) : -1;
+
+	bw_kernel_close(kernel);
+	return result;
+}
+
 void bw_lists_free(struct bw_lists *lists)
 {
 	for (size_t i = 0; i < lists->count; i++)

@@ -71,6 +71,7 @@ struct bw_lists {
 
 /* Gets every list, or else the one that is named, which must exist. */
 int bw_lists_get(struct bw_kernel *kernel, const char *name, struct bw_lists *lists);
+int bw_lists_fetch(const char *name, struct bw_lists *lists);	/* over a connection of its own */
 void bw_lists_free(struct bw_lists *lists);
 
 /* NULL, and no message, if there is none of that name. */

@@ -5,12 +5,14 @@
 
 #include "load/census.h"
 #include "load/settings.h"
+#include "store/source.h"
 
 struct bw_load {
 	const char *list;
 	char **files;
 	size_t file_count;
 	struct bw_settings settings;
+	struct bw_source source;
 	bool force, include_local;
 	u64 content_id;			/* 0 for a random one */
 

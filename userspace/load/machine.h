@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What this machine depends on, and no list may take from it by accident. */
+#ifndef BLOOMWALL_LOAD_MACHINE_H
+#define BLOOMWALL_LOAD_MACHINE_H
+
+#include <argp.h>
+
+#include "kernel/change.h"
+#include "kernel/check.h"
+
+struct bw_lifeline {
+	const char *role;		/* "gateway" or "resolver" */
+	struct bw_entry address;
+};
+
+/* Default gateways and resolvers, without those in the local ranges. */
+struct bw_lifelines {
+	unsigned int count;
+	struct bw_lifeline items[BLOOMWALL_MAX_SETTINGS];
+};
+
+int bw_lifelines_find(struct bw_lifelines *lifelines);
+
+/* Names them in a list's settings, so that inverting it leaves them alone. */
+void bw_lifelines_spare(const struct bw_lifelines *lifelines, struct bw_settings *settings);
+
+/* --force, for commands whose only guard is this one. Its input is a bool. */
+extern const struct argp bw_ssh_force_argp;
+
+/* Commits, but unless forced, not if that would block an SSH connection that we are run from. */
+int bw_commit_guarded(struct bw_kernel *kernel, bool force);
+
+/* Calls back with the gateway of each default route, in every table. */
+int bw_each_gateway(void (*each)(void *context, const struct bw_address *gateway), void *context);
+
+/* The interface that leads to an address. name is left as it is if none does. */
+void bw_interface_towards(const struct bw_address *address, char name[IF_NAMESIZE]);
+
+#endif

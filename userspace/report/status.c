@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "report/status.h"
+
+int bw_status_show(const char *only, bw_status_printer *print)
+{
+	struct bw_status status = { .only = only };
+	const struct bw_feed_status *feed;
+	int result;
+
+	/* That has been reported, and the kernel's figures are worth having without it. */
+	if (bw_feed_statuses_read(&status.feeds))
+		status.feeds = (struct bw_feed_statuses){};
+	feed = only ? bw_feed_status_find(&status.feeds, only) : NULL;
+	result = bw_lists_fetch(only, &status.lists);
+	if (!result)
+		result = print(&status);
+	else if (feed && feed->error)
+		bw_notice("its last update failed: %s", feed->error);
+	bw_lists_free(&status.lists);
+	bw_feed_statuses_free(&status.feeds);
+	return result ? BW_EXIT_ERROR : 0;
+}
+
+struct bloomwall_counts bw_list_counts(const struct bw_list *list)
+{
+	return (struct bloomwall_counts){
+		.ipv4_addresses = list->loaded.ipv4_addresses + list->added.ipv4_addresses,
+		.ipv6_prefixes = list->loaded.ipv6_prefixes + list->added.ipv6_prefixes,
+		.names = list->loaded.names + list->added.names,
+		.urls = list->loaded.urls + list->added.urls,
+		.exceptions = list->loaded.exceptions + list->added.exceptions,
+	};
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The state of a namespace, and the three ways to show it. */
+#ifndef BLOOMWALL_REPORT_STATUS_H
+#define BLOOMWALL_REPORT_STATUS_H
+
+#include "kernel/lists.h"
+#include "update/status.h"
+
+struct bw_status {
+	const char *only;		/* the one list to show, or NULL */
+	struct bw_lists lists;
+	struct bw_feed_statuses feeds;
+};
+
+typedef int bw_status_printer(const struct bw_status *status);
+bw_status_printer bw_status_print_table, bw_status_print_json, bw_status_print_metrics;
+
+/* Gets the state and prints it. Returns an exit status. */
+int bw_status_show(const char *only, bw_status_printer *print);
+
+/* What was loaded and what was added, together. */
+struct bloomwall_counts bw_list_counts(const struct bw_list *list);
+
+static inline double bw_fill_ratio(const struct bloomwall_fill *fill)
+{
+	return fill->bits ? (double)fill->bits_set / fill->bits : 0;
+}
+
+static inline bool bw_status_shows(const struct bw_status *status, const char *name)
+{
+	return !status->only || !strcmp(status->only, name);
+}
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <time.h>
+
+#include "cli/json.h"
+#include "filter/rates.h"
+#include "load/settings.h"
+#include "report/status.h"
+
+static json_t *time_json(u64 seconds)
+{
+	return seconds ? bw_json_count(seconds) : json_null();
+}
+
+static json_t *counts_json(struct bloomwall_counts counts)
+{
+	return json_pack("{so so so so so}",
+			 "ipv4_addresses", bw_json_count(counts.ipv4_addresses),
+			 "ipv6_prefixes", bw_json_count(counts.ipv6_prefixes),
+			 "names", bw_json_count(counts.names),
+			 "urls", bw_json_count(counts.urls),
+			 "exceptions", bw_json_count(counts.exceptions));
+}
+
+static void append_setting(void *object, const char *key, const char *value)
+{
+	json_t *array = json_object_get(object, strcmp(key, "except-client") ? key : "except_client");
+
+	if (json_is_array(array))
+		json_array_append_new(array, bw_json_text(value));
+}
+
+static json_t *settings_json(const struct bw_settings *settings)
+{
+	json_t *object = json_pack("{ss ss sb s[] s[] s[] s[]}",
+				   "action", bw_action_text(settings).text,
+				   "match", bw_side_name(settings->side),
+				   "invert", settings->invert,
+				   "interface", "port", "client", "except_client");
+
+	bw_settings_each(settings, append_setting, object);
+	return object;
+}
+
+static json_t *filter_json(const struct bw_list *list)
+{
+	struct bw_filter_rates rates;
+
+	if (!bw_filter_rates(list->filter, list->filter_len, &rates))
+		return json_null();
+	return json_pack("{so so sf sf sf sf si}",
+			 "capacity", bw_json_count(rates.capacity),
+			 "bits", bw_json_count(list->fill.bits),
+			 "fill", bw_fill_ratio(&list->fill),
+			 "p", rates.asked,
+			 "p_per_lookup", rates.per_lookup,
+			 "p_per_request", rates.per_request,
+			 "lookups_per_request", rates.lookups);
+}
+
+static json_t *list_json(const struct bw_list *list)
+{
+	u64 pause = list->settings.pause;
+	json_t *object = json_pack("{so ss sb so}",
+				   "name", bw_json_text(list->name),
+				   "action", bw_action_name(list->settings.action),
+				   "paused", pause != 0,
+				   "loaded_at", time_json(list->loaded_at));
+	json_t *rest = json_pack("{so so so so so so so}",
+				 "memory_bytes", bw_json_count(list->memory),
+				 "packets", bw_json_count(list->packets),
+				 "bytes", bw_json_count(list->bytes),
+				 "added", counts_json(list->added),
+				 "settings", settings_json(&list->settings),
+				 "resumes_in", pause && pause != BLOOMWALL_PAUSE_FOR_EVER ?
+					       json_real(pause / 1000.0) : json_null(),
+				 "approximate", filter_json(list));
+
+	json_object_update_new(object, counts_json(bw_list_counts(list)));
+	json_object_update_new(object, rest);
+	return object;
+}
+
+static json_t *feed_json(const struct bw_feed_status *feed)
+{
+	u64 now = time(NULL);
+
+	return json_pack("{so so so so so}",
+			 "name", bw_json_text(feed->name),
+			 "error", bw_json_text(feed->error),
+			 "tried_at", time_json(feed->tried_at),
+			 "succeeded_at", time_json(feed->succeeded_at),
+			 "age", feed->succeeded_at ?
+				bw_json_count(now - min(now, feed->succeeded_at)) : json_null());
+}
+
+static json_t *shared_filter_json(const struct bloomwall_fill *fill)
+{
+	if (!fill->bits)
+		return json_null();
+	return json_pack("{so sf sf}", "bits", bw_json_count(fill->bits),
+			 "fill", bw_fill_ratio(fill), "p_per_lookup", bw_index_rate(fill));
+}
+
+int bw_status_print_json(const struct bw_status *status)
+{
+	json_t *lists = json_array(), *feeds = json_array(), *uninspected = json_object();
+
+	for (size_t i = 0; i < status->lists.count; i++)
+		json_array_append_new(lists, list_json(&status->lists.items[i]));
+	for (size_t i = 0; i < status->feeds.count; i++) {
+		if (bw_status_shows(status, status->feeds.feeds[i].name))
+			json_array_append_new(feeds, feed_json(&status->feeds.feeds[i]));
+	}
+	for (size_t i = 0; i < status->lists.counter_count; i++)
+		json_object_set_new(uninspected, status->lists.counters[i].name,
+				    bw_json_count(status->lists.counters[i].packets));
+	return bw_json_print(json_pack("{so so so so so}",
+				       "memory_bytes", bw_json_count(status->lists.memory),
+				       "lists", lists,
+				       "filter", shared_filter_json(&status->lists.fill),
+				       "uninspected", uninspected,
+				       "feeds", feeds));
+}

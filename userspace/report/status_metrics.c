@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Prometheus's text format, in which all the samples of one metric stand together. */
+#include "filter/rates.h"
+#include "load/settings.h"
+#include "report/status.h"
+
+static void describe(const char *name, const char *help)
+{
+	printf("# HELP bloomwall_%s %s\n# TYPE bloomwall_%s %s\n", name, help, name,
+	       strstr(name, "_total") ? "counter" : "gauge");
+}
+
+static void print_label_value(const char *text)
+{
+	for (size_t len = strlen(text), size; len; text += size, len -= size) {
+		size = bw_printable_length(text, len);
+		if (!size) {
+			printf("\\\\x%02x", (u8)*text);
+			size = 1;
+			continue;
+		}
+		if (*text == '"' || *text == '\\')
+			putchar('\\');
+		fwrite(text, 1, size, stdout);
+	}
+}
+
+/* labels are names and values by turns, and end with NULL. */
+static void print_sample(const char *name, double value, const char *const *labels)
+{
+	printf("bloomwall_%s", name);
+	for (size_t i = 0; labels[i]; i += 2) {
+		printf("%c%s=\"", i ? ',' : '{', labels[i]);
+		print_label_value(labels[i + 1]);
+		putchar('"');
+	}
+	printf("%s %.16g\n", *labels ? "}" : "", value);
+}
+
+#define sample(name, value, ...) print_sample(name, value, (const char *const []){ __VA_ARGS__, NULL })
+
+static void sample_counts(const char *name, const struct bw_list *list, const char *origin,
+			  const struct bloomwall_counts *counts)
+{
+	static const char *const kinds[] = {
+		"ipv4_addresses", "ipv6_prefixes", "names", "urls", "exceptions"
+	};
+	const u64 values[] = {
+		counts->ipv4_addresses, counts->ipv6_prefixes, counts->names, counts->urls,
+		counts->exceptions
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		sample(name, values[i], "list", list->name, "kind", kinds[i], "origin", origin);
+}
+
+enum { INFO, PAUSED, ENTRIES, MEMORY, PACKETS, BYTES, LOADED_AT, FILL, RATE };
+
+static const struct metric {
+	const char *name, *help;
+} list_metrics[] = {
+	[INFO] = { "list_info", "Always 1, with the list's action as a label." },
+	[PAUSED] = { "list_paused", "Whether the list is paused." },
+	[ENTRIES] = { "list_entries", "What the list holds, by kind and by how it got there." },
+	[MEMORY] = { "list_memory_bytes", "Kernel memory that the list holds by itself." },
+	[PACKETS] = { "list_packets_total", "Packets that the list matched." },
+	[BYTES] = { "list_bytes_total", "Size of the packets that the list matched." },
+	[LOADED_AT] = { "list_loaded_timestamp_seconds", "When the list was last loaded." },
+	[FILL] = { "list_filter_fill_ratio", "Share of bits set in an approximate list." },
+	[RATE] = { "list_false_positive_ratio", "Chance that an approximate list matches wrongly." },
+};
+
+static void sample_list(int metric, const struct bw_list *list)
+{
+	const char *name = list_metrics[metric].name;
+	struct bw_filter_rates rates;
+
+	switch (metric) {
+	case INFO:
+		sample(name, 1, "list", list->name, "action", bw_action_name(list->settings.action));
+		break;
+	case PAUSED:
+		sample(name, list->settings.pause != 0, "list", list->name);
+		break;
+	case ENTRIES:
+		sample_counts(name, list, "loaded", &list->loaded);
+		sample_counts(name, list, "added", &list->added);
+		break;
+	case MEMORY:
+		sample(name, list->memory, "list", list->name);
+		break;
+	case PACKETS:
+		sample(name, list->packets, "list", list->name);
+		break;
+	case BYTES:
+		sample(name, list->bytes, "list", list->name);
+		break;
+	case LOADED_AT:
+		if (list->loaded_at)
+			sample(name, list->loaded_at, "list", list->name);
+		break;
+	case FILL:
+		if (list->filter)
+			sample(name, bw_fill_ratio(&list->fill), "list", list->name);
+		break;
+	case RATE:
+		if (!bw_filter_rates(list->filter, list->filter_len, &rates))
+			break;
+		sample(name, rates.per_lookup, "list", list->name, "per", "lookup");
+		sample(name, rates.per_request, "list", list->name, "per", "request");
+	}
+}
+
+enum { FAILED, ERROR, TRIED_AT, SUCCEEDED_AT };
+
+static const struct metric feed_metrics[] = {
+	[FAILED] = { "feed_failed", "Whether the feed's last update failed." },
+	[ERROR] = { "feed_error_info", "Always 1, with why the last update failed as a label." },
+	[TRIED_AT] = { "feed_last_try_timestamp_seconds", "When the feed was last tried." },
+	[SUCCEEDED_AT] = { "feed_last_success_timestamp_seconds",
+			   "When the list was last known to be current; 0 is never." },
+};
+
+static void sample_feed(int metric, const struct bw_feed_status *feed)
+{
+	const char *name = feed_metrics[metric].name;
+
+	if (metric == FAILED)
+		sample(name, feed->error ? 1 : 0, "list", feed->name);
+	else if (metric != ERROR)
+		sample(name, metric == TRIED_AT ? feed->tried_at : feed->succeeded_at, "list",
+		       feed->name);
+	else if (feed->error)
+		sample(name, 1, "list", feed->name, "error", feed->error);
+}
+
+static void print_namespace(const struct bw_lists *lists)
+{
+	describe("memory_bytes", "Kernel memory in this network namespace, shared structures included.");
+	sample("memory_bytes", lists->memory, NULL);
+	describe("filter_fill_ratio", "Share of bits set in the filter before the exact lists.");
+	sample("filter_fill_ratio", bw_fill_ratio(&lists->fill), NULL);
+	describe("uninspected_packets_total", "Packets that passed without inspection, by cause.");
+	for (size_t i = 0; i < lists->counter_count; i++)
+		sample("uninspected_packets_total", lists->counters[i].packets, "cause",
+		       lists->counters[i].name);
+}
+
+int bw_status_print_metrics(const struct bw_status *status)
+{
+	print_namespace(&status->lists);
+	for (size_t metric = 0; metric < ARRAY_SIZE(list_metrics); metric++) {
+		describe(list_metrics[metric].name, list_metrics[metric].help);
+		for (size_t i = 0; i < status->lists.count; i++)
+			sample_list(metric, &status->lists.items[i]);
+	}
+	for (size_t metric = 0; metric < ARRAY_SIZE(feed_metrics); metric++) {
+		describe(feed_metrics[metric].name, feed_metrics[metric].help);
+		for (size_t i = 0; i < status->feeds.count; i++)
+			sample_feed(metric, &status->feeds.feeds[i]);
+	}
+	return 0;
+}

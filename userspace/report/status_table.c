@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A row for each list, and indented under it whatever is unusual about that list. */
+#include <time.h>
+
+#include "filter/rates.h"
+#include "load/settings.h"
+#include "report/status.h"
+
+#define COLUMNS 10
+#define LEFT_ALIGNED 2
+
+struct row {
+	struct bw_short_text cells[COLUMNS];
+};
+
+static const struct row heading = { {
+	{ "LIST" }, { "ACTION" }, { "IPV4" }, { "IPV6" }, { "NAMES" }, { "URLS" }, { "MEMORY" },
+	{ "HITS" }, { "TRAFFIC" }, { "LOADED" },
+} };
+
+/* In its largest unit alone: 3h ago. */
+static struct bw_short_text age_text(u64 then)
+{
+	struct bw_short_text age;
+	u64 now = time(NULL);
+
+	if (!then)
+		return (struct bw_short_text){ "never" };
+	age = bw_duration_text((now - min(now, then)) * 1000);
+	strcpy(age.text + strspn(age.text, "0123456789") + 1, " ago");
+	return age;
+}
+
+static struct bw_short_text entries_text(u64 count)
+{
+	return count ? bw_count_text(count) : (struct bw_short_text){ "-" };
+}
+
+static struct row row_of(const struct bw_list *list)
+{
+	struct bloomwall_counts counts = bw_list_counts(list);
+	struct row row = { {
+		{}, bw_action_text(&list->settings), entries_text(counts.ipv4_addresses),
+		entries_text(counts.ipv6_prefixes), entries_text(counts.names),
+		entries_text(counts.urls), bw_size_text(list->memory), bw_count_text(list->packets),
+		bw_size_text(list->bytes), age_text(list->loaded_at),
+	} };
+
+	strcpy(row.cells[0].text, list->name);
+	return row;
+}
+
+static void widen(int widths[COLUMNS], struct row row)
+{
+	for (int i = 0; i < COLUMNS; i++)
+		widths[i] = max_t(int, widths[i], strlen(row.cells[i].text));
+}
+
+static void print_row(const int widths[COLUMNS], struct row row)
+{
+	for (int i = 0; i < COLUMNS; i++)
+		printf("%*s%s", i < LEFT_ALIGNED ? -widths[i] : widths[i], row.cells[i].text,
+		       i + 1 < COLUMNS ? "  " : "\n");
+}
+
+static void print_flag(void *context, const char *key, const char *value)
+{
+	bool *started = context;
+
+	if (!strcmp(key, "action"))
+		return;
+	printf("%s --%s", *started ? "" : "  settings:", key);
+	*started = true;
+	if (strcmp(key, "invert")) {
+		putchar(' ');
+		bw_put_escaped(stdout, value, strlen(value));
+	}
+}
+
+static void print_counts(const char *label, const struct bloomwall_counts *counts)
+{
+	const struct {
+		u64 count;
+		const char *one, *several;
+	} kinds[] = {
+		{ counts->ipv4_addresses, "IPv4 address", "IPv4 addresses" },
+		{ counts->ipv6_prefixes, "IPv6 prefix", "IPv6 prefixes" },
+		{ counts->names, "name", "names" },
+		{ counts->urls, "URL", "URLs" },
+		{ counts->exceptions, "exception", "exceptions" },
+	};
+	bool started = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!kinds[i].count)
+			continue;
+		printf("%s %s %s", started ? "," : label, bw_count_text(kinds[i].count).text,
+		       kinds[i].count == 1 ? kinds[i].one : kinds[i].several);
+		started = true;
+	}
+	if (started)
+		putchar('\n');
+}
+
+static void print_feed(const struct bw_feed_status *feed)
+{
+	printf("  feed: last good %s", age_text(feed->succeeded_at).text);
+	if (feed->error) {
+		printf("; FAILED %s: ", age_text(feed->tried_at).text);
+		bw_put_escaped(stdout, feed->error, strlen(feed->error));
+	}
+	putchar('\n');
+}
+
+static void print_details(const struct bw_list *list, const struct bw_feed_status *feed)
+{
+	struct bw_filter_rates rates;
+	bool has_flags = false;
+
+	if (list->settings.pause == BLOOMWALL_PAUSE_FOR_EVER)
+		puts("  paused: until \"bloomwall resume\"");
+	else if (list->settings.pause)
+		printf("  paused: for %s more\n", bw_duration_text(list->settings.pause).text);
+	bw_settings_each(&list->settings, print_flag, &has_flags);
+	if (has_flags)
+		putchar('\n');
+	print_counts("  loaded with:",
+		     &(struct bloomwall_counts){ .exceptions = list->loaded.exceptions });
+	print_counts("  added:", &list->added);
+	if (bw_filter_rates(list->filter, list->filter_len, &rates))
+		printf("  approximate: room for %s, filter %.1f%% full; false positives %.2g per lookup, at most %.2g per request\n",
+		       bw_count_text(rates.capacity).text, 100 * bw_fill_ratio(&list->fill),
+		       rates.per_lookup, rates.per_request);
+	if (feed)
+		print_feed(feed);
+}
+
+static void print_lists(const struct bw_status *status)
+{
+	const struct bw_list *lists = status->lists.items;
+	int widths[COLUMNS] = {};
+
+	widen(widths, heading);
+	for (size_t i = 0; i < status->lists.count; i++)
+		widen(widths, row_of(&lists[i]));
+	print_row(widths, heading);
+	for (size_t i = 0; i < status->lists.count; i++) {
+		print_row(widths, row_of(&lists[i]));
+		print_details(&lists[i], bw_feed_status_find(&status->feeds, lists[i].name));
+	}
+}
+
+static void print_missing_feeds(const struct bw_status *status)
+{
+	for (size_t i = 0; i < status->feeds.count; i++) {
+		const struct bw_feed_status *feed = &status->feeds.feeds[i];
+
+		if (!bw_status_shows(status, feed->name) ||
+		    bw_lists_find(&status->lists, feed->name))
+			continue;
+		bw_put_escaped(stdout, feed->name, strlen(feed->name));
+		puts("  (not loaded)");
+		print_feed(feed);
+	}
+}
+
+static void print_namespace(const struct bw_lists *lists)
+{
+	bool started = false;
+
+	printf("\nMemory in all: %s\n", bw_size_text(lists->memory).text);
+	if (lists->fill.bits)
+		printf("Filter before the exact lists: %.1f%% full; false positives %.2g, which the lists then turn down\n",
+		       100 * bw_fill_ratio(&lists->fill), bw_index_rate(&lists->fill));
+	for (size_t i = 0; i < lists->counter_count; i++) {
+		if (!lists->counters[i].packets)
+			continue;
+		printf("%s %s %s", started ? "," : "Passed without inspection:",
+		       bw_count_text(lists->counters[i].packets).text, lists->counters[i].name);
+		started = true;
+	}
+	if (started)
+		putchar('\n');
+}
+
+int bw_status_print_table(const struct bw_status *status)
+{
+	if (status->lists.count)
+		print_lists(status);
+	else
+		puts("There are no lists. \"bloomwall load LIST FILE\" makes one.");
+	print_missing_feeds(status);
+	print_namespace(&status->lists);
+	return 0;
+}
