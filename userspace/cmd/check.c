@@ -46,7 +46,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		checker->all = true;
 		return 0;
 	case OPTION_CLIENT:
-		if (bw_parse_address(arg, &checker->client))
+		if (bw_address_of_text(arg, &checker->client))
 			return 0;
 		bw_error("--client takes the address of who asks, not \"%s\"", arg);
 		return EINVAL;

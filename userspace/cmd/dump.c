@@ -160,8 +160,10 @@ static int take_records(void *context, unsigned int section, const void *records
 {
 	struct dumper *dumper = context;
 
-	dumper->approximate = section >= BLOOMWALL_SECTION_FILTER;
-	return dumper->approximate ?: bw_each_record(section, records, len, take_loaded, dumper);
+	if (section < BLOOMWALL_SECTION_FILTER)
+		return bw_each_record(section, records, len, take_loaded, dumper);
+	dumper->approximate = true;
+	return 1;
 }
 
 static int finish(struct dumper *dumper, const char *list)

@@ -52,7 +52,7 @@ static void add_resolvers(struct bw_lifelines *lifelines, const char *path)
 		return;
 	while (fgets(line, sizeof(line), file)) {
 		if (sscanf(line, " nameserver %63[0-9a-fA-F:.]", text) == 1 &&
-		    bw_parse_address(text, &address))
+		    bw_address_of_text(text, &address))
 			add(lifelines, "resolver", &address);
 	}
 	fclose(file);

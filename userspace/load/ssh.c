@@ -24,7 +24,7 @@ static bool read_address(char *text, struct bw_address *address, char interface[
 		*zone++ = '\0';
 		snprintf(interface, IF_NAMESIZE, "%s", zone);
 	}
-	return bw_parse_address(text, address);
+	return bw_address_of_text(text, address);
 }
 
 static void add_connection(struct connections *connections, const char *text)

@@ -38,7 +38,7 @@ json_t *bw_verdict_json(const char *item, size_t len, const struct bw_match *mat
 			 "entry", bw_json_text(bw_match_entry(match, room)));
 }
 
-bool bw_parse_address(const char *text, struct bw_address *address)
+bool bw_address_of_text(const char *text, struct bw_address *address)
 {
 	struct in6_addr ipv6;
 
