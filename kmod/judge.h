@@ -5,10 +5,8 @@
 
 #include <linux/skbuff.h>
 
-#include "core/entry.h"
-
-struct bw_net;
-struct bw_packet;
+#include "match.h"
+#include "packet.h"
 
 /* Weaker than every action. */
 #define BW_UNLISTED __BLOOMWALL_ACTION_COUNT
@@ -17,6 +15,10 @@ struct bw_verdict {
 	enum bloomwall_action action;
 	u32 mark, mask;
 };
+
+/* The list that decides on the address that the stage is about, or NULL. */
+const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
+				       const struct bw_packet *packet, enum bw_stage stage);
 
 struct bw_verdict bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
 				   const struct bw_request *request,
@@ -28,6 +30,15 @@ bool bw_wants_url(struct bw_net *bw, const struct bw_request *host);
 /* Whether a name under a blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
 bool bw_may_resolve_below(struct bw_net *bw, struct bw_packet *packet,
 			  const struct bw_request *name);
+
+static inline struct bw_verdict bw_verdict_of(const struct bw_list *list)
+{
+	if (!list)
+		return (struct bw_verdict){ BW_UNLISTED };
+	return (struct bw_verdict){ list->settings->action,
+				    list->settings->mark & list->settings->mask,
+				    list->settings->mask };
+}
 
 static inline void bw_apply_mark(struct sk_buff *skb, struct bw_verdict verdict)
 {

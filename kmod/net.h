@@ -15,10 +15,11 @@ struct bw_net {
 	struct bw_inspector *inspector;		/* there while a snapshot has names */
 	struct net *net;
 
-	struct mutex lock;			/* guards all changes to the fields above and below */
+	struct mutex lock;			/* guards writes, from snapshot to reassembles */
 	struct bw_added *added;			/* there while a snapshot has added entries */
 	struct delayed_work expiry;
 	struct bw_hooks hooks;
+	bool reassembles;
 
 	spinlock_t changes_lock;		/* guards changes */
 	struct list_head changes;		/* begun and not yet committed */

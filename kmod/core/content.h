@@ -15,6 +15,7 @@ struct bw_content {
 	struct bw_key_set *keys[2];
 	struct bw_approx *approx;
 	struct bloomwall_counts counts;
+	bool excepts_urls;
 	size_t bytes;
 };
 
@@ -23,7 +24,10 @@ struct bw_content_builder;
 struct bw_content_builder *bw_content_begin(void);
 void bw_content_abort(struct bw_content_builder *builder);
 
-/* These return -ENOMEM, or -EINVAL with a sentence in *why. After either, abort. */
+/*
+ * These return -ENOMEM, or -EINVAL with a sentence in *why. A builder whose feeding failed must
+ * be aborted. Finishing consumes it either way.
+ */
 int bw_content_feed(struct bw_content_builder *builder, unsigned int section, const u8 *records,
 		    size_t len, const char **why);
 int bw_content_finish(struct bw_content_builder *builder, struct bw_content *content,

@@ -5,12 +5,11 @@
 
 #define IPV4_SIZE 8
 #define IPV6_SIZE 32
-#define KEY_HEAD 2
 
 size_t bw_record_size(const struct bw_entry *entry)
 {
 	if (entry->kind == BW_KEY)
-		return KEY_HEAD + entry->key.len;
+		return BW_KEY_HEAD + entry->key.len;
 	return entry->kind == BW_IPV4 ? IPV4_SIZE : IPV6_SIZE;
 }
 
@@ -24,7 +23,7 @@ size_t bw_record_write(const struct bw_entry *entry, u8 *to)
 		bw_ip6_store(entry->v6.last, to + 16);
 	} else {
 		put_unaligned_le16(entry->key.len, to);
-		memcpy(to + KEY_HEAD, entry->key.bytes, entry->key.len);
+		memmove(to + BW_KEY_HEAD, entry->key.bytes, entry->key.len);
 	}
 	return bw_record_size(entry);
 }
@@ -46,11 +45,11 @@ int bw_record_read(unsigned int section, const u8 *from, size_t len, struct bw_e
 		entry->v6.last = bw_ip6_load(from + 16);
 		return bw_ip6_less(entry->v6.last, entry->v6.first) ? -EINVAL : IPV6_SIZE;
 	}
-	if (entry->kind == BW_KEY && len >= KEY_HEAD) {
+	if (entry->kind == BW_KEY && len >= BW_KEY_HEAD) {
 		entry->key.len = get_unaligned_le16(from);
-		entry->key.bytes = from + KEY_HEAD;
-		if (entry->key.len <= len - KEY_HEAD && bw_key_valid(entry->key))
-			return KEY_HEAD + entry->key.len;
+		entry->key.bytes = from + BW_KEY_HEAD;
+		if (entry->key.len <= len - BW_KEY_HEAD && bw_key_valid(entry->key))
+			return BW_KEY_HEAD + entry->key.len;
 	}
 	return -EINVAL;
 }

@@ -5,7 +5,8 @@
 
 #include "core/entry.h"
 
-#define BW_RECORD_MAX (2 + BLOOMWALL_MAX_KEY)
+#define BW_KEY_HEAD 2
+#define BW_RECORD_MAX (BW_KEY_HEAD + BLOOMWALL_MAX_KEY)
 #define BW_ADDED_HEAD 9
 
 static inline enum bloomwall_section bw_section_of(const struct bw_entry *entry)
@@ -15,7 +16,7 @@ static inline enum bloomwall_section bw_section_of(const struct bw_entry *entry)
 
 size_t bw_record_size(const struct bw_entry *entry);
 
-/* Returns the size. */
+/* Returns the size. A key may be in its place already. */
 size_t bw_record_write(const struct bw_entry *entry, u8 *to);
 
 /*

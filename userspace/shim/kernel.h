@@ -33,6 +33,9 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+#define READ_ONCE(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define WRITE_ONCE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/ip.h>
+#include <linux/ipv6.h>
+#include <net/dst.h>
+
+#include "core/key_index.h"
+#include "judge.h"
+
+/* What a query's origin points to. */
+struct endpoints {
+	struct bw_item source, destination;
+	struct bloomwall_ports port;
+};
+
+static void find_endpoints(struct endpoints *ends, const struct bw_packet *packet)
+{
+	const struct sk_buff *skb = packet->skb;
+
+	if (bw_is_ipv4(packet)) {
+		ends->source = bw_address_item(&ip_hdr(skb)->saddr, sizeof(__be32));
+		ends->destination = bw_address_item(&ip_hdr(skb)->daddr, sizeof(__be32));
+	} else {
+		ends->source = bw_address_item(&ipv6_hdr(skb)->saddr, sizeof(struct in6_addr));
+		ends->destination = bw_address_item(&ipv6_hdr(skb)->daddr, sizeof(struct in6_addr));
+	}
+	ends->port.protocol = packet->has_ports ? packet->protocol : 0;
+	ends->port.first = packet->has_ports ? packet->dport : 0;
+}
+
+static void describe(struct bw_query *query, const struct bw_packet *packet,
+		     const struct endpoints *ends, enum bw_stage stage)
+{
+	/* state->out is stale once NAT or a mark has routed the packet again. */
+	const struct net_device *device = packet->state->in ?: skb_dst(packet->skb)->dev;
+
+	query->stage = stage;
+	query->origin = (struct bw_origin){
+		.client = &ends->source,
+		.receiver = stage == BW_LATE_SOURCE ? &ends->destination : NULL,
+		.interface = device->name,
+		.port = &ends->port,
+		.own = !packet->state->in || device->flags & IFF_LOOPBACK,
+	};
+	query->syn = packet->tcp_syn;
+	query->ignore_pause = false;
+	query->packet = packet;
+}
+
+static void hit(const struct bw_query *query, const struct bw_list *list)
+{
+	struct bw_watch *watch = &bw_net_of(query->packet->state->net)->watch;
+
+	this_cpu_inc(list->hits->packets);
+	this_cpu_add(list->hits->bytes, query->packet->skb->len);
+	if (unlikely(bw_watched(watch)))
+		bw_watch_report(watch, query, list);
+}
+
+const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
+				       const struct bw_packet *packet, enum bw_stage stage)
+{
+	struct endpoints ends;
+	struct bw_query query;
+
+	find_endpoints(&ends, packet);
+	query.snapshot = snapshot;
+	query.item = stage == BW_SOURCE || stage == BW_LATE_SOURCE ? ends.source : ends.destination;
+	if (!bw_query_begin(&query))
+		return NULL;
+	describe(&query, packet, &ends, stage);
+	return bw_query_decide(&query, hit);
+}
+
+static bool begin_request(struct bw_query *query, struct endpoints *ends, struct bw_net *bw,
+			  const struct bw_packet *packet, const struct bw_request *request)
+{
+	query->snapshot = rcu_dereference(bw->snapshot);
+	query->item.kind = BW_KEY;
+	query->item.request = request;
+	if (likely(!bw_query_begin(query)))
+		return false;
+	find_endpoints(ends, packet);
+	describe(query, packet, ends, BW_ANYWHERE);
+	return true;
+}
+
+struct bw_verdict bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
+				   const struct bw_request *request,
+				   enum bloomwall_seen_in seen_in)
+{
+	struct endpoints ends;
+	struct bw_query query;
+
+	if (!begin_request(&query, &ends, bw, packet, request))
+		return bw_verdict_of(NULL);
+	query.seen_in = seen_in;
+	return bw_verdict_of(bw_query_decide(&query, hit));
+}
+
+bool bw_wants_url(struct bw_net *bw, const struct bw_request *host)
+{
+	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
+
+	return snapshot->unindexed_urls ||
+	       (snapshot->keys && bw_key_index_wants_url(snapshot->keys, host));
+}
+
+bool bw_may_resolve_below(struct bw_net *bw, struct bw_packet *packet,
+			  const struct bw_request *name)
+{
+	struct endpoints ends;
+	struct bw_query query;
+
+	return !begin_request(&query, &ends, bw, packet, name) || bw_query_may_pass_below(&query);
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <net/netns/generic.h>
+
+#include "change.h"
+#include "commit.h"
+#include "net.h"
+#include "snapshot.h"
+
+static unsigned int net_id __read_mostly;
+
+struct bw_net *bw_net_of(const struct net *net)
+{
+	return net_generic(net, net_id);
+}
+
+static int __net_init net_init(struct net *net)
+{
+	struct bw_net *bw = bw_net_of(net);
+
+	RCU_INIT_POINTER(bw->snapshot, &bw_no_lists);
+	bw->net = net;
+	mutex_init(&bw->lock);
+	INIT_DELAYED_WORK(&bw->expiry, bw_commit_expiry);
+	spin_lock_init(&bw->changes_lock);
+	INIT_LIST_HEAD(&bw->changes);
+	bw_watch_init(&bw->watch);
+	return 0;
+}
+
+/* A grace period passes between this and net_exit(), after which no packet is in a hook. */
+static void __net_exit net_pre_exit(struct net *net)
+{
+	struct bw_net *bw = bw_net_of(net);
+
+	cancel_delayed_work_sync(&bw->expiry);
+	bw_hooks_trim(bw, &bw_no_lists);
+}
+
+static void __net_exit net_exit(struct net *net)
+{
+	struct bw_net *bw = bw_net_of(net);
+
+	bw_change_abandon_all(bw);
+	bw_commit_nothing_left(bw);
+	bw_watch_destroy(&bw->watch);
+}
+
+static struct pernet_operations pernet_operations = {
+	.init = net_init,
+	.pre_exit = net_pre_exit,
+	.exit = net_exit,
+	.id = &net_id,
+	.size = sizeof(struct bw_net),
+};
+
+int bw_net_init(void)
+{
+	return register_pernet_subsys(&pernet_operations);
+}
+
+void bw_net_exit(void)
+{
+	unregister_pernet_subsys(&pernet_operations);
+}
