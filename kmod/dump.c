@@ -18,6 +18,7 @@ struct sk_buff *bw_dump_message(struct bw_dump *dump, size_t size)
 	struct sk_buff *skb = bw_fits(size) ? alloc_skb(size, GFP_KERNEL | __GFP_NOWARN) : NULL;
 
 	if (skb) {
+		skb_reserve(skb, round_down(skb_tailroom(skb) - size, NLA_ALIGNTO));
 		make_room(dump->cb, skb_tailroom(skb));
 		__skb_queue_tail(&dump->messages, skb);
 	}
