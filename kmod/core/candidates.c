@@ -47,7 +47,7 @@ void bw_tails_find(struct bw_tails *tails, const struct bw_request *request, u64
 
 static __always_inline u64 hash_key(u64 seed, struct bw_key key, struct bw_shapes *shapes)
 {
-	struct tail tail = { .hash = seed, .end = bw_find_marker(key.bytes, 0, key.len) };
+	struct tail tail = { .hash = seed, .end = bw_key_host_len(key) };
 	struct bw_request request = { key.bytes, tail.end, key.len };
 	struct bw_host host = { .hash = seed };
 

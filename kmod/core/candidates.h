@@ -9,8 +9,8 @@
 #ifndef BLOOMWALL_CORE_CANDIDATES_H
 #define BLOOMWALL_CORE_CANDIDATES_H
 
-#include "core/entry.h"
 #include "core/hash.h"
+#include "core/key.h"
 
 /*
  * The kinds and depths of entry that are in use, as in struct bloomwall_filter. All zero is none.
@@ -84,23 +84,6 @@ static __always_inline u32 bw_label_end(const struct bw_request *request, u32 fr
 			return from + __ffs64(dots) / 8 + 1;
 	}
 	return len;
-}
-
-/* The first marker at or after from, or else len. */
-static __always_inline u32 bw_find_marker(const u8 *key, u32 from, u32 len)
-{
-	const u64 ones = 0x0101010101010101ULL;
-
-	for (; from + 8 <= len; from += 8) {
-		u64 word = get_unaligned_le64(key + from);
-		u64 markers = (word - ones * (BLOOMWALL_KEY_QUERY + 1)) & ~word & ones * 0x80;
-
-		if (markers)
-			return from + __ffs64(markers) / 8;
-	}
-	while (from < len && key[from] > BLOOMWALL_KEY_QUERY)
-		from++;
-	return from;
 }
 
 /* Takes one more label, unless there is none or depths has no bit for it or beyond. */

@@ -5,14 +5,27 @@
 
 #include "core/entry.h"
 
+/* The first marker at or after from, or else len. */
+static __always_inline u32 bw_find_marker(const u8 *key, u32 from, u32 len)
+{
+	const u64 ones = 0x0101010101010101ULL;
+
+	for (; from + 8 <= len; from += 8) {
+		u64 word = get_unaligned_le64(key + from);
+		u64 markers = (word - ones * (BLOOMWALL_KEY_QUERY + 1)) & ~word & ones * 0x80;
+
+		if (markers)
+			return from + __ffs64(markers) / 8;
+	}
+	while (from < len && key[from] > BLOOMWALL_KEY_QUERY)
+		from++;
+	return from;
+}
+
 /* The length of a key's host, with its last dot: what comes before the first marker. */
 static inline u32 bw_key_host_len(struct bw_key key)
 {
-	u32 len = 0;
-
-	while (len < key.len && key.bytes[len] > BLOOMWALL_KEY_QUERY)
-		len++;
-	return len;
+	return bw_find_marker(key.bytes, 0, key.len);
 }
 
 static inline bool bw_key_is_url(struct bw_key key)

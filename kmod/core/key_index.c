@@ -102,7 +102,7 @@ static void enter_set(struct filler *filler, const struct bw_key_set *set)
 	filler->entered = 0;
 	bw_keys_rewind(&filler->cursor, set);
 	while (bw_keys_next(&filler->cursor, &key)) {
-		struct bw_key host = { key.bytes, bw_find_marker(key.bytes, 0, key.len) };
+		struct bw_key host = { key.bytes, bw_key_host_len(key) };
 
 		enter(filler, bw_key_note(index->seed, key, &index->shapes));
 		if (host.len < key.len && key.bytes[host.len] != BLOOMWALL_KEY_EXACT)

@@ -65,8 +65,8 @@ static __always_inline bool set(const struct bw_bits *bits, u64 hash)
 		for (unsigned int j = 0; j < bits->geometry.bits_per_block; j++) {
 			unsigned int bit = bw_bloom_next_bit(&state), mask = 1 << bit % 8;
 
-			missing |= ~__atomic_load_n(&block[bit / 8], __ATOMIC_RELAXED) & mask;
-			__atomic_fetch_or(&block[bit / 8], mask, __ATOMIC_RELAXED);
+			missing |= ~block[bit / 8] & mask;
+			block[bit / 8] |= mask;
 		}
 		hash = bw_bloom_next_hash(hash);
 	}
