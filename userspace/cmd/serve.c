@@ -1,9 +1,116 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <netdb.h>
+#include <unistd.h>
+
+#include "answer/answer.h"
+#include "answer/http.h"
 #include "cli/cli.h"
 #include "cmd/commands.h"
 
+#define DEFAULT_HOST "127.0.0.1"
+#define DEFAULT_LISTEN DEFAULT_HOST ":8053"
+
+struct serve {
+	struct bw_lookup_options lookup;
+	const char *listen;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct serve *serve = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &serve->lookup;
+		return 0;
+	case 'l':
+		serve->listen = argument;
+		return 0;
+	case ARGP_KEY_ARG:
+		argp_error(state, "\"%s\" is not an option; a list is named with --file", argument);
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]) {
+		{ .name = "listen", .key = 'l', .arg = "[ADDRESS:]PORT",
+		  .doc = "Where to listen (default " DEFAULT_LISTEN "); port 0 picks one" },
+		{}
+	},
+	.parser = parse_option,
+	.doc = "Answer lookups over HTTP: 403 if the item is blocked and 200 if it is not, with the JSON of \"check --json\".\v"
+	       "Ask for /check/ITEM, /check?item=ITEM, or /check with the header X-Item. The header X-Client says who asks. There is no authentication.\n\n"
+	       "Examples:\n"
+	       "  bloomwall serve --file ads.txt &\n"
+	       "  curl http://" DEFAULT_LISTEN "/check/tracker.example\n"
+	       "  sudo bloomwall serve --listen '[::1]:9000'",
+	.children = (const struct argp_child[]) { { .argp = &bw_lookup_argp }, {} },
+};
+
+static struct addrinfo *parse_address(const char *text)
+{
+	struct addrinfo hints = {
+		.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM,
+	};
+	const char *colon = strrchr(text, ':'), *port = colon ? colon + 1 : text;
+	bool bracketed = colon && *text == '[' && colon[-1] == ']';
+	const char *host = DEFAULT_HOST;
+	struct addrinfo *found;
+
+	if (colon)
+		host = strndupa(text + bracketed, colon - text - 2 * bracketed);
+	hints.ai_family = bracketed ? AF_INET6 : AF_INET;
+	if (*port && strtoul(port, NULL, 10) <= U16_MAX && !getaddrinfo(host, port, &hints, &found))
+		return found;
+	bw_error("--listen takes 8053, 192.0.2.1:8053 or [::1]:8053, not \"%s\"", text);
+	return NULL;
+}
+
+static int open_listener(const char *text)
+{
+	struct addrinfo *address = parse_address(text);
+	int listener, on = 1;
+
+	if (!address)
+		return -1;
+	listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) ||
+	    bind(listener, address->ai_addr, address->ai_addrlen)) {
+		bw_error("cannot listen on %s: %m", text);
+		close(listener);
+		listener = -1;
+	}
+	freeaddrinfo(address);
+	return listener;
+}
+
+/* Not before the lists are read: until then a client is better refused than kept waiting. */
+static int serve_on(int listener, const struct bw_lookup *files)
+{
+	char host[NI_MAXHOST], port[NI_MAXSERV], text[sizeof(host) + sizeof(port) + 2];
+	struct sockaddr_storage address;
+	socklen_t len = sizeof(address);
+
+	if (listen(listener, SOMAXCONN) || getsockname(listener, (void *)&address, &len) ||
+	    getnameinfo((void *)&address, len, host, sizeof(host), port, sizeof(port),
+			NI_NUMERICHOST | NI_NUMERICSERV))
+		return bw_error("cannot listen: %m");
+	snprintf(text, sizeof(text), strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
+	return bw_serve_http(listener, text, files);
+}
+
 int bw_cmd_serve(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct serve serve = { .listen = DEFAULT_LISTEN };
+	struct bw_lookup *files;
+	int listener, result;
+
+	bw_parse_args(&argp, argc, argv, &serve);
+	listener = open_listener(serve.listen);
+	if (listener < 0 || bw_answer_open_files(&serve.lookup, &files))
+		return BW_EXIT_ERROR;
+	result = serve_on(listener, files);
+	bw_lookup_close(files);
+	return result ? BW_EXIT_ERROR : 0;
 }

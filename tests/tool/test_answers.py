@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`squid-helper` and `serve`, over a file."""
+import http.client
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
+
+from harness import DEADLINE, TOOL, Case, tool
+
+ENTRIES = ["ads.example", "@@good.ads.example", "203.0.113.0/24", "2001:db8:bad::/48",
+           "http://host.example/dir", "http://host.example/p?a=1&b=+", "http://host.example/x%23y"]
+BLOCKED = ["ads.example", "x.ads.example:443", "203.0.113.7", "[2001:db8:bad::7]:443",
+           "http://[2001:db8:bad::7]:81/", "https://host.example/dir/page?q",
+           "http://host.example/p?a=1&b=+", "http://host.example/x%23y",
+           "http://ads.example/" + "a" * 10000]
+UNLISTED = ["notads.example", "good.ads.example:443", "198.51.100.7", "[2001:db8:600d::7]:443",
+            "https://host.example/dirt", "http://host.example/p?a=1", "http://host.example/x",
+            "http://host.example/dir%23y", "http://news.example/http://ads.example/"]
+
+
+class SquidHelper(Case):
+    def answers(self, lines, *flags, name="list"):
+        return tool("squid-helper", "--file", self.write(name, ENTRIES), *flags,
+                    input="\n".join(lines)).stdout.splitlines()
+
+    def test_verdicts_however_squid_frames_and_escapes_the_url(self):
+        expected = ["OK"] * len(BLOCKED) + ["ERR"] * len(UNLISTED)
+        for safe in "%:/?=&+[]", "%:/?=&+", "/", "":
+            items = [quote(item, safe) for item in BLOCKED + UNLISTED]
+            self.assertEqual(self.answers(items), expected, safe)
+            self.assertEqual(self.answers(f"{item} 203.0.113.7 -\r" for item in items), expected)
+            self.assertEqual(self.answers(f"{i} {item} -" for i, item in enumerate(items)),
+                             [f"{i} {word}" for i, word in enumerate(expected)])
+
+    def test_every_line_gets_one_answer(self):
+        self.assertEqual(
+            self.answers(["", "1", "2 *", "3 -", "4 \0", "5 news.example%0AOK", "6 %",
+                          "7 http://ads.example/" + "a" * 200000, "8 ads.example -"],
+                         "--with-client"),
+            ["ERR", *(f"{i} ERR" for i in range(1, 7)), "7 OK", "8 OK"])
+
+    def test_an_explanation_is_one_word(self):
+        word = quote(f"{self.tmp}/a b\n\"c")
+        self.assertEqual(self.answers(["ads.example", "news.example"], "--explain", name='a b\n"c'),
+                         [f"OK message={word} log={word}", "ERR"])
+
+    def test_an_answer_does_not_wait_for_the_next_line(self):
+        helper = self.start(TOOL, "squid-helper", "--file", self.write("list", ENTRIES),
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        helper.stdin.write(b"0 ads.example:443\n")
+        self.assertEqual(helper.stdout.readline(), b"0 OK\n")
+
+    def test_a_missing_file_is_an_error(self):
+        tool("squid-helper", "--file", self.tmp / "missing", status=2)
+
+
+class Serve(Case):
+    def setUp(self):
+        super().setUp()
+        self.list = self.write("list", ENTRIES)
+        self.server = self.start(TOOL, "serve", "--file", self.list, "--listen", "0",
+                                 stderr=subprocess.PIPE, text=True)
+        self.address = self.server.stderr.readline().split()[-1]
+        self.connection = self.connect()
+
+    def connect(self):
+        connection = http.client.HTTPConnection(self.address, timeout=DEADLINE)
+        self.addCleanup(connection.close)
+        return connection
+
+    def ask(self, target, method="GET", connection=None, **request):
+        connection = connection or self.connection
+        connection.request(method, target, **request)
+        response = connection.getresponse()
+        response.body = response.read()
+        return response
+
+    def test_each_way_of_asking_agrees_with_check(self):
+        checked = tool("check", "--json", "--file", self.list, *BLOCKED, *UNLISTED).stdout
+        self.ask("/health")
+        socket = self.connection.sock
+        for item, line in zip(BLOCKED + UNLISTED, checked.splitlines(), strict=True):
+            expected = json.loads(line)
+            for response in (self.ask(f"/check/{item}"), self.ask(f"/check/{quote(item, '')}"),
+                             self.ask(f"/check?item={quote(item)}"),
+                             self.ask("/check", headers={"X-Item": item})):
+                self.assertEqual(response.status, 403 if item in BLOCKED else 200, item[:80])
+                self.assertEqual(json.loads(response.body), expected)
+                self.assertEqual((response.headers["X-Verdict"], response.headers["X-List"]),
+                                 (expected["verdict"], expected["list"]))
+        self.assertIs(self.connection.sock, socket)
+
+    def test_what_is_not_a_question_is_never_unlisted(self):
+        for status, target, request in (
+                (200, "/health", {}), (404, "/", {}), (400, "/check", {}), (400, "/check/", {}),
+                (400, "/check?item", {}), (400, "/check/203.0.113.0/24", {}),
+                (400, "/check?item=a%0Ab", {}),
+                (400, "/check/ads.example", {"headers": {"X-Client": "nobody"}}),
+                (403, "/check/ads.example", {"headers": {"X-Client": "::1"}, "body": "ignored"}),
+                (403, "/check/ads.example", {"method": "HEAD"}),
+                (405, "/check/ads.example", {"method": "DELETE"})):
+            self.assertEqual(self.ask(target, **request).status, status, target)
+
+    def test_many_clients_beside_a_stalled_one(self):
+        def client(_):
+            connection = self.connect()
+            return [self.ask(f"/check/{item}", connection=connection).status
+                    for item in (BLOCKED + UNLISTED) * 3]
+
+        self.connection.send(b"GET /che")
+        with ThreadPoolExecutor(8) as pool:
+            self.assertEqual(list(pool.map(client, range(8))),
+                             [([403] * len(BLOCKED) + [200] * len(UNLISTED)) * 3] * 8)
+        self.server.terminate()
+        self.assertEqual(self.server.wait(), 0)
+
+    def test_where_it_listens(self):
+        self.assertRegex(self.address, r"^127\.0\.0\.1:\d+$")
+        self.assertIn("in use", tool("serve", "--listen", self.address, status=2).stderr)
+        for wrong in "", "65536", "-1", ":80", "::1:80", "[::1]", "[]:80", "127.0.0.1", "name:80":
+            self.assertIn("--listen takes", tool("serve", f"--listen={wrong}", status=2).stderr)
