@@ -274,10 +274,17 @@ static void confirm(struct bw_added *added, u64 generation, const struct probe *
 	}
 }
 
-#define for_each_length(length, lengths, word, left)					\
-	for (word = 0; word < ARRAY_SIZE((lengths)->bits); word++)			\
-		for (left = READ_ONCE((lengths)->bits[word]);				\
-		     left && (length = 64 * word + __ffs64(left), true); left &= left - 1)
+/* The shortest prefix length in use that is at least from, or -1. */
+static __always_inline int next_length(const struct bw_lengths *lengths, unsigned int from)
+{
+	for (; from <= 128; from = round_down(from, 64) + 64) {
+		u64 bits = READ_ONCE(lengths->bits[from / 64]) >> from % 64;
+
+		if (bits)
+			return from + __ffs64(bits);
+	}
+	return -1;
+}
 
 static void cover_address(struct bw_added *added, u64 generation, const struct bw_item *item,
 			  struct bw_added_cover *cover)
@@ -286,15 +293,15 @@ static void cover_address(struct bw_added *added, u64 generation, const struct b
 	struct bw_item prefix = { .kind = item->kind };
 	union bw_found found;
 	struct probe probe;
-	unsigned int word;
-	u64 bits;
+	int length = -1;
 
-	for_each_length(found.prefix_length, &added->lengths[item->kind], word, bits) {
+	while ((length = next_length(&added->lengths[item->kind], length + 1)) >= 0) {
+		found.prefix_length = length;
 		if (item->kind == BW_IPV4)
-			prefix.v4 = bw_prefix4(item->v4, found.prefix_length).first;
+			prefix.v4 = bw_prefix4(item->v4, length).first;
 		else
-			prefix.v6 = bw_prefix6(item->v6, found.prefix_length).first;
-		probe = address_probe(added, &prefix, found.prefix_length);
+			prefix.v6 = bw_prefix6(item->v6, length).first;
+		probe = address_probe(added, &prefix, length);
 		if (bw_counting_has(filter, probe.hash))
 			confirm(added, generation, &probe, &found, cover);
 	}
@@ -352,10 +359,9 @@ bool bw_added_suspects4(const struct bw_added *added, u32 address)
 bool bw_added_suspects6(const struct bw_added *added, struct bw_ip6 address)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
-	unsigned int length, word;
-	u64 bits;
+	int length = -1;
 
-	for_each_length(length, &added->lengths[BW_IPV6], word, bits)
+	while ((length = next_length(&added->lengths[BW_IPV6], length + 1)) >= 0)
 		if (bw_counting_has(filter, hash6(added, bw_prefix6(address, length).first, length)))
 			return true;
 	return false;

@@ -216,7 +216,7 @@ enum need {
 #define LAST (NF_IP_PRI_LAST - 1)
 
 static const struct {
-	nf_hookfn *function[2];
+	typeof(arrive4) *function[2];
 	unsigned int number;
 	int priority;
 	unsigned int serves;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cred.h>
 #include <linux/module.h>
+#include <net/sock.h>
 
 #include "change.h"
 #include "check.h"
