@@ -68,6 +68,15 @@ bool bw_parse_count(const char *text, u64 *count)
 	       round_to_u64(number, count);
 }
 
+u64 bw_positive_option(struct argp_state *state, const char *flag, const char *text)
+{
+	u64 count = 0;
+
+	if (!bw_parse_count(text, &count) || !count || count > INT64_MAX)
+		argp_error(state, "%s takes a whole number of 1 or more", flag);
+	return count;
+}
+
 bool bw_parse_size(const char *text, u64 *bytes)
 {
 	long double number, multiplier;

@@ -50,6 +50,9 @@ bool bw_parse_rate(const char *text, double *rate);		/* strictly between 0 and 1
 /* The value of a flag that has no argument, in a configuration file: yes or no. It reports. */
 int bw_parse_switch(const char *key, const char *text, bool *on);
 
+/* The value of a flag that takes a count of 1 or more. Anything else ends the program. */
+u64 bw_positive_option(struct argp_state *state, const char *flag, const char *text);
+
 /* Short texts for people, for use as arguments: printf("%s", bw_size_text(n).text). */
 struct bw_short_text {
 	char text[32];

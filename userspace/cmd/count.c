@@ -1,9 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include "cli/json.h"
 #include "cmd/commands.h"
+#include "set/input.h"
+#include "set/memory.h"
+#include "set/output.h"
+#include "set/tally.h"
+#include "text/text.h"
+
+enum {
+	OPTION_EXACTLY = 0x100,
+	OPTION_AT_LEAST,
+	OPTION_AT_MOST,
+	OPTION_PER_FILE,
+};
+
+struct request {
+	struct bw_read_options read;
+	struct bw_selection selection;
+	bool per_file;
+	struct bw_output output;
+};
+
+static void narrow(struct argp_state *state, u64 least, u64 most)
+{
+	struct bw_selection *selection = &((struct request *)state->input)->selection;
+
+	selection->least = max(selection->least, least);
+	selection->most = min(selection->most, most);
+	if (selection->least > selection->most)
+		argp_error(state, "no count meets all of --exactly, --at-least and --at-most");
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct request *request = state->input;
+	u64 count;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->read;
+		state->child_inputs[1] = &request->output.json;
+		return 0;
+	case OPTION_EXACTLY:
+		count = bw_positive_option(state, "--exactly", value);
+		narrow(state, count, count);
+		return 0;
+	case OPTION_AT_LEAST:
+		narrow(state, bw_positive_option(state, "--at-least", value), U64_MAX);
+		return 0;
+	case OPTION_AT_MOST:
+		narrow(state, 1, bw_positive_option(state, "--at-most", value));
+		return 0;
+	case OPTION_PER_FILE:
+		request->per_file = true;
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "name at least one FILE, or - for standard input");
+		return EINVAL;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "exactly", OPTION_EXACTLY, "N", 0, "Only entries that occur N times", 0 },
+		{ "at-least", OPTION_AT_LEAST, "N", 0, "Only those that occur N times or more", 0 },
+		{ "at-most", OPTION_AT_MOST, "N", 0, "Only those that occur N times or fewer", 0 },
+		{ "per-file", OPTION_PER_FILE, NULL, 0, "Count an entry once for each FILE", 0 },
+		{}
+	},
+	.parser = parse_option,
+	.args_doc = "FILE...",
+	.doc = "Print each entry with how often it occurs, the most frequent first. Entries are compared by their canonical text, not by what they cover.\v"
+	       "Examples:\n"
+	       "  bloomwall count --per-file --at-least 3 feeds/*.txt\n"
+	       "  bloomwall count --exactly 1 --memory 512M addresses.txt",
+	.children = (const struct argp_child[]){
+		{ .argp = &bw_read_argp }, { .argp = &bw_json_argp }, { .argp = &bw_memory_argp }, {}
+	},
+};
+
+static int add_prefixes(void *tally, const struct bw_entry *entry)
+{
+	struct bw_entry rest = *entry, prefix;
+	bool more;
+
+	do {
+		more = bw_next_prefix(&rest, &prefix);
+		if (bw_tally_add(tally, &prefix))
+			return -1;
+	} while (more);
+	return 0;
+}
+
+static int add_once(void *tally, const struct bw_entry *entry, u64 count)
+{
+	(void)count;
+	return bw_tally_add(tally, entry);
+}
+
+static int count_file(const struct request *request, const char *path, struct bw_tally *tally,
+		      struct bw_summary *summary)
+{
+	struct bw_tally *own;
+	int error;
+
+	if (!request->per_file)
+		return bw_input_list(path, &request->read, add_prefixes, tally, summary);
+	own = bw_tally_new(1);
+	error = !own ? -1 : bw_input_list(path, &request->read, add_prefixes, own, summary) ?:
+		bw_tally_walk(own, add_once, tally);
+	bw_tally_free(own);
+	return error;
+}
+
+static int print_entry(void *output, const struct bw_entry *entry, u64 count)
+{
+	return bw_output_entry(output, entry, count);
+}
 
 int bw_cmd_count(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct request request = { .selection = { 1, U64_MAX, U64_MAX } };
+	int first = bw_parse_args(&argp, argc, argv, &request);
+	struct bw_tally *tally = bw_tally_new(request.selection.most);
+	int error = tally ? bw_input_check(argv + first, argc - first) : -1;
+	struct bw_summary summary = {};
+
+	for (int i = first; i < argc && !error; i++)
+		error = count_file(&request, argv[i], tally, &summary);
+	if (!error)
+		bw_summary_print_skipped(&summary);
+	error = error ?: bw_tally_rank(tally, &request.selection, print_entry, &request.output) ?:
+		bw_output_end(&request.output);
+	bw_tally_free(tally);
+	return error ? BW_EXIT_ERROR : 0;
 }

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An entry's count is what the sorter has for it, plus what its two bits say if it has any. */
+#include "set/dense.h"
+#include "set/memory.h"
+#include "set/sorter.h"
+#include "set/tally.h"
+
+#define WAITING_MAX 32
+
+struct bw_tally {
+	struct bw_sorter *sorter;
+	u64 most;
+	u32 waiting[WAITING_MAX];	/* addresses whose counters are being fetched */
+	unsigned int nr_waiting;
+	struct bw_dense dense;
+};
+
+struct bw_tally *bw_tally_new(u64 most)
+{
+	struct bw_tally *tally = bw_memory_new(sizeof(*tally));
+
+	if (!tally)
+		return NULL;
+	tally->most = most;
+	tally->sorter = bw_sorter_new();
+	if (tally->sorter)
+		return tally;
+	free(tally);
+	return NULL;
+}
+
+void bw_tally_free(struct bw_tally *tally)
+{
+	if (!tally)
+		return;
+	bw_sorter_free(tally->sorter);
+	bw_dense_release(&tally->dense);
+	free(tally);
+}
+
+static struct bw_entry entry_of(u32 address)
+{
+	return (struct bw_entry){ .kind = BW_IPV4, .v4 = { address, address } };
+}
+
+static int count_waiting(struct bw_tally *tally)
+{
+	while (tally->nr_waiting) {
+		struct bw_entry entry = entry_of(tally->waiting[--tally->nr_waiting]);
+		int result = bw_dense_add(&tally->dense, entry.v4.first);
+
+		if (result == BW_DENSE_COUNTED ||
+		    (result == BW_DENSE_SATURATED && tally->most < BW_DENSE_MORE))
+			continue;
+		if (result < 0 || bw_sorter_add_entry(tally->sorter, &entry))
+			return -1;
+	}
+	return 0;
+}
+
+int bw_tally_add(struct bw_tally *tally, const struct bw_entry *entry)
+{
+	if (entry->kind != BW_IPV4 || entry->exception || entry->v4.first != entry->v4.last)
+		return bw_sorter_add_entry(tally->sorter, entry);
+	bw_dense_prefetch(&tally->dense, entry->v4.first);
+	tally->waiting[tally->nr_waiting++] = entry->v4.first;
+	return tally->nr_waiting == WAITING_MAX ? count_waiting(tally) : 0;
+}
+
+struct walk {
+	const struct bw_dense *dense;
+	u64 address;			/* the next that has a count in dense */
+	unsigned int count;
+	bw_counted_fn *take;
+	void *context;
+};
+
+static void step_dense(struct walk *walk)
+{
+	walk->address++;
+	walk->count = bw_dense_find(walk->dense, &walk->address);
+}
+
+static int take_dense_below(struct walk *walk, u64 end)
+{
+	for (; walk->count && walk->address < end; step_dense(walk)) {
+		struct bw_entry entry = entry_of(walk->address);
+
+		if (walk->take(walk->context, &entry, walk->count))
+			return -1;
+	}
+	return 0;
+}
+
+static int take_sorted(struct walk *walk, struct bw_key code, u64 count)
+{
+	struct bw_entry entry;
+	u64 end = U64_MAX;
+
+	bw_decode(code, &entry);
+	/* An address comes before a prefix that starts with it. */
+	if (entry.kind == BW_IPV4 && !entry.exception)
+		end = (u64)entry.v4.first + (entry.v4.first != entry.v4.last);
+	if (take_dense_below(walk, end))
+		return -1;
+	if (walk->count && walk->address == end && code.len == BW_CODE_IPV4) {
+		count += walk->count;
+		step_dense(walk);
+	}
+	return walk->take(walk->context, &entry, count);
+}
+
+int bw_tally_walk(struct bw_tally *tally, bw_counted_fn *take, void *context)
+{
+	struct walk walk = { .dense = &tally->dense, .take = take, .context = context };
+	struct bw_key code;
+	u64 count;
+	int got;
+
+	if (count_waiting(tally) || bw_sorter_rewind(tally->sorter))
+		return -1;
+	walk.count = bw_dense_find(walk.dense, &walk.address);
+	while ((got = bw_sorter_next(tally->sorter, &code, &count)) > 0) {
+		if (take_sorted(&walk, code, count))
+			return -1;
+	}
+	return got ?: take_dense_below(&walk, U64_MAX);
+}
