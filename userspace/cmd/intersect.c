@@ -1,9 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
 #include "cmd/commands.h"
+#include "core/record.h"
+#include "set/algebra.h"
+#include "set/binary.h"
+#include "set/input.h"
+#include "set/sieve.h"
+
+#define OPTION_APPROXIMATE 0x100
+
+struct request {
+	struct bw_binary binary;
+	double rate;
+	struct bw_sieve sieve;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct request *request = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->binary;
+		return 0;
+	case OPTION_APPROXIMATE:
+		if (!bw_parse_rate(value, &request->rate))
+			argp_error(state, "--approximate takes a chance between 0 and 1, such as 0.0001");
+		return 0;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "approximate", OPTION_APPROXIMATE, "P", 0,
+		  "Sort no names or URLs: print those of B that A covers, and any other of B with chance at most P. Give the broader list as A",
+		  0 },
+		{}
+	},
+	.parser = parse_option,
+	.doc = "Print what both lists cover. A prefix meets its addresses, and a name meets its subdomains and URLs.\v"
+	       "Examples:\n"
+	       "  bloomwall intersect firehol_level1.netset visitors.txt\n"
+	       "  bloomwall intersect --memory 256M urls-a.txt urls-b.txt\n"
+	       "  zcat crawl.gz | bloomwall intersect --approximate 1e-6 phishing.txt -",
+	.children = (const struct argp_child[]){ { .argp = &bw_binary_argp }, {} },
+};
+
+static int intersect(struct bw_binary *binary)
+{
+	return bw_binary_read(binary) ?: bw_set_intersect(binary->a, binary->b, binary->result);
+}
+
+static int take_from_a(void *context, const struct bw_entry *entry)
+{
+	struct request *request = context;
+
+	if (bw_section_of(entry) == BLOOMWALL_SECTION_KEYS)
+		return bw_sieve_add(&request->sieve, entry->key);
+	return bw_set_add(request->binary.a, entry);
+}
+
+static int take_from_b(void *context, const struct bw_entry *entry)
+{
+	struct request *request = context;
+
+	if (bw_section_of(entry) == BLOOMWALL_SECTION_KEYS)
+		return bw_sieve_pass(&request->sieve, entry->key, request->binary.result);
+	return bw_set_add(request->binary.b, entry);
+}
+
+/* Addresses and exceptions still go into the two sets, and stay exact. */
+static int intersect_approximately(struct bw_binary *binary)
+{
+	struct request *request = container_of(binary, struct request, binary);
+	int error = bw_input_list(binary->paths[0], &binary->read, take_from_a, request,
+				  &binary->summaries[0]) ?:
+		    bw_sieve_finish(&request->sieve, request->rate) ?:
+		    bw_input_list(binary->paths[1], &binary->read, take_from_b, request,
+				  &binary->summaries[1]);
+
+	bw_sieve_release(&request->sieve);
+	return error ?: bw_set_intersect(binary->a, binary->b, binary->result);
+}
 
 int bw_cmd_intersect(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct request request = {};
+
+	bw_parse_args(&argp, argc, argv, &request);
+	return bw_binary_run(&request.binary, request.rate ? intersect_approximately : intersect);
 }

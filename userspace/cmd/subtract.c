@@ -1,9 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
 #include "cmd/commands.h"
+#include "set/algebra.h"
+#include "set/binary.h"
+
+static const struct argp argp = {
+	.doc = "Print what A covers and B does not. Where B takes only part of a name or URL, that part is printed as an exception.\v"
+	       "Examples:\n"
+	       "  bloomwall subtract feed.txt customers.txt | sudo bloomwall load abuse -\n"
+	       "  bloomwall subtract today.txt yesterday.txt",
+	.children = (const struct argp_child[]){ { .argp = &bw_binary_argp }, {} },
+};
+
+static int subtract(struct bw_binary *binary)
+{
+	return bw_binary_read(binary) ?: bw_set_subtract(binary->a, binary->b, binary->result);
+}
 
 int bw_cmd_subtract(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct bw_binary binary = {};
+
+	bw_parse_args(&argp, argc, argv, &binary);
+	return bw_binary_run(&binary, subtract);
 }

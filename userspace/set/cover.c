@@ -122,6 +122,20 @@ static int add_url(struct bw_key_cover *cover, struct bw_key key, struct bw_key 
 	       bw_spool_append(&cover->offsets, &extent, sizeof(extent));
 }
 
+static int keep(struct bw_key_cover *cover, struct bw_key key, struct bw_key tail)
+{
+	if (tail.len)
+		return add_url(cover, key, tail);
+	memcpy(cover->name, key.bytes, key.len);
+	cover->name_len = key.len;
+	return 0;
+}
+
+int bw_cover_keep(struct bw_key_cover *cover, struct bw_key key)
+{
+	return keep(cover, key, move_to(cover, key));
+}
+
 int bw_cover_add(struct bw_key_cover *cover, struct bw_key key)
 {
 	struct bw_key tail = move_to(cover, key);
@@ -129,11 +143,7 @@ int bw_cover_add(struct bw_key_cover *cover, struct bw_key key)
 
 	if (held)
 		return held < 0 ? -1 : 0;
-	if (tail.len)
-		return add_url(cover, key, tail) ?: 1;
-	memcpy(cover->name, key.bytes, key.len);
-	cover->name_len = key.len;
-	return 1;
+	return keep(cover, key, tail) ?: 1;
 }
 
 static bool name_meets(const struct bw_key_cover *cover, struct bw_key key)

@@ -43,6 +43,9 @@ void bw_cover_release(struct bw_key_cover *cover);
 /* Remembers a key, unless it is covered. Returns whether it was new. */
 int bw_cover_add(struct bw_key_cover *cover, struct bw_key key);
 
+/* Remembers a key that is known not to be covered. Returns 0. */
+int bw_cover_keep(struct bw_key_cover *cover, struct bw_key key);
+
 /* Returns whether one remembered key covers all that this one does. */
 int bw_cover_holds(struct bw_key_cover *cover, struct bw_key key);
 

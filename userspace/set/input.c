@@ -124,7 +124,7 @@ int bw_input_check(char *const *paths, unsigned int nr_paths)
 	return pipes > 1 ? bw_error("standard input can be read only once: give - once") : 0;
 }
 
-static int add_to_set(void *set, const struct bw_entry *entry)
+int bw_take_into_set(void *set, const struct bw_entry *entry)
 {
 	return bw_set_add(set, entry);
 }
@@ -132,7 +132,7 @@ static int add_to_set(void *set, const struct bw_entry *entry)
 int bw_set_add_file(struct bw_set *set, const char *path, const struct bw_read_options *options,
 		    struct bw_summary *summary)
 {
-	return bw_input_file(path, options, add_to_set, set, summary);
+	return bw_input_file(path, options, bw_take_into_set, set, summary);
 }
 
 struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
@@ -142,7 +142,7 @@ struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
 
 	*summary = (struct bw_summary){};
 	for (unsigned int i = 0; set && i < nr_paths; i++) {
-		if (bw_input_list(paths[i], options, add_to_set, set, summary)) {
+		if (bw_input_list(paths[i], options, bw_take_into_set, set, summary)) {
 			bw_set_free(set);
 			return NULL;
 		}

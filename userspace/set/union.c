@@ -112,7 +112,7 @@ int bw_union_holds(struct bw_union *all, struct bw_key_cover *seen, struct bw_ke
 {
 	while (all->at.kind < BW_KEY ||
 	       (all->at.kind == BW_KEY && bw_key_compare(all->at.key, key) <= 0)) {
-		if ((all->at.kind == BW_KEY && bw_cover_add(seen, all->at.key) < 0) ||
+		if ((all->at.kind == BW_KEY && bw_cover_keep(seen, all->at.key)) ||
 		    bw_union_step(all))
 			return -1;
 	}
