@@ -20,6 +20,7 @@ enum bw_subdomains {
 struct bw_read_options {
 	const char *format;
 	const char *column;
+	const char *label;		/* shown in place of the FILE */
 	enum bw_subdomains subdomains;
 	bool strict;
 };
@@ -50,7 +51,7 @@ struct bw_skipped {
 	u64 lines;
 	struct bw_quote {
 		u64 line;
-		char text[160];		/* FILE:LINE: the start of the line */
+		char text[256];		/* FILE:LINE: the start of the line */
 	} first[BW_QUOTES];
 };
 

@@ -22,6 +22,9 @@ struct bw_stream;
 struct bw_stream *bw_stream_open(const char *path);
 void bw_stream_close(struct bw_stream *stream);
 
+/* The same, with the label in place of the FILE in messages. */
+struct bw_stream *bw_stream_open_as(const char *path, const char *label);
+
 /* Moves to the first or the next member. Returns 1, or 0 if there is none. */
 int bw_stream_next(struct bw_stream *stream);
 

@@ -101,7 +101,7 @@ enum bw_fault bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *p
 
 	if (fault != BW_BAD_NAME || is_ascii(text))
 		return fault;
-	fault = to_punycode(text, &ascii) ?: parse_ascii_name(bw_span_of(ascii), exact, parsed);
+	fault = to_punycode(text, &ascii) ?: parse_ascii_name(bw_string_span(ascii), exact, parsed);
 	idn2_free(ascii);
 	return fault;
 }
@@ -156,7 +156,7 @@ static enum bw_fault parse_odd_host(struct bw_span host, u8 *key, u32 *len)
 		fault = to_punycode(unicode, &ascii);
 		if (fault)
 			return fault;
-		host = bw_span_of(ascii);
+		host = bw_string_span(ascii);
 		/* Their full-width forms are mapped to these, and would then split the host. */
 		if (bw_span_until(host, "@:") < host.len)
 			host.len = 0;

@@ -36,7 +36,7 @@ struct bw_span bw_span_word(struct bw_span *span)
 
 bool bw_span_among(struct bw_span span, const char *words)
 {
-	struct bw_span rest = bw_span_of(words);
+	struct bw_span rest = bw_string_span(words);
 
 	while (rest.len) {
 		struct bw_span word = bw_span_cut(&rest, ' ');

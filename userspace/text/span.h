@@ -12,7 +12,7 @@ struct bw_span {
 	size_t len;
 };
 
-static inline struct bw_span bw_span_of(const char *string)
+static inline struct bw_span bw_string_span(const char *string)
 {
 	return (struct bw_span){ string, strlen(string) };
 }

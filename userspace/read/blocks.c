@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Cuts a stream into blocks of whole lines. Threads take turns to fill one, and then parse it. */
+#include "cli/cli.h"
+#include "read/reader.h"
+#include "read/stream.h"
+
+/* Small enough to stay in a core's cache between the copy and the parsing. */
+#define BLOCK_SIZE (256 << 10)
+
+/* The part of a line that is kept when it is too long, even without a final CR. */
+#define TOO_LONG (BW_LINE_MAX + 2)
+
+struct cutter {
+	pthread_mutex_t lock;
+	struct bw_stream *stream;
+	char newline;
+	bool stopped;
+	bool threaded;
+	u64 lines;			/* in the blocks so far, if threaded */
+	size_t rest_len;
+	char rest[TOO_LONG];		/* the start of the next line */
+};
+
+struct worker {
+	pthread_t thread;
+	struct cutter *cutter;
+	struct bw_reader *reader;
+	char block[TOO_LONG + BLOCK_SIZE];
+};
+
+/* The inner loop has a fixed length so that the compiler vectorises it. */
+static u64 count_lines(const char *text, size_t len, char newline)
+{
+	u64 lines = 0;
+	size_t at = 0;
+
+	for (; len - at >= 128; at += 128) {
+		u8 few = 0;
+
+		for (size_t i = 0; i < 128; i++)
+			few += text[at + i] == newline;
+		lines += few;
+	}
+	for (; at < len; at++)
+		lines += text[at] == newline;
+	return lines;
+}
+
+/* Returns the block's length, 0 at the end, or -1. Only the last block may lack its newline. */
+static ssize_t cut(struct cutter *cutter, char *block)
+{
+	const char *last = NULL;
+	size_t len, whole;
+
+	while (!last) {
+		ssize_t fresh;
+
+		memcpy(block, cutter->rest, cutter->rest_len);
+		fresh = bw_stream_read(cutter->stream, block + cutter->rest_len, BLOCK_SIZE);
+		if (fresh < 0)
+			return -1;
+		len = cutter->rest_len + fresh;
+		if (fresh < BLOCK_SIZE) {
+			cutter->stopped = true;
+			return len;
+		}
+		last = memrchr(block, cutter->newline, len);
+		whole = last ? last + 1 - block : 0;
+		cutter->rest_len = min(len - whole, sizeof(cutter->rest));
+		memcpy(cutter->rest, block + whole, cutter->rest_len);
+	}
+	return whole;
+}
+
+static struct bw_span take_block(struct worker *worker)
+{
+	struct cutter *cutter = worker->cutter;
+	struct bw_reader *reader = worker->reader;
+	ssize_t len = 0;
+
+	pthread_mutex_lock(&cutter->lock);
+	if (!cutter->stopped && !reader->failed)
+		len = cut(cutter, worker->block);
+	reader->failed |= len < 0;
+	cutter->stopped |= reader->failed;
+	if (cutter->threaded && len > 0) {
+		reader->number = cutter->lines;
+		cutter->lines += count_lines(worker->block, len, cutter->newline);
+	}
+	pthread_mutex_unlock(&cutter->lock);
+	return (struct bw_span){ worker->block, max_t(ssize_t, len, 0) };
+}
+
+static void *work(void *context)
+{
+	struct worker *worker = context;
+	struct bw_reader *reader = worker->reader;
+	char newline = worker->cutter->newline;
+
+	for (struct bw_span block = take_block(worker); block.len; block = take_block(worker))
+		while (block.len && !reader->failed)
+			bw_read_line(reader, bw_span_cut(&block, newline));
+	return NULL;
+}
+
+int bw_read_blocks(struct bw_stream *stream, struct bw_reader *readers, unsigned int nr_readers)
+{
+	struct worker *workers = calloc(nr_readers, sizeof(*workers));
+	struct cutter cutter = {
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.stream = stream,
+		.newline = readers->member->newline,
+		.threaded = nr_readers > 1,
+	};
+	unsigned int started;
+	bool failed = false;
+
+	if (!workers)
+		return bw_error("out of memory");
+	for (unsigned int i = 0; i < nr_readers; i++) {
+		workers[i].cutter = &cutter;
+		workers[i].reader = &readers[i];
+	}
+	for (started = 1; started < nr_readers; started++)
+		if (pthread_create(&workers[started].thread, NULL, work, &workers[started]))
+			break;
+	work(workers);
+	while (started--) {
+		if (started)
+			pthread_join(workers[started].thread, NULL);
+		failed |= readers[started].failed;
+	}
+	free(workers);
+	return failed ? -1 : 0;
+}

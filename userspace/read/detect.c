@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Telling the format from the head of a text: each line votes for the first that recognises it. */
+#include "cli/cli.h"
+#include "read/formats/table.h"
+#include "read/stream.h"
+
+#define VOTERS 200
+
+/* The most particular come first, and win a tie. */
+const struct bw_format *const bw_formats[] = {
+	&bw_json_format,
+	&bw_ipset_format,
+	&bw_dnsmasq_format,
+	&bw_unbound_format,
+	&bw_emule_format,
+	&bw_dshield_format,
+	&bw_peerguardian_format,
+	&bw_hosts_format,
+	&bw_rpz_format,
+	&bw_adblock_format,
+	&bw_plain_format,
+	&bw_urls_format,
+	&bw_csv_format,
+	NULL
+};
+
+const struct bw_format *bw_format_find(const char *name)
+{
+	for (const struct bw_format *const *format = bw_formats; *format; format++)
+		if (!strcasecmp(name, (*format)->name) ||
+		    bw_span_among(bw_string_span(name), (*format)->aliases ?: ""))
+			return *format;
+	return NULL;
+}
+
+bool bw_sample_next(const struct bw_member *member, struct bw_sample *sample)
+{
+	while (sample->at < member->head.len) {
+		struct bw_span rest = bw_span_from(member->head, sample->at);
+
+		sample->line = bw_span_trim(bw_span_cut(&rest, member->newline));
+		sample->at = member->head.len - rest.len;
+		sample->number++;
+		/* The last line of a full head may be cut short. */
+		if (sample->line.len && sample->line.len <= BW_LINE_MAX &&
+		    (rest.len || member->head.len < BW_STREAM_HEAD))
+			return true;
+	}
+	return false;
+}
+
+/* One byte in ten of random data is a control character. A stray one only spoils its line. */
+static bool is_binary(struct bw_span head)
+{
+	size_t len = min_t(size_t, head.len, 8192), controls = 0;
+
+	for (size_t at = 0; at < len; at++) {
+		u8 c = head.text[at];
+
+		controls += c < '\t' || (c > '\r' && c < ' ' && c != '\033');
+	}
+	return (controls >= 4 && controls > len / 20) || bw_span_starts(head, "%pdf-");
+}
+
+static int check_is_list(const struct bw_member *member)
+{
+	struct bw_span text = bw_span_trim(member->head);
+
+	if (is_binary(member->head))
+		return bw_error("%s: this is a binary file, not a list (if it is UTF-16 text, it needs a byte-order mark)",
+				member->name);
+	if (bw_span_starts(text, "<?xml") && !bw_span_contains(text, "<html"))
+		return bw_error("%s: this is XML, not a list; save a spreadsheet as CSV",
+				member->name);
+	if (bw_span_eat(&text, "<") && bw_span_has(text, '>') && !member->options->format &&
+	    (bw_span_opens(text, "!?") ||
+	     bw_span_among(bw_span_first(text, bw_span_until(text, "> \t\r\n")),
+			   "html head body title meta script style link div h1 h2 p a br center")))
+		return bw_error("%s: this is an HTML page, not a list; it may be an error page, or the page that links to the list",
+				member->name);
+	return 0;
+}
+
+struct poll {
+	unsigned int votes[ARRAY_SIZE(bw_formats)];
+	unsigned int voters, addresses, urls;
+};
+
+static void vote(struct bw_reader *reader, struct bw_span line, struct poll *poll)
+{
+	poll->voters++;
+	for (unsigned int i = 0; bw_formats[i]; i++) {
+		if (!bw_formats[i]->recognise || !bw_formats[i]->recognise(reader, line))
+			continue;
+		poll->votes[i]++;
+		if (bw_formats[i] == &bw_plain_format) {
+			poll->addresses += reader->parsed.entry.kind != BW_KEY;
+			poll->urls += reader->parsed.from_url;
+		}
+		return;
+	}
+}
+
+static const struct bw_format *elect(struct bw_reader *reader, const struct poll *poll)
+{
+	unsigned int best = 0, understood = 0;
+	const struct bw_format *winner;
+
+	if (reader->member->of_patterns)
+		return &bw_adblock_format;
+	for (unsigned int i = 0; bw_formats[i]; i++) {
+		understood += poll->votes[i];
+		if (poll->votes[i] > poll->votes[best])
+			best = i;
+	}
+	winner = understood ? bw_formats[best] : &bw_plain_format;
+	return bw_is_table(reader, 2 * understood > poll->voters ? winner : NULL) ? &bw_csv_format :
+										    winner;
+}
+
+int bw_detect(struct bw_reader *reader)
+{
+	struct bw_member *member = reader->member;
+	const char *named = member->options->format;
+	struct bw_sample sample = {};
+	struct poll poll = {};
+
+	if (check_is_list(member))
+		return -1;
+	member->newline = !bw_span_has(member->head, '\n') && bw_span_has(member->head, '\r') ?
+			  '\r' : '\n';
+	while (poll.voters < VOTERS && bw_sample_next(member, &sample)) {
+		if (bw_span_starts(sample.line, "[adblock") && !poll.voters)
+			member->of_patterns = true;
+		if (!bw_is_comment(sample.line))
+			vote(reader, sample.line, &poll);
+	}
+	member->of_addresses = member->head.len == BW_STREAM_HEAD && !poll.urls &&
+			       2 * poll.addresses > poll.voters &&
+			       !bw_span_contains(member->head, "\nhttp");
+	member->format = named ? bw_format_find(named) : elect(reader, &poll);
+	for (unsigned int i = 0; bw_formats[i]; i++)
+		if (bw_formats[i] == member->format)
+			reader->summary.formats = BIT(i);
+	return 0;
+}

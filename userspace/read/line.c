@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One line, from its format's reader to the sink and the summary. */
+#include "cli/cli.h"
+#include "read/reader.h"
+
+static void set_subdomains(struct bw_reader *reader, bool covered)
+{
+	struct bw_key *key = &reader->parsed.entry.key;
+
+	key->len -= bw_key_is_exact(*key);
+	if (!covered)
+		reader->buffer.bytes[key->len++] = BLOOMWALL_KEY_EXACT;
+}
+
+enum bw_fault bw_emit_counted(struct bw_reader *reader, u64 count)
+{
+	const struct bw_entry *entry = &reader->parsed.entry;
+	struct bw_summary *summary = &reader->summary;
+	u64 *counter = entry->kind == BW_IPV4 ? &summary->ipv4 : &summary->ipv6;
+
+	if (entry->kind == BW_KEY && reader->parsed.from_url && !bw_key_is_exact(entry->key)) {
+		counter = &summary->urls;
+	} else if (entry->kind == BW_KEY) {
+		enum bw_subdomains subdomains = reader->member->options->subdomains;
+
+		counter = &summary->names;
+		summary->roots += reader->parsed.from_url && subdomains != BW_SUBDOMAINS_YES;
+		if (subdomains)
+			set_subdomains(reader, subdomains == BW_SUBDOMAINS_YES);
+	}
+	++*(entry->exception ? &summary->exceptions : counter);
+	reader->emitted = true;
+	if (!reader->failed && reader->sink->take(reader->sink->context, entry, count))
+		reader->failed = true;
+	return BW_OK;
+}
+
+enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
+			   bool exception)
+{
+	reader->parsed.entry.exception = exception;
+	return bw_parse_name(name, exact, &reader->parsed) ?: bw_emit(reader);
+}
+
+static enum bw_fault run(struct bw_reader *reader, const struct bw_format *format,
+			 struct bw_span line)
+{
+	reader->format = format;
+	reader->parsed.entry.exception = false;
+	return format->read(reader, line);
+}
+
+/* People join lists with cat, and AdGuard's own syntax takes hosts lines among its rules. */
+static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, enum bw_fault fault)
+{
+	const struct bw_member *member = reader->member;
+
+	if (!member->format->mixes || member->options->format || reader->again || reader->emitted)
+		return fault;
+	if (fault >= BW_FIRST_UNSUPPORTED && fault != BW_WILDCARD && fault != BW_UNANCHORED)
+		return fault;
+	for (unsigned int i = 0; bw_formats[i]; i++) {
+		const struct bw_format *other = bw_formats[i];
+
+		if (other == &bw_plain_format && member->format == &bw_adblock_format &&
+		    (member->of_patterns || bw_span_opens(line, ".-_*@")))
+			continue;
+		if (other != member->format && other->mixes && other->recognise(reader, line)) {
+			reader->summary.formats |= BIT(i);
+			return run(reader, other, line);
+		}
+	}
+	return fault;
+}
+
+void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line)
+{
+	enum bw_fault fault;
+
+	reader->emitted = false;
+	fault = run(reader, format, line);
+	if (unlikely(fault))
+		fault = try_others(reader, line, fault);
+	reader->summary.lines_read += reader->emitted;
+	if (unlikely(fault))
+		bw_summary_skip(reader, fault);
+}
+
+void bw_read_line(struct bw_reader *reader, struct bw_span line)
+{
+	const struct bw_format *format = reader->member->format;
+
+	reader->number++;
+	reader->line = line;
+	if (unlikely(line.len > BW_LINE_MAX) &&
+	    line.len - (line.text[line.len - 1] == '\r') > BW_LINE_MAX) {
+		bw_summary_skip(reader, BW_LONG_LINE);
+		return;
+	}
+	line = bw_span_trim(line);
+	if (line.len && !bw_span_opens(line, format->comments))
+		bw_read_as(reader, format, line);
+}

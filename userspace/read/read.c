@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "read/reader.h"
+#include "read/stream.h"
+#include "store/compiled.h"
+
+static int read_compiled(struct bw_stream *stream, const struct bw_read_options *options,
+			 const struct bw_sink *sink, struct bw_summary *summary)
+{
+	if (options->subdomains)
+		return bw_error("%s: --subdomains cannot change a compiled list; give it when compiling",
+				bw_stream_name(stream));
+	summary->formats |= BIT(BW_COMPILED_BIT);
+	if (sink->take_compiled)
+		return sink->take_compiled(sink->context, stream);
+	return bw_compiled_entries(stream, sink, summary);
+}
+
+static void join_reader(struct bw_reader *first, const struct bw_reader *other)
+{
+	struct bw_evidence *total = &first->evidence;
+
+	bw_summary_interleave(&first->summary, &other->summary);
+	if (other->evidence.urls && (!total->urls || other->evidence.first_url < total->first_url))
+		total->first_url = other->evidence.first_url;
+	total->urls += other->evidence.urls;
+	total->others += other->evidence.others;
+	total->last_doubt = max(total->last_doubt, other->evidence.last_doubt);
+	total->foreign |= other->evidence.foreign;
+}
+
+static int read_lines(struct bw_stream *stream, struct bw_reader *readers, unsigned int nr_readers)
+{
+	struct bw_member *member = readers->member;
+	const struct bw_format *format = member->format;
+
+	member->state = calloc(1, format->state_size + 1);
+	if (!member->state)
+		return bw_error("out of memory");
+	if (format->begin && format->begin(readers))
+		return -1;
+	/* With --strict, the line to complain of is the first. */
+	if (format->state_size || member->head.len < BW_STREAM_HEAD || member->options->strict)
+		nr_readers = 1;
+	if (bw_read_blocks(stream, readers, nr_readers) || (format->end && format->end(readers)))
+		return -1;
+	for (unsigned int i = 1; i < nr_readers; i++)
+		join_reader(readers, &readers[i]);
+	return bw_read_held(readers);
+}
+
+static int read_member(struct bw_stream *stream, const struct bw_read_options *options,
+		       const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
+{
+	struct bw_member member = {
+		.name = bw_stream_name(stream),
+		.options = options,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	struct bw_reader *readers;
+	int err;
+
+	member.head.text = bw_stream_head(stream, &member.head.len);
+	if (bw_is_stored(member.head.text, member.head.len))
+		return read_compiled(stream, options, sinks, summary);
+	readers = calloc(nr_sinks, sizeof(*readers));
+	if (!readers)
+		return bw_error("out of memory");
+	for (unsigned int i = 0; i < nr_sinks; i++) {
+		readers[i].member = &member;
+		readers[i].sink = &sinks[i];
+		readers[i].parsed.buffer = &readers[i].buffer;
+	}
+	err = bw_detect(readers) ?: read_lines(stream, readers, nr_sinks);
+	bw_summary_add(summary, &readers->summary);
+	bw_held_release(&member);
+	free(member.state);
+	free(readers);
+	return err;
+}
+
+int bw_read_file(const char *path, const struct bw_read_options *options,
+		 const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
+{
+	struct bw_stream *stream = bw_stream_open_as(path, options->label);
+	int result;
+
+	memset(summary, 0, sizeof(*summary));
+	summary->files = 1;
+	if (!stream)
+		return -1;
+	do {
+		result = bw_stream_next(stream);
+		if (result > 0 && read_member(stream, options, sinks, nr_sinks, summary))
+			result = -1;
+	} while (result > 0);
+	bw_stream_close(stream);
+	return result;
+}

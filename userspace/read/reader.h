@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the reader of a format works with. A new format is one file, and one row in detect.c. */
+#ifndef BLOOMWALL_READ_READER_H
+#define BLOOMWALL_READ_READER_H
+
+#include <pthread.h>
+
+#include "read/read.h"
+#include "set/spool.h"
+#include "text/parts.h"
+
+struct bw_reader;
+
+/* Lines come trimmed, and are never empty. */
+struct bw_format {
+	const char *name;
+	const char *aliases;
+	const char *comments;		/* lines that open with one of these never arrive */
+	size_t state_size;
+	bool mixes;			/* its lines stand alone, so other formats' may join them */
+
+	/* Whether a line is evidence of this format. It may use reader->parsed. */
+	bool (*recognise)(struct bw_reader *reader, struct bw_span line);
+	/* Calls bw_emit() for each entry, and returns why some or all of the line gave none. */
+	enum bw_fault (*read)(struct bw_reader *reader, struct bw_span line);
+
+	/* These are optional, and return -1 after reporting. */
+	int (*begin)(struct bw_reader *reader);
+	int (*end)(struct bw_reader *reader);
+};
+
+extern const struct bw_format bw_adblock_format, bw_csv_format, bw_dnsmasq_format,
+	bw_dshield_format, bw_emule_format, bw_hosts_format, bw_ipset_format, bw_json_format,
+	bw_peerguardian_format, bw_plain_format, bw_rpz_format, bw_unbound_format, bw_urls_format;
+
+/* It ends with NULL. A format's place is its bit in a summary, and the last bit is "compiled". */
+extern const struct bw_format *const bw_formats[];
+#define BW_COMPILED_BIT 31
+
+/* One text: a FILE, or a member of an archive. */
+struct bw_member {
+	const char *name;
+	struct bw_span head;
+	char newline;
+	const struct bw_read_options *options;
+	const struct bw_format *format;
+	void *state;			/* the format's own, zeroed */
+
+	bool of_addresses;		/* it is long, and starts with addresses and no URL */
+	bool of_patterns;		/* it says "[Adblock", so a bare name is a pattern */
+
+	pthread_mutex_t lock;		/* for the rest */
+	struct bw_spool held;
+	void *marks;
+};
+
+/* What tells whether ADDRESS/digits is a prefix or a URL. */
+struct bw_evidence {
+	u64 urls, others;		/* lines */
+	u64 first_url, last_doubt;	/* line numbers */
+	bool foreign;			/* not as bloomwall prints it */
+};
+
+/* One thread's work on a member. */
+struct bw_reader {
+	struct bw_member *member;
+	const struct bw_sink *sink;
+	struct bw_summary summary;
+	struct bw_evidence evidence;
+	struct bw_parsed parsed;
+
+	const struct bw_format *format;	/* of this line */
+	struct bw_span line;		/* with its indentation */
+	u64 number;
+	bool emitted;
+	bool again;			/* this line was held, and the whole text has been seen */
+	bool failed;			/* it was reported, and reading stops */
+
+	struct bw_key_buffer buffer;
+};
+
+/* Gives reader->parsed to the sink. These return BW_OK, for the reader to return. */
+enum bw_fault bw_emit_counted(struct bw_reader *reader, u64 count);
+
+static inline enum bw_fault bw_emit(struct bw_reader *reader)
+{
+	return bw_emit_counted(reader, 1);
+}
+
+enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
+			   bool exception);
+
+/* Puts the line aside, because a later one may change its meaning. It comes again at the end. */
+enum bw_fault bw_hold(struct bw_reader *reader);
+
+/* Notes for held lines to find: a key or range, with a number of the format's choosing. */
+void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind);
+bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind);
+
+/* Steps through the trimmed lines of the head that are not empty. Start with all zeros. */
+struct bw_sample {
+	size_t at;
+	u64 number;
+	struct bw_span line;
+};
+
+bool bw_sample_next(const struct bw_member *member, struct bw_sample *sample);
+
+static inline bool bw_is_comment(struct bw_span line)
+{
+	return bw_span_opens(line, "#;!") || bw_span_starts(line, "//");
+}
+
+/* Whether nothing but a comment is left of a line. */
+static inline bool bw_is_end(struct bw_span rest)
+{
+	return !rest.len || bw_is_comment(rest);
+}
+
+/* Between the parts of the reader. Those that return int give 0, or -1 after reporting. */
+const struct bw_format *bw_format_find(const char *name);
+int bw_detect(struct bw_reader *reader);
+void bw_read_line(struct bw_reader *reader, struct bw_span line);
+void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line);
+int bw_read_blocks(struct bw_stream *stream, struct bw_reader *readers, unsigned int nr_readers);
+int bw_read_held(struct bw_reader *reader);
+void bw_held_release(struct bw_member *member);
+void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault);
+void bw_summary_interleave(struct bw_summary *total, const struct bw_summary *part);
+
+#endif

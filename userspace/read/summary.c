@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "read/reader.h"
+
+#define QUOTED_NAME_MAX 120
+#define QUOTED_LINE_MAX 100
+
+/* Of a long name, the end says most. */
+static struct bw_quote quote_line(const struct bw_reader *reader)
+{
+	struct bw_span name = bw_string_span(reader->member->name);
+	struct bw_span line = bw_span_trim(reader->line);
+	size_t hidden = name.len > QUOTED_NAME_MAX ? name.len - QUOTED_NAME_MAX : 0;
+	size_t shown = strnlen(line.text, min_t(size_t, line.len, QUOTED_LINE_MAX));
+	struct bw_quote quote = { .line = reader->number };
+
+	snprintf(quote.text, sizeof(quote.text), "%s%s:%llu: %.*s%s", hidden ? "..." : "",
+		 name.text + hidden, reader->number, (int)shown, line.text,
+		 shown < line.len ? "..." : "");
+	return quote;
+}
+
+/* Held lines and threads come out of order. */
+static void add_quote(struct bw_skipped *skipped, const struct bw_quote *quote, bool by_line)
+{
+	size_t at = min_t(u64, skipped->lines++, BW_QUOTES);
+
+	for (; by_line && at && skipped->first[at - 1].line > quote->line; at--)
+		if (at < BW_QUOTES)
+			skipped->first[at] = skipped->first[at - 1];
+	if (at < BW_QUOTES)
+		skipped->first[at] = *quote;
+}
+
+void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
+{
+	struct bw_summary *summary = &reader->summary;
+	struct bw_skipped *skipped = &summary->skipped[fault];
+	struct bw_quote quote;
+
+	++*(fault < BW_FIRST_UNSUPPORTED ? &summary->lines_unreadable : &summary->lines_unsupported);
+	if (skipped->lines >= BW_QUOTES && skipped->first[BW_QUOTES - 1].line < reader->number) {
+		skipped->lines++;
+		return;
+	}
+	quote = quote_line(reader);
+	add_quote(skipped, &quote, true);
+	if (reader->member->options->strict && fault < BW_FIRST_HARMLESS && !reader->failed)
+		reader->failed = bw_error("%s: %s; without --strict the line would be skipped",
+					  quote.text, bw_fault_text(fault));
+}
+
+static void add(struct bw_summary *total, const struct bw_summary *part, bool by_line)
+{
+	total->files += part->files;
+	total->formats |= part->formats;
+	total->ipv4 += part->ipv4;
+	total->ipv6 += part->ipv6;
+	total->names += part->names;
+	total->urls += part->urls;
+	total->exceptions += part->exceptions;
+	total->roots += part->roots;
+	total->lines_read += part->lines_read;
+	total->lines_unreadable += part->lines_unreadable;
+	total->lines_unsupported += part->lines_unsupported;
+	total->duplicates += part->duplicates;
+	total->cut_out += part->cut_out;
+	total->cancelled += part->cancelled;
+	for (int fault = 0; fault < BW_FAULTS; fault++) {
+		const struct bw_skipped *skipped = &part->skipped[fault];
+		u64 quotes = min_t(u64, skipped->lines, BW_QUOTES);
+
+		for (u64 i = 0; i < quotes; i++)
+			add_quote(&total->skipped[fault], &skipped->first[i], by_line);
+		total->skipped[fault].lines += skipped->lines - quotes;
+	}
+}
+
+void bw_summary_add(struct bw_summary *total, const struct bw_summary *part)
+{
+	add(total, part, false);
+}
+
+void bw_summary_interleave(struct bw_summary *total, const struct bw_summary *part)
+{
+	add(total, part, true);
+}
+
+struct phrase {
+	char text[1024];
+	size_t len;
+};
+
+static void say(struct phrase *phrase, const char *text)
+{
+	phrase->len += sprintf(phrase->text + phrase->len, "%s%s", phrase->len ? ", " : "", text);
+}
+
+static void say_count(struct phrase *phrase, u64 count, const char *one, const char *many)
+{
+	if (!count)
+		return;
+	say(phrase, bw_count_text(count).text);
+	phrase->len += sprintf(phrase->text + phrase->len, " %s", count == 1 ? one : many ?: one);
+}
+
+void bw_summary_print(const char *label, const struct bw_summary *summary)
+{
+	struct phrase formats = {}, entries = {}, changes = {};
+
+	for (unsigned int i = 0; bw_formats[i]; i++)
+		if (summary->formats & BIT(i))
+			say(&formats, bw_formats[i]->name);
+	if (summary->formats & BIT(BW_COMPILED_BIT))
+		say(&formats, "compiled");
+	say_count(&entries, summary->ipv4, "IPv4 entry", "IPv4 entries");
+	say_count(&entries, summary->ipv6, "IPv6 entry", "IPv6 entries");
+	say_count(&entries, summary->names, "name", "names");
+	say_count(&entries, summary->urls, "URL", "URLs");
+	say_count(&entries, summary->exceptions, "exception", "exceptions");
+	say_count(&changes, summary->roots, "root URL read as an exact name",
+		  "root URLs read as exact names");
+	say_count(&changes, summary->duplicates, "duplicate or covered", "duplicates or covered");
+	say_count(&changes, summary->cancelled, "cancelled by exceptions", NULL);
+	say_count(&changes, summary->cut_out, "cut out", NULL);
+	bw_notice("%s: read %s%s%s%s%s", label, entries.len ? entries.text : "no entries",
+		  formats.len ? " as " : "", formats.text, changes.len ? "; " : "", changes.text);
+	bw_summary_print_skipped(summary);
+}
+
+void bw_summary_print_skipped(const struct bw_summary *summary)
+{
+	u64 total = summary->lines_unreadable + summary->lines_unsupported;
+
+	if (total)
+		bw_notice("skipped %s line%s:", bw_count_text(total).text, total == 1 ? "" : "s");
+	for (int fault = 0; fault < BW_FAULTS; fault++) {
+		const struct bw_skipped *skipped = &summary->skipped[fault];
+
+		if (skipped->lines)
+			bw_notice("  %s: %s", bw_count_text(skipped->lines).text,
+				  bw_fault_text(fault));
+		for (u64 i = 0; i < min_t(u64, skipped->lines, BW_QUOTES); i++)
+			bw_notice("      %s", skipped->first[i].text);
+	}
+}
