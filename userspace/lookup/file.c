@@ -35,13 +35,12 @@ static int build(struct bw_list_file *file, const char *path, const struct bw_re
 
 	if (!building.builder)
 		return report(&building, -ENOMEM);
-	if (bw_source_read(&source, (char **)&path, 1, feed, &building, &summary) ||
-	    report(&building, bw_content_finish(building.builder, &file->content, &building.why))) {
+	if (bw_source_read(&source, (char **)&path, 1, feed, &building, &summary)) {
 		bw_content_abort(building.builder);
 		return -1;
 	}
 	bw_summary_print_skipped(&summary);
-	return 0;
+	return report(&building, bw_content_finish(building.builder, &file->content, &building.why));
 }
 
 int bw_list_file_open(struct bw_list_file *file, const char *path,

@@ -138,6 +138,20 @@ int bw_blocks_commit(struct bw_block_writer *writer)
 	       bw_atomic_commit(&writer->file);
 }
 
+struct bw_stream *bw_stored_open(const char *path)
+{
+	struct bw_stream *stream = bw_stream_open(path);
+	int members = stream ? bw_stream_next(stream) : -1;
+
+	if (members > 0)
+		return stream;
+	if (!members)
+		bw_error("%s is empty", path);
+	if (stream)
+		bw_stream_close(stream);
+	return NULL;
+}
+
 static int read_block(struct bw_block_reader *reader, u64 offset)
 {
 	ssize_t head = bw_stream_read(reader->stream, reader->bytes, BW_BLOCK_HEAD), body = 0;

@@ -71,6 +71,9 @@ struct bw_block_reader {
 	u8 bytes[BW_BLOCK_MAX] __aligned(8);
 };
 
+/* A stream that is at the first member of a FILE. */
+struct bw_stream *bw_stored_open(const char *path);
+
 /* Reads the header and the first block. */
 int bw_blocks_start(struct bw_block_reader *reader, struct bw_stream *stream,
 		    enum bw_file_kind kind);

@@ -11,6 +11,18 @@ int bw_compiled_read(struct bw_stream *stream, bw_records_fn *each, void *contex
 	       bw_sections_read(&reader, each, context) ?: bw_blocks_finish(&reader);
 }
 
+int bw_compiled_read_file(const char *path, bw_records_fn *each, void *context)
+{
+	struct bw_stream *stream = bw_stored_open(path);
+	int result;
+
+	if (!stream)
+		return -1;
+	result = bw_compiled_read(stream, each, context);
+	bw_stream_close(stream);
+	return result;
+}
+
 static u64 *tally_for(struct bw_summary *summary, const struct bw_entry *entry)
 {
 	if (entry->exception)

@@ -30,7 +30,7 @@ struct bw_mapped {
 	const u8 *bytes;
 	size_t size;
 	struct section sections[__BLOOMWALL_SECTION_COUNT];
-	struct bw_approx *approx;
+	struct bw_content filter;	/* holds nothing else */
 	struct bw_shapes every_shape;
 };
 
@@ -215,26 +215,18 @@ static const u8 *fetch_bits(void *file, u64 offset)
 	return NULL;
 }
 
-static bool filter_covers(const struct bw_approx *approx, const struct bw_item *item,
-			  union bw_found *found)
-{
-	if (item->kind == BW_KEY)
-		return bw_approx_match(approx, item->request, &found->key);
-	found->prefix_length = 128;
-	return item->kind == BW_IPV6 && bw_approx_has6(approx, item->v6);
-}
-
 int bw_mapped_lookup(const struct bw_mapped *file, const struct bw_item *item,
 		     union bw_found *found)
 {
-	enum bw_cover cover = BW_UNCOVERED;
+	enum bw_cover cover;
 
 	failed = false;
 	if (covers(file, item, true, found))
 		cover = BW_EXCEPTED;
-	else if (covers(file, item, false, found) ||
-		 (file->approx && filter_covers(file->approx, item, found)))
+	else if (covers(file, item, false, found))
 		cover = BW_COVERED;
+	else
+		cover = bw_content_lookup(&file->filter, item, found);
 	return failed ? -1 : (int)cover;
 }
 
@@ -277,15 +269,15 @@ static int open_filter(struct bw_mapped *file)
 		return 0;
 	if (parse_at(file, header->offset, BLOOMWALL_SECTION_FILTER, &block))
 		return -1;
-	file->approx = bw_sections_filter(file->name, &block, fetch_bits, file, &bytes);
-	if (!file->approx)
+	file->filter.approx = bw_sections_filter(file->name, &block, fetch_bits, file, &bytes);
+	if (!file->filter.approx)
 		return -1;
 	if (file->sections[BLOOMWALL_SECTION_FILTER_BITS].count != DIV_ROUND_UP(bytes, BW_BLOCK_ROOM))
 		return bw_damaged(file->name, block.offset, "its filter is incomplete");
 	return 0;
 }
 
-static int map(struct bw_mapped *file)
+static int map_file(struct bw_mapped *file)
 {
 	int fd = open(file->name, O_RDONLY | O_CLOEXEC);
 	void *bytes = MAP_FAILED;
@@ -316,7 +308,7 @@ struct bw_mapped *bw_mapped_open(const char *path)
 	}
 	file->name = path;
 	memset(&file->every_shape, 0xff, sizeof(file->every_shape));
-	if (map(file) || bw_header_parse(path, file->bytes, file->size, BW_FILE_COMPILED) ||
+	if (map_file(file) || bw_header_parse(path, file->bytes, file->size, BW_FILE_COMPILED) ||
 	    read_index(file) || open_filter(file)) {
 		bw_mapped_close(file);
 		return NULL;
@@ -333,7 +325,7 @@ void bw_mapped_close(struct bw_mapped *file)
 			free(file->sections[i].blocks[number]);
 		free(file->sections[i].blocks);
 	}
-	bw_approx_free(file->approx);
+	bw_approx_free(file->filter.approx);
 	if (file->bytes)
 		munmap((void *)file->bytes, file->size);
 	free(file);

@@ -103,45 +103,14 @@ void bw_place_tidy(const struct bw_place *place)
 	bw_place_read_end(&reader);
 }
 
-static struct bw_stream *open_member(const char *path)
-{
-	struct bw_stream *stream = bw_stream_open(path);
-	int members = stream ? bw_stream_next(stream) : -1;
-
-	if (members > 0)
-		return stream;
-	if (!members)
-		bw_error("%s is empty", path);
-	if (stream)
-		bw_stream_close(stream);
-	return NULL;
-}
-
 int bw_place_read_begin(struct bw_place_reader *reader, const struct bw_place *place)
 {
 	reader->place = place;
 	reader->saved = (struct bw_saved){};
-	reader->stream = open_member(place->state);
+	reader->stream = bw_stored_open(place->state);
 	if (!reader->stream || bw_blocks_start(&reader->blocks, reader->stream, BW_FILE_SAVED))
 		return -1;
 	return bw_saved_read(&reader->saved, &reader->blocks);
-}
-
-static int read_compiled(const char *path, bw_records_fn *each, void *context)
-{
-	struct bw_stream *stream = open_member(path);
-	int result;
-
-	if (!stream)
-		return -1;
-	result = bw_compiled_read(stream, each, context);
-	bw_stream_close(stream);
-	return result;
-}
-
-int bw_place_verify_file(const char *path)
-{
-	return read_compiled(path, NULL, NULL);
 }
 
 int bw_place_read_content(struct bw_place_reader *reader, const struct bw_saved_list *list,
@@ -151,12 +120,21 @@ int bw_place_read_content(struct bw_place_reader *reader, const struct bw_saved_
 		return 0;
 	if (reader->saved.holds_content)
 		return bw_sections_read(&reader->blocks, each, context);
-	return read_compiled(bw_place_content(reader->place, list).text, each, context);
+	return bw_compiled_read_file(bw_place_content(reader->place, list).text, each, context);
 }
 
 int bw_place_read_finish(struct bw_place_reader *reader)
 {
 	return bw_blocks_finish(&reader->blocks);
+}
+
+int bw_place_verify_state(struct bw_place_reader *reader, const struct bw_place *place)
+{
+	int result = bw_place_read_begin(reader, place);
+
+	for (size_t i = 0; !result && reader->saved.holds_content && i < reader->saved.count; i++)
+		result = bw_place_read_content(reader, reader->saved.lists[i], NULL, NULL);
+	return result ?: bw_place_read_finish(reader);
 }
 
 void bw_place_read_end(struct bw_place_reader *reader)

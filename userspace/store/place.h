@@ -25,9 +25,6 @@ void bw_place_close(struct bw_place *place);
 
 struct bw_path bw_place_content(const struct bw_place *place, const struct bw_saved_list *list);
 
-/* Reads one of those files to its end. */
-int bw_place_verify_file(const char *path);
-
 /* Removes the content that the state on disk has no use for. */
 void bw_place_tidy(const struct bw_place *place);
 
@@ -47,5 +44,8 @@ int bw_place_read_content(struct bw_place_reader *reader, const struct bw_saved_
 			  bw_records_fn *each, void *context);
 int bw_place_read_finish(struct bw_place_reader *reader);
 void bw_place_read_end(struct bw_place_reader *reader);
+
+/* All but the end, reading no file other than the state. */
+int bw_place_verify_state(struct bw_place_reader *reader, const struct bw_place *place);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "core/record.h"
 #include "store/boot.h"
+#include "store/compiled.h"
 #include "store/place.h"
 #include "store/state.h"
 
@@ -111,7 +112,7 @@ static int save_content_file(struct save *save, const struct bw_saved_list *list
 	int result;
 
 	if (!access(path.text, F_OK)) {
-		if (!bw_place_verify_file(path.text))
+		if (!bw_compiled_read_file(path.text, NULL, NULL))
 			return 0;
 		bw_notice("writing %s afresh", path.text);
 	}
@@ -151,19 +152,6 @@ static int write_changes(struct save *save)
 	if (result || (save->old_is_sound && bw_saved_equal(fresh, &save->old.saved)))
 		return result;
 	return write_state(save);
-}
-
-static bool read_old(struct save *save)
-{
-	struct bw_place_reader *old = &save->old;
-	int result;
-
-	if (!bw_is_stored_file(save->place.state))
-		return false;
-	result = bw_place_read_begin(old, &save->place);
-	for (size_t i = 0; !result && old->saved.holds_content && i < old->saved.count; i++)
-		result = bw_place_read_content(old, old->saved.lists[i], NULL, NULL);
-	return !result && !bw_place_read_finish(old);
 }
 
 static int save_lists(struct save *save, bool keep_old_lists)
@@ -221,7 +209,8 @@ static int run(const char *path, bool automatic)
 		return -1;
 	result = bw_place_open(&save.place, path, true);
 	if (!result) {
-		save.old_is_sound = read_old(&save);
+		save.old_is_sound = bw_is_stored_file(save.place.state) &&
+				    !bw_place_verify_state(&save.old, &save.place);
 		result = path ? save_lists(&save, false) : save_to_default(&save, automatic);
 	}
 	bw_place_read_end(&save.old);

@@ -8,6 +8,8 @@
 
 #include "core/record.h"
 #include "filter/build.h"
+#include "read/http.h"
+#include "set/input.h"
 #include "set/set.h"
 #include "store/compiled.h"
 #include "store/source.h"
@@ -156,6 +158,17 @@ static int turn_into_entry(void *context, const struct bw_entry *exception)
 	return take(((struct job *)context)->threads, &entry, 1);
 }
 
+static int refuse_unreadable(const char *path, const struct bw_summary *summary)
+{
+	char *url = bw_is_url(path) ? bw_url_for_display(path) : NULL;
+
+	bw_summary_print_skipped(summary);
+	bw_error("%s: most lines are unreadable; if it is a list, name its --format, or load or compile it with --force",
+		 strcmp(path, "-") ? url ?: path : "standard input");
+	free(url);
+	return -1;
+}
+
 static int read_file(struct job *job, const char *path, struct bw_summary *summary)
 {
 	const struct bw_source *source = job->source;
@@ -169,10 +182,8 @@ static int read_file(struct job *job, const char *path, struct bw_summary *summa
 	if (bw_read_file(path, &source->read, job->sinks, job->nr_threads, summary))
 		return -1;
 	bw_summary_add(summary, &job->compiled);
-	if (bw_summary_mostly_unreadable(summary) && !source->force) {
-		bw_summary_print_skipped(summary);
-		return bw_error("most lines of the input are unreadable, as in an error page; name its --format, or use --force");
-	}
+	if (bw_summary_mostly_unreadable(summary) && !source->force)
+		return refuse_unreadable(path, summary);
 	if (!job->undecided || job->passed_through)
 		return 0;
 	return bw_set_walk(job->undecided, BW_VIEW_MINIMAL,
@@ -257,7 +268,8 @@ int bw_source_read(const struct bw_source *source, char *const *files, size_t co
 	int result;
 
 	*summary = (struct bw_summary){};
-	result = start(&job, count) ?: run(&job, files, count, summary);
+	result = bw_input_check(files, count) ?: start(&job, count) ?:
+		 run(&job, files, count, summary);
 	bw_progress_end();
 	bw_filter_free(job.filter);
 	bw_set_free(job.exact);
