@@ -19,7 +19,10 @@ void bw_inspector_free(struct bw_inspector *inspector);
 
 size_t bw_inspector_bytes(const struct bw_inspector *inspector);
 
-/* Under RCU, once for each parsed packet. Returns NF_ACCEPT or NF_DROP. */
+/*
+ * Under RCU, once for each parsed packet. Returns the hook's verdict: with NF_ACCEPT the packet may
+ * have been rewritten, and with NF_STOLEN it is gone.
+ */
 unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet);
 
 #endif

@@ -27,6 +27,9 @@ struct bw_packet {
 /* Fills in everything after skb and state. */
 void bw_packet_parse(struct bw_packet *packet);
 
+/* Those bytes if they lie together in the packet, and otherwise NULL. */
+const u8 *bw_packet_direct(const struct bw_packet *packet, u32 offset, u32 len);
+
 static inline u32 bw_payload_len(const struct bw_packet *packet)
 {
 	return packet->skb->len - packet->payload;

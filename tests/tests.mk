@@ -10,7 +10,8 @@ $(eval $(call variant,fuzzer,clang $$(SANITIZE) -Itests -fsanitize=fuzzer-no-lin
 $(eval $(call variant,coverage,clang -O1 -Itests -fprofile-instr-generate -fcoverage-mapping))
 $(eval $(call variant,lint,$$(CC) -O2 -Werror -Itests/kunit/native -Itests))
 
-NATIVE_MAIN := build/asan/tests/kunit/native/main.o
+CRYPTO := tests/kunit/native/crypto.o
+NATIVE_MAIN := build/asan/tests/kunit/native/main.o build/asan/$(CRYPTO)
 
 build/native/kunit/%: build/asan/tests/kunit/%.o $(NATIVE_MAIN) build/asan/libcore.a \
 		build/asan/userspace/shim/mem.o
@@ -22,10 +23,11 @@ build/native/unit/%: build/asan/tests/unit/%.o $(NATIVE_MAIN) build/asan/libbloo
 build/helpers/%: build/obj/tests/helpers/%.o build/obj/libbloomwall.a
 	$(call link,obj)
 
-build/fuzz/%: build/fuzzer/tests/fuzz/%.o build/fuzzer/libbloomwall.a
+build/fuzz/%: build/fuzzer/tests/fuzz/%.o build/fuzzer/$(CRYPTO) build/fuzzer/libbloomwall.a
 	$(call link,fuzzer) -fsanitize=fuzzer
 
-build/fuzz-coverage/%: build/coverage/tests/fuzz/%.o build/coverage/libbloomwall.a
+build/fuzz-coverage/%: build/coverage/tests/fuzz/%.o build/coverage/$(CRYPTO) \
+		build/coverage/libbloomwall.a
 	$(call link,coverage) -fsanitize=fuzzer
 
 link = $(call quiet,LD)mkdir -p $(@D) && $(COMPILE_$(1)) $^ $(TEST_LIBS) -o $@

@@ -8,6 +8,7 @@
 
 #ifdef __KERNEL__
 
+#include <crypto/sha2.h>
 #include <linux/bitops.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>

@@ -111,4 +111,13 @@ BW_UNALIGNED(be, 16)
 BW_UNALIGNED(be, 32)
 BW_UNALIGNED(be, 64)
 
+/* Only the QUIC parser needs these, and the tool does not: tests/kunit/native/crypto.c has them. */
+struct aes_enckey {
+	u32 words[64];
+};
+
+int aes_prepareenckey(struct aes_enckey *aes, const u8 *key, size_t len);
+void aes_encrypt(const struct aes_enckey *aes, u8 *to, const u8 *from);
+void sha256(const u8 *data, size_t len, u8 *to);
+
 #endif

@@ -1,0 +1,344 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * As lenient as servers are: a bare LF ends a line, and spaces may repeat. Between calls the kept
+ * buffer holds the target, while it is needed, and then any unfinished line.
+ */
+#include "core/ascii.h"
+#include "core/http.h"
+
+#define METHOD_MAX 24
+#define BODY_MAX BIT_ULL(56)	/* so that one more digit cannot overflow */
+
+enum line {
+	REQUEST_LINE,
+	HEADER,
+	CHUNK_SIZE,
+	TRAILER,
+};
+
+/* One call's view. target is NULL if it is in the kept buffer, or is not needed. */
+struct reading {
+	struct bw_http *http;
+	struct bw_place *place;
+	struct bw_reader *reader;
+	const u8 *target;
+};
+
+static bool is_space(u8 c)
+{
+	return c <= ' ';
+}
+
+static struct bw_span trimmed(struct bw_span text)
+{
+	while (text.at < text.end && is_space(*text.at))
+		text.at++;
+	while (text.at < text.end && is_space(text.end[-1]))
+		text.end--;
+	return text;
+}
+
+/* Takes a lower-case prefix off text, if it is there in either case. */
+static __always_inline bool take_prefix(struct bw_span *text, const char *prefix)
+{
+	size_t at, len = __builtin_strlen(prefix);
+
+	if (bw_span_len(*text) < len)
+		return false;
+	for (at = 0; at < len; at++)
+		if (bw_lower(text->at[at]) != prefix[at])
+			return false;
+	text->at += len;
+	return true;
+}
+
+static u64 newlines_at(const u8 *at)
+{
+	u64 word = get_unaligned_le64(at) ^ BW_EACH('\n');
+
+	return (word - BW_EACH(1)) & ~word & BW_TOPS;
+}
+
+/* The kernel's memchr() takes one byte at a time. */
+static const u8 *find_newline(struct bw_span span)
+{
+	for (; bw_span_len(span) >= 16; span.at += 16) {
+		u64 first = newlines_at(span.at), second = newlines_at(span.at + 8);
+
+		if (first | second)
+			return span.at + (first ? __ffs64(first) : 64 + __ffs64(second)) / 8;
+	}
+	for (; span.at < span.end; span.at++)
+		if (*span.at == '\n')
+			return span.at;
+	return NULL;
+}
+
+bool bw_http_opens(struct bw_span span)
+{
+	const u8 *at = span.at;
+
+	while (at + 2 < span.end && *at >= 'A' && *at <= 'Z')
+		at++;
+	if (at - span.at < 3 || *at != ' ')
+		return false;
+	return at[1] == '/' || at[1] == '*' || bw_lower(at[1]) == 'h' ||
+	       take_prefix(&span, "connect ");
+}
+
+/* The length of the method that a line starts with, or may yet; 0 if it cannot be a request. */
+static u32 method_len(struct bw_span line)
+{
+	u32 len;
+
+	for (len = 0; len < bw_span_len(line) && line.at[len] != ' '; len++) {
+		u8 c = bw_lower(line.at[len]);
+
+		if (len == METHOD_MAX || ((c < 'a' || c > 'z') && c != '-' && c != '_'))
+			return 0;
+	}
+	return len;
+}
+
+/* The host that a target names, if it does. Leaves the path and query. */
+static struct bw_span take_authority(const struct bw_http *http, struct bw_span *target)
+{
+	struct bw_span host = { target->at, target->at };
+	u32 scheme;
+
+	if (target->at == target->end || *target->at == '/')
+		return host;
+	scheme = bw_canon_scheme(target->at, bw_span_len(*target));
+	if (!scheme && !http->connect)
+		return host;
+	host.at += scheme;
+	host.end = host.at + bw_canon_authority(host.at, target->end - host.at);
+	target->at = host.end;
+	return host;
+}
+
+static u32 write_host(struct bw_span host, u8 *to)
+{
+	return bw_canon_host(host.at, bw_span_len(host), to);
+}
+
+/* Judges the host whose key is in the reader's room. */
+static enum bw_progress judge(const struct reading *reading, u32 host_len, struct bw_span path)
+{
+	struct bw_reader *reader = reading->reader;
+
+	if (!host_len)
+		return BW_READ_ON;
+	bw_reader_set_host(reader, host_len, BLOOMWALL_SEEN_IN_HTTP);
+	if (path.at && !reading->http->connect && reader->wants_url(reader))
+		reader->request.len += bw_canon_tail(path.at, bw_span_len(path),
+						     reader->room + host_len,
+						     BW_READER_ROOM - BW_HOST_ROOM, NULL);
+	return reader->blocks(reader) ? BW_READ_BLOCKED : BW_READ_ON;
+}
+
+static enum bw_progress take_request_line(struct reading *reading, struct bw_span line)
+{
+	struct bw_span version, target, host;
+	struct bw_http *http = reading->http;
+	u32 method = method_len(line);
+
+	target = trimmed((struct bw_span){ line.at + method, line.end });
+	version.end = target.end;
+	while (target.at < target.end && !is_space(target.end[-1]))
+		target.end--;
+	version.at = target.end;
+	target = trimmed(target);
+	if (!method || target.at == target.end || !take_prefix(&version, "http/1."))
+		return BW_READ_FOREIGN;
+
+	http->line = HEADER;
+	http->connect = take_prefix(&line, "connect ");
+	http->target_len = bw_span_len(target);
+	reading->target = target.at;
+	host = take_authority(http, &target);
+	if (host.at == host.end)
+		return BW_READ_ON;
+	return judge(reading, write_host(host, reading->reader->room), target);
+}
+
+/* Only the first Host header goes with the path, or the work would be quadratic. */
+static enum bw_progress take_host(struct reading *reading, struct bw_span value)
+{
+	u8 *key = reading->reader->room, *other = key + BW_HOST_ROOM;
+	u32 len = write_host(trimmed(value), key);
+	struct bw_span target = {}, judged;
+
+	if (!reading->http->target_len)
+		return judge(reading, len, target);
+	target.at = reading->target ?: reading->place->kept.bytes;
+	target.end = target.at + reading->http->target_len;
+	reading->http->target_len = 0;
+	judged = take_authority(reading->http, &target);
+	if (judged.at != judged.end && write_host(judged, other) == len && !memcmp(key, other, len))
+		return BW_READ_ON;
+	return judge(reading, len, target);
+}
+
+/* False unless text starts with a number, which is then taken off it. */
+static bool take_size(struct bw_span *text, unsigned int base, u64 *size)
+{
+	const u8 *start = text->at;
+
+	for (*size = 0; text->at < text->end && bw_hex_value(*text->at) < base; text->at++) {
+		*size = *size * base + bw_hex_value(*text->at);
+		if (*size > BODY_MAX)
+			return false;
+	}
+	return text->at > start;
+}
+
+static void take_content_length(struct bw_http *http, struct bw_span value)
+{
+	if (!take_size(&value, 10, &http->content_length) ||
+	    (value.at < value.end && *value.at != ','))
+		http->unframed = true;
+}
+
+static void take_codings(struct bw_http *http, struct bw_span value)
+{
+	const u32 len = sizeof("chunked") - 1;
+
+	if (bw_span_len(value) > len)
+		value.at = value.end - len;
+	http->chunked = take_prefix(&value, "chunked");
+}
+
+static enum bw_progress end_head(struct reading *reading)
+{
+	struct bw_http *http = reading->http;
+
+	http->target_len = 0;
+	if (http->chunked) {
+		http->line = CHUNK_SIZE;
+		http->size = 0;
+		return BW_READ_ON;
+	}
+	if (http->unframed)
+		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+	reading->place->skip = http->connect ? 0 : http->content_length;
+	return BW_READ_END;
+}
+
+static bool is_blank(struct bw_span line)
+{
+	return line.at == line.end || (bw_span_len(line) == 1 && *line.at == '\r');
+}
+
+static enum bw_progress take_header(struct reading *reading, struct bw_span line)
+{
+	if (is_blank(line))
+		return end_head(reading);
+	if (take_prefix(&line, "host:"))
+		return take_host(reading, line);
+	if (take_prefix(&line, "content-length:"))
+		take_content_length(reading->http, trimmed(line));
+	else if (take_prefix(&line, "transfer-encoding:"))
+		take_codings(reading->http, trimmed(line));
+	return BW_READ_ON;
+}
+
+static enum bw_progress take_chunk_size(struct reading *reading, struct bw_span line)
+{
+	if (is_blank(line))
+		return BW_READ_ON;
+	if (!take_size(&line, 16, &reading->place->skip))
+		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+	reading->http->size = 0;
+	if (!reading->place->skip)
+		reading->http->line = TRAILER;
+	return BW_READ_ON;
+}
+
+/* line lacks its LF. */
+static enum bw_progress take_line(struct reading *reading, struct bw_span line)
+{
+	switch (reading->http->line) {
+	case HEADER:
+		return take_header(reading, line);
+	case REQUEST_LINE:
+		return take_request_line(reading, line);
+	case CHUNK_SIZE:
+		return take_chunk_size(reading, line);
+	default:
+		return is_blank(line) ? BW_READ_END : BW_READ_ON;
+	}
+}
+
+/* Leaves only the target in the buffer. Afterwards it is there, wherever it was. */
+static bool keep_target(struct reading *reading)
+{
+	struct bw_buffer *kept = &reading->place->kept;
+	const u8 *target = reading->target;
+	u32 len = reading->http->target_len;
+
+	reading->target = NULL;
+	if (!len) {
+		bw_buffer_free(kept, reading->reader->heap);
+		return true;
+	}
+	if (!kept->len)
+		return bw_buffer_append(kept, reading->reader, target, len);
+	if (target)
+		memmove(kept->bytes, target, len);
+	kept->len = len;
+	return true;
+}
+
+/* The slow way, for a line that is cut or that follows a cut. */
+static enum bw_progress gather_line(struct reading *reading, struct bw_span piece, bool ends)
+{
+	struct bw_buffer *kept = &reading->place->kept;
+	enum bw_progress progress;
+	struct bw_span line;
+
+	if ((!kept->len && !keep_target(reading)) ||
+	    !bw_buffer_append(kept, reading->reader, piece.at, bw_span_len(piece)))
+		return BW_READ_FAILED;
+	line = (struct bw_span){ kept->bytes + reading->http->target_len, kept->bytes + kept->len };
+	if (!ends)
+		return reading->http->line != REQUEST_LINE || method_len(line) ? BW_READ_ON :
+										 BW_READ_FOREIGN;
+	progress = take_line(reading, line);
+	keep_target(reading);
+	return progress;
+}
+
+static enum bw_progress read_line(struct reading *reading, struct bw_span *span)
+{
+	struct bw_span line = { span->at, find_newline(*span) };
+	struct bw_http *http = reading->http;
+	bool ends = line.end;
+	u32 len;
+
+	line.end = line.end ?: span->end;
+	len = bw_span_len(line) + ends;
+	span->at += len;
+	if (unlikely(http->size + len > BW_MESSAGE_MAX)) {
+		if (!http->size && http->line == REQUEST_LINE && !method_len(line))
+			return BW_READ_FOREIGN;
+		return bw_reader_fail(reading->reader, BW_TOO_LONG);
+	}
+	http->size += len;
+	if (likely(ends && !reading->place->kept.len))
+		return take_line(reading, line);
+	return gather_line(reading, line, ends);
+}
+
+enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
+			      struct bw_reader *reader, struct bw_span *span)
+{
+	struct reading reading = { http, place, reader, NULL };
+	enum bw_progress progress = BW_READ_ON;
+
+	while (progress == BW_READ_ON && span->at < span->end && !place->skip)
+		progress = read_line(&reading, span);
+	if (progress == BW_READ_ON && !place->kept.len && !keep_target(&reading))
+		return BW_READ_FAILED;
+	return progress;
+}
