@@ -4,15 +4,13 @@
 #define BLOOMWALL_CORE_IPV4_INDEX_H
 
 #include "core/ipv4_set.h"
-#include "core/owners.h"
+#include "core/merged.h"
 
 struct bw_ipv4_index {
 	/* One bit for each block of 2^shift addresses, clear if none of them is listed. */
 	u32 *summary;
 	unsigned int shift;
-	const struct bw_ipv4_set *all;	/* the only set, or merged */
-	struct bw_ipv4_set *merged;
-	struct bw_owners owners;
+	struct bw_merged merged;
 };
 
 /*
@@ -33,7 +31,7 @@ static inline bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 addr
 	u32 block = address >> index->shift;
 
 	return unlikely(index->summary[block / 32] >> block % 32 & 1) &&
-	       bw_ipv4_has(index->all, address);
+	       bw_ipv4_has(index->merged.all, address);
 }
 
 /* After a hit: adds every slot whose set holds the address, and perhaps others. */

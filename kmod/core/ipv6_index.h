@@ -4,12 +4,10 @@
 #define BLOOMWALL_CORE_IPV6_INDEX_H
 
 #include "core/ipv6_set.h"
-#include "core/owners.h"
+#include "core/merged.h"
 
 struct bw_ipv6_index {
-	const struct bw_ipv6_set *all;	/* the only set, or merged */
-	struct bw_ipv6_set *merged;
-	struct bw_owners owners;
+	struct bw_merged merged;
 };
 
 /*
@@ -27,7 +25,7 @@ size_t bw_ipv6_index_bytes(const struct bw_ipv6_index *index);
 /* Whether any of the sets holds the address. */
 static inline bool bw_ipv6_index_has(const struct bw_ipv6_index *index, struct bw_ip6 address)
 {
-	return bw_ipv6_has(index->all, address);
+	return bw_ipv6_has(index->merged.all, address);
 }
 
 /* After a hit: adds every slot whose set holds the address, and perhaps others. */
