@@ -33,7 +33,7 @@ const struct bw_format *bw_format_find(const char *name)
 	return NULL;
 }
 
-bool bw_sample_next(const struct bw_member *member, struct bw_sample *sample)
+bool bw_head_next(const struct bw_member *member, struct bw_head_line *sample)
 {
 	while (sample->at < member->head.len) {
 		struct bw_span rest = bw_span_from(member->head, sample->at);
@@ -122,14 +122,14 @@ int bw_detect(struct bw_reader *reader)
 {
 	struct bw_member *member = reader->member;
 	const char *named = member->options->format;
-	struct bw_sample sample = {};
+	struct bw_head_line sample = {};
 	struct poll poll = {};
 
 	if (check_is_list(member))
 		return -1;
 	member->newline = !bw_span_has(member->head, '\n') && bw_span_has(member->head, '\r') ?
 			  '\r' : '\n';
-	while (poll.voters < VOTERS && bw_sample_next(member, &sample)) {
+	while (poll.voters < VOTERS && bw_head_next(member, &sample)) {
 		if (bw_span_starts(sample.line, "[adblock") && !poll.voters)
 			member->of_patterns = true;
 		if (!bw_is_comment(sample.line))

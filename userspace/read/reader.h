@@ -98,13 +98,13 @@ void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned in
 bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind);
 
 /* Steps through the trimmed lines of the head that are not empty. Start with all zeros. */
-struct bw_sample {
+struct bw_head_line {
 	size_t at;
 	u64 number;
 	struct bw_span line;
 };
 
-bool bw_sample_next(const struct bw_member *member, struct bw_sample *sample);
+bool bw_head_next(const struct bw_member *member, struct bw_head_line *sample);
 
 static inline bool bw_is_comment(struct bw_span line)
 {

@@ -36,7 +36,7 @@ struct bw_span bw_table_line(struct bw_span line)
 	return trimmed;
 }
 
-static struct bw_row row_of(const struct bw_member *member, const struct bw_sample *sample,
+static struct bw_row row_of(const struct bw_member *member, const struct bw_head_line *sample,
 			    char delimiter)
 {
 	struct bw_span line = sample->line;
@@ -120,14 +120,14 @@ static void take_header(struct table *table, struct bw_row row, u64 number, unsi
  * The header is the best row before the first entry, and the last of equals. One in a comment must
  * be as wide as the data. Leaves sample before the data.
  */
-static void find_header(struct bw_reader *reader, struct table *table, struct bw_sample *data)
+static void find_header(struct bw_reader *reader, struct table *table, struct bw_head_line *data)
 {
-	struct bw_sample sample = {};
+	struct bw_head_line sample = {};
 	struct bw_row comment = {};
 	unsigned int width, titles = 0;
 	int best = 1;
 
-	while (titles < TITLE_ROWS_MAX && bw_sample_next(reader->member, &sample)) {
+	while (titles < TITLE_ROWS_MAX && bw_head_next(reader->member, &sample)) {
 		struct bw_row row = row_of(reader->member, &sample, table->layout.delimiter);
 		int rating;
 
@@ -197,10 +197,10 @@ static void survey(struct bw_reader *reader, struct table *best)
 {
 	for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
 		struct table table = { .layout.delimiter = *delimiter };
-		struct bw_sample sample = {};
+		struct bw_head_line sample = {};
 
 		find_header(reader, &table, &sample);
-		while (table.rows < ROWS_MAX && bw_sample_next(reader->member, &sample))
+		while (table.rows < ROWS_MAX && bw_head_next(reader->member, &sample))
 			if (!bw_span_opens(sample.line, "#"))
 				count_row(reader, &table, row_of(reader->member, &sample, *delimiter));
 		if (*delimiter == ',' || score(&table) > score(best))
