@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/json.h"
 #include "cmd/commands.h"
+#include "set/histogram.h"
 #include "set/input.h"
 #include "set/memory.h"
 #include "set/output.h"
-#include "set/tally.h"
 #include "text/text.h"
 
 enum {
@@ -80,37 +80,37 @@ static const struct argp argp = {
 	},
 };
 
-static int add_prefixes(void *tally, const struct bw_entry *entry)
+static int add_prefixes(void *histogram, const struct bw_entry *entry)
 {
 	struct bw_entry rest = *entry, prefix;
 	bool more;
 
 	do {
 		more = bw_next_prefix(&rest, &prefix);
-		if (bw_tally_add(tally, &prefix))
+		if (bw_histogram_add(histogram, &prefix))
 			return -1;
 	} while (more);
 	return 0;
 }
 
-static int add_once(void *tally, const struct bw_entry *entry, u64 count)
+static int add_once(void *histogram, const struct bw_entry *entry, u64 count)
 {
 	(void)count;
-	return bw_tally_add(tally, entry);
+	return bw_histogram_add(histogram, entry);
 }
 
-static int count_file(const struct request *request, const char *path, struct bw_tally *tally,
+static int count_file(const struct request *request, const char *path, struct bw_histogram *histogram,
 		      struct bw_summary *summary)
 {
-	struct bw_tally *own;
+	struct bw_histogram *own;
 	int error;
 
 	if (!request->per_file)
-		return bw_input_list(path, &request->read, add_prefixes, tally, summary);
-	own = bw_tally_new(1);
+		return bw_input_list(path, &request->read, add_prefixes, histogram, summary);
+	own = bw_histogram_new(1);
 	error = !own ? -1 : bw_input_list(path, &request->read, add_prefixes, own, summary) ?:
-		bw_tally_walk(own, add_once, tally);
-	bw_tally_free(own);
+		bw_histogram_walk(own, add_once, histogram);
+	bw_histogram_free(own);
 	return error;
 }
 
@@ -123,16 +123,16 @@ int bw_cmd_count(int argc, char **argv)
 {
 	struct request request = { .selection = { 1, U64_MAX, U64_MAX } };
 	int first = bw_parse_args(&argp, argc, argv, &request);
-	struct bw_tally *tally = bw_tally_new(request.selection.most);
-	int error = tally ? bw_input_check(argv + first, argc - first) : -1;
+	struct bw_histogram *histogram = bw_histogram_new(request.selection.most);
+	int error = histogram ? bw_input_check(argv + first, argc - first) : -1;
 	struct bw_summary summary = {};
 
 	for (int i = first; i < argc && !error; i++)
-		error = count_file(&request, argv[i], tally, &summary);
+		error = count_file(&request, argv[i], histogram, &summary);
 	if (!error)
 		bw_summary_print_skipped(&summary);
-	error = error ?: bw_tally_rank(tally, &request.selection, print_entry, &request.output) ?:
+	error = error ?: bw_histogram_rank(histogram, &request.selection, print_entry, &request.output) ?:
 		bw_output_end(&request.output);
-	bw_tally_free(tally);
+	bw_histogram_free(histogram);
 	return error ? BW_EXIT_ERROR : 0;
 }

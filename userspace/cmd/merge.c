@@ -1,9 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include "cli/json.h"
 #include "cmd/commands.h"
+#include "set/memory.h"
+#include "set/output.h"
+#include "write/write.h"
+
+#define OPTION_TO 0x100
+
+struct request {
+	struct bw_read_options read;
+	const struct bw_target *target;
+	bool json;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct request *request = state->input;
+
+	(void)value;
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->read;
+		state->child_inputs[1] = &request->json;
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "name at least one FILE, or - for standard input");
+		return EINVAL;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.parser = parse_option,
+	.args_doc = "FILE...",
+	.doc = "Print the union of lists as minimal canonical text: prefixes joined, and covered names and URLs left out. An exception in any FILE applies to all of them.\v"
+	       "Examples:\n"
+	       "  bloomwall merge firehol_level1.netset drop.txt > abuse.txt\n"
+	       "  bloomwall merge --to unbound hosts.txt > blocked.conf\n"
+	       "  bloomwall merge --memory 256M huge.txt.zst",
+	.children = (const struct argp_child[]){
+		{ .argp = &bw_read_argp }, { .argp = &bw_json_argp }, { .argp = &bw_memory_argp }, {}
+	},
+};
 
 int bw_cmd_merge(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct request request = {};
+	int first = bw_parse_args(&argp, argc, argv, &request), error;
+	struct bw_summary summary;
+	struct bw_set *set = bw_set_read(argv + first, argc - first, &request.read, &summary);
+
+	if (!set)
+		return BW_EXIT_ERROR;
+	error = bw_output_set(set, request.json);
+	if (!error) {
+		bw_set_tell(set, &summary);
+		bw_summary_print("merge", &summary);
+	}
+	bw_set_free(set);
+	return error ? BW_EXIT_ERROR : 0;
 }

@@ -3,10 +3,10 @@
 #include "cmd/commands.h"
 #include "core/prefix.h"
 #include "log/log.h"
+#include "set/histogram.h"
 #include "set/input.h"
 #include "set/memory.h"
 #include "set/output.h"
-#include "set/tally.h"
 
 #define DEFAULT_LIMIT 10
 
@@ -23,7 +23,7 @@ struct top {
 	struct bw_selection selection;
 	unsigned int length4, length6;
 	struct bw_output output;
-	struct bw_tally *tally;
+	struct bw_histogram *histogram;
 };
 
 static void choose_pick(struct argp_state *state, enum bw_pick pick)
@@ -131,7 +131,7 @@ static int count_address(void *context, const struct bw_entry *address)
 		first.v4.last = first.v4.first;
 	else
 		first.v6.last = first.v6.first;
-	return bw_tally_add(top->tally, &first);
+	return bw_histogram_add(top->histogram, &first);
 }
 
 static int print_network(void *context, const struct bw_entry *first, u64 count)
@@ -151,12 +151,12 @@ int bw_cmd_top(int argc, char **argv)
 	if (!top.selection.limit)
 		top.selection.limit = top.selection.least ? U64_MAX : DEFAULT_LIMIT;
 	top.selection.least = top.selection.least ?: 1;
-	top.tally = bw_tally_new(U64_MAX);
-	error = top.tally ? bw_input_check(argv + first, argc - first) : -1;
+	top.histogram = bw_histogram_new(U64_MAX);
+	error = top.histogram ? bw_input_check(argv + first, argc - first) : -1;
 	for (int i = first; i < argc && !error; i++)
 		error = bw_log_read(argv[i], &top.reader);
-	error = error ?: bw_tally_rank(top.tally, &top.selection, print_network, &top) ?:
+	error = error ?: bw_histogram_rank(top.histogram, &top.selection, print_network, &top) ?:
 		bw_output_end(&top.output);
-	bw_tally_free(top.tally);
+	bw_histogram_free(top.histogram);
 	return error ? BW_EXIT_ERROR : 0;
 }

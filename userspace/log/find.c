@@ -86,8 +86,8 @@ static bool stands_alone(const char *start, const char *end)
 	/* Part of a name or of a longer number: 4.3.2.1.in-addr.arpa, 1.3.6.1.4.1. */
 	if ((start[-1] == '.' && is(start[-2], WORD)) || (*end == '.' && is(end[1], WORD)))
 		return false;
-	/* No version has a port, so this is an address even in name/192.0.2.1:1194. */
-	if (*end == ':' && is(end[1], DIGIT))
+	/* No version has a port: name/192.0.2.1:1194, or sshd's "user version 192.0.2.1 port 22". */
+	if ((*end == ':' && is(end[1], DIGIT)) || !memcmp(end, " port ", 6))
 		return true;
 	/* Chrome/120.0.0.0, tool-1.2.3.4, 1.2.3.4-beta. */
 	return !(start[-1] == '/' && is(before_slash, WORD)) &&

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Ordering a tally by count is a second sort, so as little as possible goes into it. Without a
+ * Ordering entries by count is a second sort, so as little as possible goes into it. Without a
  * limit, the two lowest counts, which nearly all entries have, each get a walk of their own
  * instead. With one, an entry is dropped once enough before it are as frequent, as those win ties.
  */
+#include "set/histogram.h"
 #include "set/sorter.h"
-#include "set/tally.h"
 
 #define WALKED_COUNTS 2
 #define TRACKED_COUNTS 4096
@@ -68,8 +68,8 @@ static int take_wanted(void *context, const struct bw_entry *entry, u64 count)
 	return count == ranking->wanted ? ranking->take(ranking->context, entry, count) : 0;
 }
 
-int bw_tally_rank(struct bw_tally *tally, const struct bw_selection *selection,
-		  bw_counted_fn *take, void *context)
+int bw_histogram_rank(struct bw_histogram *histogram, const struct bw_selection *selection,
+		      bw_counted_fn *take, void *context)
 {
 	unsigned int walks = selection->limit == U64_MAX ? WALKED_COUNTS : 0;
 	struct ranking ranking = { .selection = *selection, .take = take, .context = context,
@@ -77,16 +77,16 @@ int bw_tally_rank(struct bw_tally *tally, const struct bw_selection *selection,
 	int error;
 
 	if (walks && selection->least == selection->most)
-		return bw_tally_walk(tally, take_wanted, &ranking);
+		return bw_histogram_walk(histogram, take_wanted, &ranking);
 	ranking.sorter = bw_sorter_new();
 	if (!ranking.sorter)
 		return -1;
-	error = bw_tally_walk(tally, sort_frequent, &ranking) ?: take_sorted(&ranking);
+	error = bw_histogram_walk(histogram, sort_frequent, &ranking) ?: take_sorted(&ranking);
 	bw_sorter_free(ranking.sorter);
 	while (!error && walks--) {
 		ranking.wanted = selection->least + walks;
 		if (ranking.having[walks])
-			error = bw_tally_walk(tally, take_wanted, &ranking);
+			error = bw_histogram_walk(histogram, take_wanted, &ranking);
 	}
 	return error;
 }

@@ -83,11 +83,6 @@ static int take_before_hole(struct bw_set *set, const struct bw_range6 *hole,
 	return bw_ip6_less(first, hole->first);
 }
 
-static unsigned int common_bits(struct bw_ip6 a, struct bw_ip6 b)
-{
-	return a.hi != b.hi ? 64 - fls64(a.hi ^ b.hi) : 128 - fls64(a.lo ^ b.lo);
-}
-
 /* The range's first prefix, narrowed to the smallest that holds all of it that is not excepted. */
 static int take_prefix(struct bw_set *set, const struct bw_range6 *first_hole,
 		       struct bw_entry *entry)
@@ -110,8 +105,8 @@ static int take_prefix(struct bw_set *set, const struct bw_range6 *first_hole,
 		return -1;
 	if (found)
 		kept.last = bw_ip6_previous(hole.first);
-	set->cancelled += common_bits(kept.first, kept.last) > length;
-	kept = bw_prefix6(kept.first, common_bits(kept.first, kept.last));
+	set->cancelled += bw_shared_bits6(kept.first, kept.last) > length;
+	kept = bw_prefix6(kept.first, bw_shared_bits6(kept.first, kept.last));
 	bw_span_put(entry, kept.first, kept.last);
 	return 1;
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An entry's count is what the sorter has for it, plus what its two bits say if it has any. */
 #include "set/dense.h"
+#include "set/histogram.h"
 #include "set/memory.h"
 #include "set/sorter.h"
-#include "set/tally.h"
 
 #define WAITING_MAX 32
 
-struct bw_tally {
+struct bw_histogram {
 	struct bw_sorter *sorter;
 	u64 most;
 	u32 waiting[WAITING_MAX];	/* addresses whose counters are being fetched */
@@ -15,27 +15,27 @@ struct bw_tally {
 	struct bw_dense dense;
 };
 
-struct bw_tally *bw_tally_new(u64 most)
+struct bw_histogram *bw_histogram_new(u64 most)
 {
-	struct bw_tally *tally = bw_memory_new(sizeof(*tally));
+	struct bw_histogram *histogram = bw_memory_new(sizeof(*histogram));
 
-	if (!tally)
+	if (!histogram)
 		return NULL;
-	tally->most = most;
-	tally->sorter = bw_sorter_new();
-	if (tally->sorter)
-		return tally;
-	free(tally);
+	histogram->most = most;
+	histogram->sorter = bw_sorter_new();
+	if (histogram->sorter)
+		return histogram;
+	free(histogram);
 	return NULL;
 }
 
-void bw_tally_free(struct bw_tally *tally)
+void bw_histogram_free(struct bw_histogram *histogram)
 {
-	if (!tally)
+	if (!histogram)
 		return;
-	bw_sorter_free(tally->sorter);
-	bw_dense_release(&tally->dense);
-	free(tally);
+	bw_sorter_free(histogram->sorter);
+	bw_dense_release(&histogram->dense);
+	free(histogram);
 }
 
 static struct bw_entry entry_of(u32 address)
@@ -43,28 +43,28 @@ static struct bw_entry entry_of(u32 address)
 	return (struct bw_entry){ .kind = BW_IPV4, .v4 = { address, address } };
 }
 
-static int count_waiting(struct bw_tally *tally)
+static int count_waiting(struct bw_histogram *histogram)
 {
-	while (tally->nr_waiting) {
-		struct bw_entry entry = entry_of(tally->waiting[--tally->nr_waiting]);
-		int result = bw_dense_add(&tally->dense, entry.v4.first);
+	while (histogram->nr_waiting) {
+		struct bw_entry entry = entry_of(histogram->waiting[--histogram->nr_waiting]);
+		int result = bw_dense_add(&histogram->dense, entry.v4.first);
 
 		if (result == BW_DENSE_COUNTED ||
-		    (result == BW_DENSE_SATURATED && tally->most < BW_DENSE_MORE))
+		    (result == BW_DENSE_SATURATED && histogram->most < BW_DENSE_MORE))
 			continue;
-		if (result < 0 || bw_sorter_add_entry(tally->sorter, &entry))
+		if (result < 0 || bw_sorter_add_entry(histogram->sorter, &entry))
 			return -1;
 	}
 	return 0;
 }
 
-int bw_tally_add(struct bw_tally *tally, const struct bw_entry *entry)
+int bw_histogram_add(struct bw_histogram *histogram, const struct bw_entry *entry)
 {
 	if (entry->kind != BW_IPV4 || entry->exception || entry->v4.first != entry->v4.last)
-		return bw_sorter_add_entry(tally->sorter, entry);
-	bw_dense_prefetch(&tally->dense, entry->v4.first);
-	tally->waiting[tally->nr_waiting++] = entry->v4.first;
-	return tally->nr_waiting == WAITING_MAX ? count_waiting(tally) : 0;
+		return bw_sorter_add_entry(histogram->sorter, entry);
+	bw_dense_prefetch(&histogram->dense, entry->v4.first);
+	histogram->waiting[histogram->nr_waiting++] = entry->v4.first;
+	return histogram->nr_waiting == WAITING_MAX ? count_waiting(histogram) : 0;
 }
 
 struct walk {
@@ -110,17 +110,17 @@ static int take_sorted(struct walk *walk, struct bw_key code, u64 count)
 	return walk->take(walk->context, &entry, count);
 }
 
-int bw_tally_walk(struct bw_tally *tally, bw_counted_fn *take, void *context)
+int bw_histogram_walk(struct bw_histogram *histogram, bw_counted_fn *take, void *context)
 {
-	struct walk walk = { .dense = &tally->dense, .take = take, .context = context };
+	struct walk walk = { .dense = &histogram->dense, .take = take, .context = context };
 	struct bw_key code;
 	u64 count;
 	int got;
 
-	if (count_waiting(tally) || bw_sorter_rewind(tally->sorter))
+	if (count_waiting(histogram) || bw_sorter_rewind(histogram->sorter))
 		return -1;
 	walk.count = bw_dense_find(walk.dense, &walk.address);
-	while ((got = bw_sorter_next(tally->sorter, &code, &count)) > 0) {
+	while ((got = bw_sorter_next(histogram->sorter, &code, &count)) > 0) {
 		if (take_sorted(&walk, code, count))
 			return -1;
 	}
