@@ -108,7 +108,7 @@ static int emit(struct dumper *dumper, const struct bw_timed_entry *timed, bool 
 	char **place = NULL, *line;
 	int result;
 
-	if (dumper->sample_size && bw_sample_next(&dumper->sample, &place))
+	if (dumper->sample_size && bw_sample_draw(&dumper->sample, &place))
 		return -1;
 	if (dumper->sample_size && !place)
 		return 0;

@@ -31,7 +31,7 @@ static int grow(struct bw_sample *sample)
 }
 
 /* Reservoir sampling: the nth line displaces a random pick, with chance size / n. */
-int bw_sample_next(struct bw_sample *sample, char ***place)
+int bw_sample_draw(struct bw_sample *sample, char ***place)
 {
 	u64 slot = sample->seen++;
 
