@@ -16,19 +16,9 @@ static const struct argp_option flags[] = {
 	{}
 };
 
-/* 1 for yes, 0 for no, or -1 after reporting. */
-static int yes_or_no(const char *name, const char *value)
-{
-	if (!value || bw_span_among(bw_string_span(value), "yes true on 1"))
-		return 1;
-	if (bw_span_among(bw_string_span(value), "no false off 0"))
-		return 0;
-	return bw_error("--%s takes yes or no, not \"%s\"", name, value);
-}
-
 static int set(struct bw_read_options *options, int key, const char *value)
 {
-	int yes;
+	bool yes;
 
 	switch (key) {
 	case FORMAT:
@@ -42,13 +32,12 @@ static int set(struct bw_read_options *options, int key, const char *value)
 			return bw_error("--column takes a column's name, or its number from 1");
 		return 0;
 	case SUBDOMAINS:
-		yes = yes_or_no("subdomains", value);
+		if (bw_parse_switch("--subdomains", value ?: "", &yes))
+			return -1;
 		options->subdomains = yes ? BW_SUBDOMAINS_YES : BW_SUBDOMAINS_NO;
-		return min(yes, 0);
+		return 0;
 	case STRICT:
-		yes = yes_or_no("strict", value);
-		options->strict = yes;
-		return min(yes, 0);
+		return bw_parse_switch("--strict", value ?: "yes", &options->strict);
 	}
 	return 1;
 }

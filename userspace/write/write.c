@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <search.h>
+
+#include "cli/cli.h"
+#include "text/parts.h"
+#include "write/target.h"
+
+static const struct bw_target *const targets[] = {
+	&bw_nft_target, &bw_ipset_target, &bw_hosts_target, &bw_dnsmasq_target, &bw_unbound_target,
+	&bw_rpz_target, &bw_adblock_target,
+};
+
+struct loss {
+	u64 count;
+	char example[80];
+};
+
+struct job {
+	const struct bw_target *target;
+	struct bw_writer writer;
+	void *excepted;			/* a tree of the names of exact exceptions */
+	struct loss left_out[2][BW_SHAPES];	/* entries, then exceptions */
+	struct loss narrowed;
+};
+
+const struct bw_target *bw_target_find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
+		if (!strcmp(name, targets[i]->name))
+			return targets[i];
+	bw_error("unknown target \"%s\"; --to takes " BW_WRITE_TARGETS, name);
+	return NULL;
+}
+
+static struct bw_written describe(const struct bw_entry *entry, char *text)
+{
+	struct bw_span bare = { text, bw_format_entry(entry, text) };
+	enum bw_shape shape = entry->kind == BW_KEY ? BW_SHAPE_NAME : BW_SHAPE_ADDRESSES;
+
+	bw_span_eat(&bare, "@@");
+	bw_span_eat(&bare, "*.");
+	if (bw_span_eat(&bare, "="))
+		shape = BW_SHAPE_EXACT_NAME;
+	else if (bw_span_eat(&bare, "http://"))
+		shape = BW_SHAPE_URL;
+	return (struct bw_written){ .entry = entry, .shape = shape, .text = bare.text };
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static int survey(void *context, const struct bw_entry *entry)
+{
+	struct bw_entry rest = *entry, prefix;
+	char text[BW_TEXT_MAX], *name;
+	struct job *job = context;
+
+	if (entry->kind != BW_KEY) {
+		do {
+			job->writer.prefixes[entry->kind]++;
+		} while (bw_next_prefix(&rest, &prefix));
+	} else if (entry->exception && bw_key_is_exact(entry->key)) {
+		name = strdup(describe(entry, text).text);
+		if (!name || !tsearch(name, &job->excepted, compare_names)) {
+			free(name);
+			return bw_error("out of memory");
+		}
+	}
+	return 0;
+}
+
+static void put_one(struct job *job, const struct bw_entry *entry)
+{
+	char text[BW_TEXT_MAX];
+	struct bw_written item = describe(entry, text);
+	struct loss *loss;
+	enum bw_fit fit;
+
+	item.self_excepted = item.shape == BW_SHAPE_NAME && !entry->exception &&
+			     tfind(item.text, &job->excepted, compare_names);
+	fit = job->target->put(&job->writer, &item);
+	if (fit == BW_EXPRESSED)
+		return;
+	loss = fit == BW_LEFT_OUT ? &job->left_out[entry->exception][item.shape] : &job->narrowed;
+	if (!loss->count++)
+		memccpy(loss->example, text, '\0', sizeof(loss->example) - 1);
+}
+
+static int put(void *context, const struct bw_entry *entry)
+{
+	struct bw_entry rest = *entry, prefix;
+	struct job *job = context;
+	bool more;
+
+	do {
+		more = bw_next_prefix(&rest, &prefix);
+		put_one(job, &prefix);
+	} while (more);
+	return 0;
+}
+
+static void tell_loss(const struct job *job, const struct loss *loss, const char *what,
+		      const char *outcome)
+{
+	if (loss->count)
+		bw_notice("%s cannot express %s: %s %s, such as %s", job->target->name, what,
+			  bw_count_text(loss->count).text, outcome, loss->example);
+}
+
+static void tell_losses(const struct job *job)
+{
+	static const char *const shapes[2][BW_SHAPES] = {
+		{ "addresses", "these names", "these exact names", "these URLs" },
+		{ "exceptions for addresses", "exceptions for these names",
+		  "exceptions for these exact names", "exceptions for these URLs" },
+	};
+
+	for (int exception = 0; exception < 2; exception++)
+		for (int shape = 0; shape < BW_SHAPES; shape++)
+			tell_loss(job, &job->left_out[exception][shape], shapes[exception][shape],
+				  "left out");
+	tell_loss(job, &job->narrowed, "subdomains", "written without theirs");
+}
+
+int bw_write(const struct bw_target *target, FILE *out, struct bw_set *set)
+{
+	struct job job = { .target = target, .writer = { .out = out, .open = BW_KINDS } };
+	int err = bw_set_walk(set, target->view, survey, &job);
+
+	if (!err && target->begin)
+		target->begin(&job.writer);
+	err = err ?: bw_set_walk(set, target->view, put, &job);
+	if (!err && target->end)
+		target->end(&job.writer);
+	if (!err)
+		tell_losses(&job);
+	tdestroy(job.excepted, free);
+	return err;
+}
