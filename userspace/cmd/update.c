@@ -1,9 +1,222 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/json.h"
 #include "cmd/commands.h"
+#include "store/state.h"
+#include "update/cache.h"
+#include "update/feed.h"
+#include "update/status.h"
+
+#define DEFAULT_CONFIG "/etc/bloomwall.conf"
+#define LOCK_PATH BW_RUN_DIRECTORY "/update.lock"
+
+enum { OPTION_CONFIG = 'c', OPTION_FORCE = 'f', OPTION_AUTO = 256 };
+
+struct update {
+	const char *config_path;
+	bool force, automatic, json;
+	char **names;			/* ends with NULL; none means every feed */
+
+	struct bw_config config;
+	struct bw_feed_statuses statuses;
+	json_t *report;
+	bool failed;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct update *update = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &update->json;
+		return 0;
+	case OPTION_CONFIG:
+		update->config_path = argument;
+		return 0;
+	case OPTION_FORCE:
+		update->force = true;
+		return 0;
+	case OPTION_AUTO:
+		update->automatic = true;
+		return 0;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]) {
+		{ "config", OPTION_CONFIG, "FILE", 0, "Read FILE, not " DEFAULT_CONFIG, 0 },
+		{ "force", OPTION_FORCE, NULL, 0, "Load even what is unchanged, or refused", 0 },
+		{ "auto", OPTION_AUTO, NULL, 0, "Do nothing after a boot with bloomwall.off", 0 },
+		{}
+	},
+	.parser = parse_option,
+	.args_doc = "[LIST...]",
+	.doc = "Fetch the configured feeds, load those that changed, and save.\v"
+	       "A feed that fails, or that changes suspiciously, keeps its old list and does not "
+	       "stop the others. \"man bloomwall.conf\" describes the file.\n\n"
+	       "Examples:\n"
+	       "  bloomwall update\n"
+	       "  bloomwall update --force ads    # the feed really did halve",
+	.children = (const struct argp_child[]) { { .argp = &bw_json_argp }, {} },
+};
+
+static int make_directory(const char *path)
+{
+	if (mkdir(path, 0755) && errno != EEXIST)
+		return bw_error("cannot create %s: %s", path, strerror(errno));
+	return 0;
+}
+
+/* Held until the process ends. Only its owner may open the file, or anyone could stop updates. */
+static int take_lock(void)
+{
+	int fd = -1;
+
+	if (!mkdir(BW_RUN_DIRECTORY, 0755) || errno == EEXIST)
+		fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return bw_error("cannot open " LOCK_PATH ": %s%s", strerror(errno),
+				errno == EACCES ? "; run this as root" : "");
+	if (!flock(fd, LOCK_EX | LOCK_NB))
+		return 0;
+	bw_notice("waiting for another update to finish");
+	return flock(fd, LOCK_EX) ? bw_error("cannot lock " LOCK_PATH ": %s", strerror(errno)) : 0;
+}
+
+static bool is_chosen(const struct update *update, const char *name)
+{
+	for (char **each = update->names; *each; each++) {
+		if (!strcmp(*each, name))
+			return true;
+	}
+	return !*update->names;
+}
+
+/* A feed from another configuration file is not this one's to undo. */
+static bool was_removed(const struct update *update, const struct bw_feed_status *status)
+{
+	const char *path = json_string_value(json_object_get(status->memo, "config"));
+
+	return path && !strcmp(path, update->config.path) &&
+	       !bw_config_find(&update->config, status->name);
+}
+
+static int check_names(const struct update *update)
+{
+	for (char **name = update->names; *name; name++) {
+		const struct bw_feed_status *status = bw_feed_status_find(&update->statuses, *name);
+
+		if (!bw_config_find(&update->config, *name) &&
+		    !(status && was_removed(update, status)))
+			return bw_error("%s has no section [%s]", update->config.path, *name);
+	}
+	return 0;
+}
+
+static void record(struct update *update, struct bw_feed_status *status, enum bw_outcome outcome)
+{
+	static const char *const words[] = {
+		[BW_FEED_UNCHANGED] = "unchanged", [BW_FEED_LOADED] = "loaded",
+		[BW_FEED_REMOVED] = "removed", [BW_FEED_KEPT] = "kept",
+	};
+	bool failed = outcome == BW_FEED_FAILED;
+	const char *word = failed ? "failed" : words[outcome];
+
+	free(status->error);
+	status->error = failed ? strdup(bw_last_error()) : NULL;
+	status->tried_at = time(NULL);
+	if (failed)
+		bw_error("%s: %s", status->name, bw_last_error());
+	else
+		status->succeeded_at = status->tried_at;
+	update->failed |= failed;
+
+	json_array_append_new(update->report, json_pack("{s:s, s:s, s:o}", "name", status->name,
+							"result", word,
+							"error", bw_json_text(status->error)));
+	if (!update->json) {
+		printf("%s\t%s\n", status->name, word);
+		fflush(stdout);
+	}
+}
+
+/* Returns -1 if the status cannot be kept: a feed's own failure stops nothing. */
+static int refresh(struct update *update, const struct bw_feed *feed)
+{
+	struct bw_feed_status *status = bw_feed_status_get(&update->statuses, feed->name);
+	enum bw_outcome outcome;
+
+	if (!status)
+		return -1;
+	json_object_set_new(status->memo, "config", json_string(update->config.path));
+	bw_hold_errors(true);
+	outcome = bw_feed_refresh(feed, status->memo, update->force);
+	bw_hold_errors(false);
+	record(update, status, outcome);
+	return bw_feed_statuses_write(&update->statuses);
+}
+
+static int undo(struct update *update, struct bw_feed_status *status)
+{
+	enum bw_outcome outcome;
+
+	bw_hold_errors(true);
+	outcome = bw_feed_undo(status->name, status->memo);
+	bw_hold_errors(false);
+	if (outcome == BW_FEED_KEPT)
+		bw_notice("%s: its section is gone, but the list was loaded by hand and stays",
+			  status->name);
+	record(update, status, outcome);
+	if (outcome == BW_FEED_REMOVED || outcome == BW_FEED_KEPT)
+		bw_feed_status_remove(&update->statuses, status);
+	return bw_feed_statuses_write(&update->statuses);
+}
+
+/* Removals come first, to make room. */
+static int update_feeds(struct update *update)
+{
+	int result = 0;
+
+	for (size_t i = update->statuses.count; i--;) {
+		struct bw_feed_status *status = &update->statuses.feeds[i];
+
+		if (is_chosen(update, status->name) && was_removed(update, status))
+			result |= undo(update, status);
+	}
+	for (size_t i = 0; i < update->config.count; i++) {
+		if (is_chosen(update, update->config.feeds[i].name))
+			result |= refresh(update, &update->config.feeds[i]);
+	}
+	result |= bw_save_auto();
+	if (update->json)
+		result |= bw_json_print(json_pack("{s:O}", "feeds", update->report));
+	return result;
+}
 
 int bw_cmd_update(int argc, char **argv)
 {
-	bw_error("%s is not written yet", argv[argc - argc]);
-	return BW_EXIT_ERROR;
+	struct update update = { .config_path = DEFAULT_CONFIG };
+	bool failed;
+
+	update.names = argv + bw_parse_args(&argp, argc, argv, &update);
+	if (update.automatic && bw_switched_off()) {
+		bw_notice("not updating, because the kernel's command line has bloomwall.off");
+		return 0;
+	}
+	update.report = json_array();
+	failed = bw_config_read(&update.config, update.config_path) || take_lock() ||
+		 make_directory(BW_STATE_DIRECTORY) || make_directory(BW_CACHE_DIRECTORY) ||
+		 bw_feed_statuses_recover(&update.statuses) || check_names(&update) ||
+		 update_feeds(&update);
+	json_decref(update.report);
+	bw_feed_statuses_free(&update.statuses);
+	bw_config_free(&update.config);
+	return failed || update.failed ? BW_EXIT_ERROR : 0;
 }

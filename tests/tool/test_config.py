@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""bloomwall.conf, read by a helper that changes nothing."""
+import json
+import re
+
+from harness import ROOT, Case, helper, run
+
+GOOD = "[ads]\nsource = /a\n"
+
+
+class Config(Case):
+    def read(self, text, status=0):
+        return run(helper("read_config"), self.write("feeds.conf", text), status=status)
+
+    def sources(self, text):
+        return json.loads(self.read(text).stdout)
+
+    def test_syntax(self):
+        url = "https://feeds.example/a;b#c?d=" + "e" * 8000
+        self.assertEqual(self.sources(
+            f"\ufeff[ads]\r\n  source = {url}\r\n\tsource=near.txt ; why\r\n# note\r\n\r\n"
+            "  [.] # why\n; note\nmatch = inbound # why\ninvert = yes\nsource = /far.txt"),
+            {"ads": [url, f"{self.tmp.resolve()}/near.txt"], ".": ["/far.txt"]})
+
+    def test_an_error_gives_its_line_once(self):
+        for text, line, words in (
+                ("source = /a\n", 1, "needs a section"),
+                ("\n[ads\nsource = /a\n", 2, "expected"),
+                (GOOD + "invert\n", 3, "expected"),
+                (GOOD + "sauce = /b\n", 3, '"sauce" is not a key'),
+                (GOOD + "action = maybe\n", 3, "maybe"),
+                (GOOD + "format = prose\n", 3, "prose"),
+                (GOOD + "approximate = 2\n", 3, "2"),
+                (GOOD + "shrink-limit = 0.5\n", 3, "above 1"),
+                (GOOD + "growth-limit = nan\n", 3, "above 1"),
+                (GOOD + "new-tlds = 1\n", 3, "yes or no"),
+                (GOOD + "source =\n", 3, "no value"),
+                (GOOD + "source = -\n", 3, "a source is"),
+                (GOOD + "source = ftp://feeds.example/a\n", 3, "a source is"),
+                (GOOD + f"source = /{'a' * 9000}\n", 3, "more than"),
+                (GOOD + "source = /a\0b\n", 3, "zero byte"),
+                (GOOD.encode() + b"source = /\xff\n", 3, "UTF-8"),
+                (GOOD + GOOD, 3, "twice"),
+                (GOOD + "[empty]\n", 3, "no source"),
+                ("[log]\naction = log\n" + GOOD, 1, "no source"),
+                ("[a b]\n\nsource = /a\n", 1, "cannot name a list"),
+                (f"[{'a' * 32}]\nsource = /a\n", 1, "cannot name a list"),
+                ("[\x1b]\nsource = /a\n", 1, "\\x1b")):
+            with self.subTest(text=text[:60]):
+                error, = self.read(text, status=2).stderr.splitlines()
+                self.assertIn(f"feeds.conf:{line}: ", error)
+                self.assertIn(words, error)
+
+    def test_the_limit_on_lists(self):
+        sections = [f"[{i:031}]\nsource = /a" for i in range(257)]
+        self.assertEqual(len(self.sources(sections[:256])), 256)
+        self.assertIn(":513: there can be at most 256", self.read(sections, status=2).stderr)
+
+    def test_the_shipped_feeds_are_off_and_well_formed(self):
+        shipped = (ROOT / "userspace/etc/bloomwall.conf").read_text()
+        self.assertEqual(self.sources(shipped), {})
+        self.assertEqual(list(self.sources(re.sub("(?m)^;", "", shipped))),
+                         re.findall(r"(?m)^;\[(.*)\]", shipped))

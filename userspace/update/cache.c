@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "cli/atomic.h"
+#include "read/http.h"
+#include "uapi/bloomwall.h"
+#include "update/cache.h"
+
+/* A server's slip must not switch a feed off for good. */
+#define MAX_RETRY_AFTER (7 * 86400ULL)
+
+#define CHUNK 65536
+
+struct copy_path {
+	char text[sizeof(BW_CACHE_DIRECTORY "/@01234567") + BLOOMWALL_MAX_LIST_NAME];
+};
+
+/* Not named after the URL itself, which may hold a password or a key. */
+static struct copy_path copy_path(const char *list, const char *url)
+{
+	struct copy_path path;
+
+	snprintf(path.text, sizeof(path.text), BW_CACHE_DIRECTORY "/%s@%08x", list,
+		 (u32)crc32_z(0, (const u8 *)url, strlen(url)));
+	return path;
+}
+
+static json_t *digest_descriptor(int fd, const char *path)
+{
+	u32 crc = 0, adler = 1;
+	struct stat about;
+	u8 bytes[CHUNK];
+	ssize_t len;
+
+	/* Whatever else it is could not be read a second time. */
+	if (fstat(fd, &about) || !S_ISREG(about.st_mode)) {
+		bw_error("%s is not a regular file", path);
+		return NULL;
+	}
+	while ((len = read(fd, bytes, sizeof(bytes))) > 0) {
+		crc = crc32_z(crc, bytes, len);
+		adler = adler32_z(adler, bytes, len);
+	}
+	if (len) {
+		bw_error("cannot read %s: %s", path, strerror(errno));
+		return NULL;
+	}
+	return json_sprintf("%08x%08x-%llu", crc, adler, (u64)about.st_size);
+}
+
+static json_t *digest_file(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	json_t *digest;
+
+	if (fd < 0) {
+		bw_error("cannot read %s: %s", path, strerror(errno));
+		return NULL;
+	}
+	digest = digest_descriptor(fd, path);
+	close(fd);
+	return digest;
+}
+
+/* Whether the copy is still the one that the server's validators describe. */
+static bool copy_is_intact(const char *path, const json_t *memo)
+{
+	json_t *digest = access(path, F_OK) ? NULL : digest_file(path);
+	bool intact = json_equal(digest, json_object_get(memo, "digest"));
+
+	json_decref(digest);
+	return intact;
+}
+
+static int wait_is_over(const char *url, const json_t *memo)
+{
+	s64 left = json_integer_value(json_object_get(memo, "retry_at")) - time(NULL);
+	char *shown;
+
+	/* Beyond the limit, the clock has been set back. */
+	if (left <= 0 || (u64)left > MAX_RETRY_AFTER)
+		return 0;
+	shown = bw_url_for_display(url);
+	bw_error("%s: not asked, since the server's Retry-After has %s left", shown,
+		 bw_duration_text(left * 1000).text);
+	free(shown);
+	return -1;
+}
+
+static int store_body(struct bw_http *http, const char *path)
+{
+	struct bw_atomic file;
+	u8 bytes[CHUNK];
+	ssize_t len;
+
+	if (bw_atomic_open(&file, path, 0600))
+		return -1;
+	do {
+		len = bw_http_read(http, bytes, sizeof(bytes));
+	} while (len > 0 && !bw_atomic_write(&file, bytes, len));
+	if (!len)
+		return bw_atomic_commit(&file);
+	bw_atomic_abort(&file);
+	return -1;
+}
+
+static void remember_condition(json_t *memo, const char *header, const char *value)
+{
+	if (*value)
+		json_array_append_new(json_object_get(memo, "conditions"),
+				      json_sprintf("%s: %s", header, value));
+}
+
+static int remember_copy(json_t *memo, const char *path, const struct bw_exchange *exchange)
+{
+	json_object_clear(memo);
+	json_object_set_new(memo, "conditions", json_array());
+	remember_condition(memo, "If-None-Match", exchange->etag);
+	remember_condition(memo, "If-Modified-Since", exchange->last_modified);
+	return json_object_set_new(memo, "digest", digest_file(path));
+}
+
+static int download(const char *url, const char *path, json_t *memo)
+{
+	const json_t *conditions = json_object_get(memo, "conditions");
+	const char *headers[] = {
+		json_string_value(json_array_get(conditions, 0)),
+		json_string_value(json_array_get(conditions, 1)),
+		NULL,
+	};
+	struct bw_exchange exchange = {};
+	struct bw_http *http;
+	int result = 0;
+
+	if (wait_is_over(url, memo))
+		return -1;
+	if (headers[0] && copy_is_intact(path, memo))
+		exchange.headers = headers;
+	http = bw_http_open(url, &exchange);
+	if (!http) {
+		u64 retry_at = time(NULL) + min(exchange.retry_after, MAX_RETRY_AFTER);
+
+		if (exchange.retry_after)
+			json_object_set_new(memo, "retry_at", json_integer(retry_at));
+		return -1;
+	}
+	if (exchange.status != 304)
+		result = store_body(http, path) ?: remember_copy(memo, path, &exchange);
+	bw_http_close(http);
+	return result;
+}
+
+json_t *bw_cache_refresh(const char *list, const char *source, json_t *downloads)
+{
+	struct copy_path path = copy_path(list, source);
+	json_t *memo = json_object_get(downloads, path.text);
+
+	if (!bw_is_url(source))
+		return json_pack("{s:s, s:o}", "path", source, "digest", digest_file(source));
+	if (!json_is_object(memo)) {
+		memo = json_object();
+		json_object_set_new(downloads, path.text, memo);
+	}
+	if (download(source, path.text, memo))
+		return NULL;
+	return json_pack("{s:s, s:O}", "path", path.text,
+			 "digest", json_object_get(memo, "digest"));
+}
+
+void bw_cache_distrust(json_t *downloads)
+{
+	const char *path;
+	json_t *memo;
+
+	json_object_foreach(downloads, path, memo)
+		json_object_del(memo, "conditions");
+}
+
+static bool is_wanted(const char *path, const char *list, const json_t *sources)
+{
+	json_t *source;
+	size_t i;
+
+	json_array_foreach(sources, i, source) {
+		if (!strcmp(path, copy_path(list, json_string_value(source)).text))
+			return true;
+	}
+	return false;
+}
+
+void bw_cache_prune(const char *list, const json_t *sources, json_t *downloads)
+{
+	struct copy_path pattern;
+	glob_t copies;
+
+	snprintf(pattern.text, sizeof(pattern.text), BW_CACHE_DIRECTORY "/%s@*", list);
+	if (glob(pattern.text, 0, NULL, &copies))
+		return;
+	for (char **path = copies.gl_pathv; *path; path++) {
+		if (!is_wanted(*path, list, sources)) {
+			unlink(*path);
+			json_object_del(downloads, *path);
+		}
+	}
+	globfree(&copies);
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ini.h>
+
+#include "cli/cli.h"
+#include "read/http.h"
+#include "update/config.h"
+
+#define LINE_BYTES (BLOOMWALL_MAX_URL + 256)
+#define UTF8_BOM "\xef\xbb\xbf"
+
+/* inih tells its handler neither the line nor where a section starts, so the reader keeps both. */
+struct parser {
+	struct bw_config *config;
+	FILE *file;
+	unsigned int line;
+	unsigned int section_line;	/* of the last heading; 0 before the first */
+	struct bw_feed *feed;		/* NULL until that section's first key */
+	unsigned int bad_line;		/* that of bw_last_error() */
+};
+
+const struct bw_feed *bw_config_find(const struct bw_config *config, const char *name)
+{
+	for (size_t i = 0; i < config->count; i++) {
+		if (!strcmp(config->feeds[i].name, name))
+			return &config->feeds[i];
+	}
+	return NULL;
+}
+
+static int end_section(struct parser *parser)
+{
+	if (parser->section_line && !(parser->feed && json_array_size(parser->feed->sources))) {
+		parser->bad_line = parser->section_line;
+		return bw_error("this section has no source: add one, or remove the section");
+	}
+	if (parser->feed)
+		bw_settings_default_the_rest(&parser->feed->load.settings);
+	parser->feed = NULL;
+	return 0;
+}
+
+static bool is_heading(const char *line)
+{
+	if (!strncmp(line, UTF8_BOM, strlen(UTF8_BOM)))
+		line += strlen(UTF8_BOM);
+	return line[strspn(line, " \t\r\v\f")] == '[';
+}
+
+static char *read_line(char *line, int size, void *context)
+{
+	struct parser *parser = context;
+
+	if (parser->bad_line || !fgets(line, size, parser->file))
+		return NULL;
+	parser->line++;
+	if (!strchr(line, '\n') && !feof(parser->file)) {
+		parser->bad_line = parser->line;
+		bw_error("the line holds a zero byte, or more than %d bytes", size - 2);
+		return NULL;
+	}
+	if (is_heading(line)) {
+		if (end_section(parser))
+			return NULL;
+		parser->section_line = parser->line;
+	}
+	return line;
+}
+
+static int begin_feed(struct parser *parser, const char *name)
+{
+	struct bw_config *config = parser->config;
+	struct bw_feed *feeds;
+
+	if (!parser->section_line)
+		return bw_error("a key needs a section above it, such as [ads]");
+	if (bw_validate_list_name(name))
+		return -1;
+	if (bw_config_find(config, name))
+		return bw_error("[%s] appears twice; one section may have several sources", name);
+	if (config->count == BLOOMWALL_MAX_LISTS)
+		return bw_error("there can be at most %d lists", BLOOMWALL_MAX_LISTS);
+	feeds = reallocarray(config->feeds, config->count + 1, sizeof(*feeds));
+	if (!feeds)
+		return bw_error("out of memory");
+	config->feeds = feeds;
+	parser->feed = &feeds[config->count++];
+	*parser->feed = (struct bw_feed){
+		.limits = BW_DEFAULT_LIMITS, .sources = json_array(), .keys = json_object(),
+	};
+	snprintf(parser->feed->name, sizeof(parser->feed->name), "%s", name);
+	return 0;
+}
+
+static int add_source(struct parser *parser, const char *value)
+{
+	const char *path = parser->config->path;
+	int directory_len = strrchr(path, '/') + 1 - path;
+	json_t *source;
+
+	if (!strcmp(value, "-") || (strstr(value, "://") && !bw_is_url(value)))
+		return bw_error("a source is an http or https URL, or a path");
+	if (bw_is_url(value) || *value == '/')
+		directory_len = 0;
+	source = json_sprintf("%.*s%s", directory_len, path, value);
+	if (json_array_append_new(parser->feed->sources, source))
+		return bw_error("the source's full path is not UTF-8");
+	return 0;
+}
+
+/* Returns a copy of the value that lasts as long as the feed. */
+static const char *keep_value(struct bw_feed *feed, const char *key, const char *value)
+{
+	json_t *copy = json_string(value);
+
+	if (!json_object_get(feed->keys, key))
+		json_object_set_new(feed->keys, key, json_array());
+	return json_array_append_new(json_object_get(feed->keys, key), copy) ?
+	       NULL : json_string_value(copy);
+}
+
+static int set_key(struct parser *parser, const char *key, const char *value)
+{
+	struct bw_feed *feed = parser->feed;
+	int known;
+
+	value = keep_value(feed, key, value);
+	if (!value)
+		return bw_error("the line is not UTF-8");
+	if (!*value)
+		return bw_error("\"%s\" has no value", key);
+	if (!strcmp(key, "source"))
+		return add_source(parser, value);
+	known = bw_limits_set(&feed->limits, key, value) ?: bw_load_set(&feed->load, key, value);
+	if (!known)
+		return bw_error("\"%s\" is not a key; \"man bloomwall.conf\" lists them", key);
+	return known < 0 ? -1 : 0;
+}
+
+static int take_key(void *context, const char *section, const char *key, const char *value)
+{
+	struct parser *parser = context;
+
+	if (!parser->feed && begin_feed(parser, section))
+		parser->bad_line = parser->section_line ?: parser->line;
+	else if (set_key(parser, key, value))
+		parser->bad_line = parser->line;
+	return true;
+}
+
+int bw_config_parse(struct bw_config *config, const char *path, FILE *file)
+{
+	struct parser parser = { .config = config, .file = file };
+	int syntax_line;
+
+	*config = (struct bw_config){ .path = strdup(path) };
+	if (!config->path)
+		return bw_error("out of memory");
+	ini_max_line = LINE_BYTES;
+	ini_allow_multiline = false;
+	ini_inline_comment_prefixes = ";#";
+
+	bw_hold_errors(true);
+	syntax_line = ini_parse_stream(read_line, &parser, take_key, &parser);
+	if (!parser.bad_line)
+		end_section(&parser);
+	bw_hold_errors(false);
+
+	if (ferror(file))
+		return bw_error("cannot read %s: %s", path, strerror(errno));
+	if (syntax_line)
+		return bw_error("%s:%d: expected \"[list]\" or \"key = value\"", path, syntax_line);
+	if (parser.bad_line)
+		return bw_error("%s:%u: %s", path, parser.bad_line, bw_last_error());
+	return 0;
+}
+
+int bw_config_read(struct bw_config *config, const char *path)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	FILE *file = fopen(path, "re");
+	char directory[PATH_MAX];
+	char full[2 * PATH_MAX];
+	int result;
+
+	*config = (struct bw_config){};
+	/* The path says whose a list is, so it must not change when a link gets a new target. */
+	if (file && realpath(slash ? strndupa(path, name - path) : ".", directory)) {
+		snprintf(full, sizeof(full), "%s/%s", directory[1] ? directory : "", name);
+		result = bw_config_parse(config, full, file);
+	} else {
+		result = bw_error("cannot read %s: %s", path, strerror(errno));
+	}
+	if (file)
+		fclose(file);
+	return result;
+}
+
+void bw_config_free(struct bw_config *config)
+{
+	for (size_t i = 0; i < config->count; i++) {
+		json_decref(config->feeds[i].sources);
+		json_decref(config->feeds[i].keys);
+	}
+	free(config->feeds);
+	free(config->path);
+}

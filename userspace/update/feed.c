@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A feed's memo holds "downloads", which is the cache's, and "loaded", which describes the last
+ * load that succeeded:
+ *
+ *	content_id	the kernel's name for what was loaded; any other is someone else's work
+ *	created		there was no such list before the feed
+ *	files, keys	digests of the sources and of the section, which show a change
+ *	recipe		a digest of those keys that decide which entries there are
+ *	measure		for the guards, which compare only what was made by the same recipe
+ */
+#include <zlib.h>
+
+#include "cli/cli.h"
+#include "kernel/change.h"
+#include "store/state.h"
+#include "update/cache.h"
+#include "update/feed.h"
+
+struct attempt {
+	const struct bw_feed *feed;
+	const json_t *old;		/* the measure to compare with, if any */
+	json_t *loaded;
+};
+
+/* Leaves list zeroed if there is none, or no module. Its filter is not kept. */
+static int get_list(const char *name, struct bw_list *list)
+{
+	struct bw_kernel *kernel;
+	struct bw_lists lists;
+	int result;
+
+	*list = (struct bw_list){};
+	if (!bw_kernel_present())
+		return 0;
+	kernel = bw_kernel_open();
+	result = kernel ? bw_lists_get(kernel, NULL, &lists) : -1;
+	bw_kernel_close(kernel);
+	if (result)
+		return -1;
+	if (bw_lists_find(&lists, name))
+		*list = *bw_lists_find(&lists, name);
+	bw_lists_free(&lists);
+	return 0;
+}
+
+static bool is_our_content(const struct bw_list *list, const json_t *loaded)
+{
+	return list->content_id &&
+	       list->content_id == (u64)json_integer_value(json_object_get(loaded, "content_id"));
+}
+
+static int add_to_crc(const char *bytes, size_t len, void *context)
+{
+	u32 *crc = context;
+
+	*crc = crc32_z(*crc, (const u8 *)bytes, len);
+	return 0;
+}
+
+static u32 digest_json(const json_t *value, u32 crc)
+{
+	json_dump_callback(value, add_to_crc, &crc, JSON_SORT_KEYS | JSON_COMPACT);
+	return crc;
+}
+
+static u32 digest_recipe(const struct bw_feed *feed)
+{
+	static const char *const keys[] = {
+		"source", "format", "column", "subdomains", "include-local", "approximate",
+	};
+	u32 crc = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		crc = digest_json(json_object_get(feed->keys, keys[i]), crc);
+	return crc;
+}
+
+/* A sum, because the order of a setting's items means nothing. */
+static void add_setting(void *context, const char *key, const char *value)
+{
+	u32 *sum = context, crc = 0;
+
+	add_to_crc(key, strlen(key) + 1, &crc);
+	add_to_crc(value, strlen(value), &crc);
+	*sum += crc;
+}
+
+static u32 digest_settings(const struct bw_settings *settings)
+{
+	u32 sum = 0;
+
+	bw_settings_each(settings, add_setting, &sum);
+	return sum;
+}
+
+static bool same(const json_t *a, const json_t *b, const char *key)
+{
+	return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* Stops at the first source that fails: a list is never loaded from some of them. */
+static json_t *fetch_sources(const struct bw_feed *feed, json_t *downloads)
+{
+	json_t *files = json_array(), *source;
+	size_t i;
+
+	bw_cache_prune(feed->name, feed->sources, downloads);
+	json_array_foreach(feed->sources, i, source) {
+		json_t *file = bw_cache_refresh(feed->name, json_string_value(source), downloads);
+
+		if (json_array_append_new(files, file)) {
+			json_decref(files);
+			return NULL;
+		}
+	}
+	return files;
+}
+
+static int guard(void *context, const struct bw_census *census)
+{
+	struct attempt *attempt = context;
+	json_t *measure = bw_guard_measure(census);
+
+	if (json_object_set_new(attempt->loaded, "measure", measure))
+		return bw_error("out of memory");
+	return attempt->old ? bw_guard_compare(&attempt->feed->limits, attempt->old, measure) : 0;
+}
+
+static int load_files(struct attempt *attempt, bool force)
+{
+	const json_t *files = json_object_get(attempt->loaded, "files");
+	struct bw_load load = attempt->feed->load;
+	int result;
+
+	load.list = attempt->feed->name;
+	load.force |= force;
+	load.guard = guard;
+	load.context = attempt;
+	load.content_id = json_integer_value(json_object_get(attempt->loaded, "content_id"));
+	load.file_count = json_array_size(files);
+	load.files = calloc(load.file_count, sizeof(*load.files));
+	if (!load.files)
+		return bw_error("out of memory");
+	for (size_t i = 0; i < load.file_count; i++)
+		json_unpack(json_array_get(files, i), "{s:s}", "path", &load.files[i]);
+	result = bw_load(&load);
+	free(load.files);
+	return result;
+}
+
+/* Takes files. */
+static json_t *describe_load(const struct bw_feed *feed, json_t *files, bool created)
+{
+	u64 id;
+
+	get_random_bytes(&id, sizeof(id));
+	return json_pack("{s:I, s:b, s:o, s:I, s:I}", "content_id", (json_int_t)(id >> 1 | 1),
+			 "created", created, "files", files,
+			 "keys", (json_int_t)digest_json(feed->keys, 0),
+			 "recipe", (json_int_t)digest_recipe(feed));
+}
+
+static bool is_current(const struct attempt *attempt, const struct bw_list *list,
+		       const json_t *last)
+{
+	return is_our_content(list, last) && same(last, attempt->loaded, "files") &&
+	       same(last, attempt->loaded, "keys") &&
+	       digest_settings(&list->settings) == digest_settings(&attempt->feed->load.settings);
+}
+
+enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool force)
+{
+	const json_t *last = json_object_get(memo, "loaded");
+	struct attempt attempt = { .feed = feed };
+	enum bw_outcome outcome = BW_FEED_LOADED;
+	struct bw_list list;
+	json_t *files;
+
+	if (!json_is_object(json_object_get(memo, "downloads")))
+		json_object_set_new(memo, "downloads", json_object());
+	files = fetch_sources(feed, json_object_get(memo, "downloads"));
+	if (!files || get_list(feed->name, &list)) {
+		json_decref(files);
+		return BW_FEED_FAILED;
+	}
+	attempt.loaded = describe_load(feed, files, !*list.name ||
+				       json_is_true(json_object_get(last, "created")));
+	if (!force && list.loaded_at && same(last, attempt.loaded, "recipe"))
+		attempt.old = json_object_get(last, "measure");
+
+	if (!force && is_current(&attempt, &list, last)) {
+		outcome = BW_FEED_UNCHANGED;
+	} else if (load_files(&attempt, force)) {
+		/* An error page may be newer than the feed that returns in its place. */
+		bw_cache_distrust(json_object_get(memo, "downloads"));
+		outcome = BW_FEED_FAILED;
+	} else {
+		json_object_set(memo, "loaded", attempt.loaded);
+	}
+	json_decref(attempt.loaded);
+	return outcome;
+}
+
+static int change_list(const char *name, u32 flags)
+{
+	struct bw_list_change change = { .name = name, .flags = flags };
+	struct bw_kernel *kernel = bw_kernel_open();
+	int result;
+
+	result = !kernel || bw_change_begin(kernel) || bw_change_list(kernel, &change) ||
+		 bw_change_commit(kernel, NULL, 0) ? -1 : 0;
+	bw_kernel_close(kernel);
+	return result;
+}
+
+enum bw_outcome bw_feed_undo(const char *name, const json_t *memo)
+{
+	const json_t *last = json_object_get(memo, "loaded");
+	bool created = json_is_true(json_object_get(last, "created"));
+	enum bw_outcome outcome = BW_FEED_REMOVED;
+	struct bw_list list;
+
+	if (get_list(name, &list))
+		return BW_FEED_FAILED;
+	/* The list may still be in the saved state, and come back with the next boot. */
+	if (!*list.name && last && (!bw_kernel_present() || bw_switched_off()))
+		return BW_FEED_UNCHANGED;
+	if (*list.name && !is_our_content(&list, last))
+		outcome = BW_FEED_KEPT;
+	/* A list that was there before the feed loses the feed's entries, and keeps those added. */
+	else if (*list.name && change_list(name, created ? BLOOMWALL_F_REMOVE : BLOOMWALL_F_LOAD))
+		return BW_FEED_FAILED;
+	bw_cache_prune(name, NULL, NULL);
+	return outcome;
+}

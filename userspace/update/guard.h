@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Refusing a feed's new content because it is too unlike the old. */
+#ifndef BLOOMWALL_UPDATE_GUARD_H
+#define BLOOMWALL_UPDATE_GUARD_H
+
+#include <jansson.h>
+
+#include "load/census.h"
+
+/* The factors are those at which a change is refused, and INFINITY if none is. */
+struct bw_limits {
+	double shrink, growth;
+	bool new_tlds;
+};
+
+#define BW_DEFAULT_LIMITS ((struct bw_limits){ .shrink = 2, .growth = 2 })
+
+/* Returns 1, 0 without a message if key names no limit, or -1. */
+int bw_limits_set(struct bw_limits *limits, const char *key, const char *value);
+
+/* What the next content will be compared with. */
+json_t *bw_guard_measure(const struct bw_census *census);
+int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new);
+
+#endif
