@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
-from harness import DEADLINE, TOOL, Case, tool
+from harness import DEADLINE, ROOT, TOOL, Case, daemon, free_port, listening, tool, wait_for
 
 ENTRIES = ["ads.example", "@@good.ads.example", "203.0.113.0/24", "2001:db8:bad::/48",
            "http://host.example/dir", "http://host.example/p?a=1&b=+", "http://host.example/x%23y"]
@@ -17,6 +17,17 @@ BLOCKED = ["ads.example", "x.ads.example:443", "203.0.113.7", "[2001:db8:bad::7]
 UNLISTED = ["notads.example", "good.ads.example:443", "198.51.100.7", "[2001:db8:600d::7]:443",
             "https://host.example/dirt", "http://host.example/p?a=1", "http://host.example/x",
             "http://host.example/dir%23y", "http://news.example/http://ads.example/"]
+NGINX = """
+daemon off; master_process off; pid pid; events {}
+http {
+    access_log off; client_body_temp_path t; proxy_temp_path t;
+    fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+    server {
+        listen 127.0.0.1:%d; root .; include shipped.conf;
+        set_real_ip_from 127.0.0.1; real_ip_header X-Real-IP;
+    }
+}
+"""
 
 
 class SquidHelper(Case):
@@ -64,8 +75,8 @@ class Serve(Case):
         self.address = self.server.stderr.readline().split()[-1]
         self.connection = self.connect()
 
-    def connect(self):
-        connection = http.client.HTTPConnection(self.address, timeout=DEADLINE)
+    def connect(self, address=None):
+        connection = http.client.HTTPConnection(address or self.address, timeout=DEADLINE)
         self.addCleanup(connection.close)
         return connection
 
@@ -114,6 +125,23 @@ class Serve(Case):
                              [([403] * len(BLOCKED) + [200] * len(UNLISTED)) * 3] * 8)
         self.server.terminate()
         self.assertEqual(self.server.wait(), 0)
+
+    def test_nginx_turns_listed_visitors_away(self):
+        def visit(address):
+            return self.ask("/list", connection=site, headers={"X-Real-IP": address}).status
+
+        shipped = (ROOT / "userspace/integration/nginx/auth-request.conf").read_text()
+        self.write("shipped.conf", shipped.replace("127.0.0.1:8053", self.address))
+        port = free_port()
+        self.start(daemon("nginx"), "-p", self.tmp, "-e", "errors",
+                   "-c", self.write("nginx.conf", NGINX % port))
+        wait_for(lambda: listening(port), "nginx")
+        site = self.connect(f"127.0.0.1:{port}")
+        self.assertEqual([visit(address) for address in (
+            "203.0.113.7", "2001:db8:bad::7", "198.51.100.7")], [403, 403, 200])
+        self.server.kill()
+        self.server.wait()
+        self.assertEqual(visit("198.51.100.7"), 500)
 
     def test_where_it_listens(self):
         self.assertRegex(self.address, r"^127\.0\.0\.1:\d+$")
