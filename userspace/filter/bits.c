@@ -6,7 +6,10 @@
 #include "filter/bits.h"
 #include "filter/sizing.h"
 
-/* Keys whose blocks are on their way from memory. Nearly every block misses cache and TLB. */
+/*
+ * Keys whose blocks are on their way from memory. Nearly every block misses the cache and the TLB,
+ * which costs far more than setting bits atomically, so no lock may keep the threads in line.
+ */
 #define AHEAD 24
 
 #define RUN (32 << 10)
@@ -65,8 +68,8 @@ static __always_inline bool set(const struct bw_bits *bits, u64 hash)
 		for (unsigned int j = 0; j < bits->geometry.bits_per_block; j++) {
 			unsigned int bit = bw_bloom_next_bit(&state), mask = 1 << bit % 8;
 
-			missing |= ~block[bit / 8] & mask;
-			block[bit / 8] |= mask;
+			missing |= ~__atomic_load_n(&block[bit / 8], __ATOMIC_RELAXED) & mask;
+			__atomic_fetch_or(&block[bit / 8], mask, __ATOMIC_RELAXED);
 		}
 		hash = bw_bloom_next_hash(hash);
 	}

@@ -16,7 +16,7 @@ struct bw_bits {
 int bw_bits_open(struct bw_bits *bits, u64 capacity, double rate);
 void bw_bits_close(struct bw_bits *bits);
 
-/* Returns how many of them were not there yet. */
+/* Returns how many of them were not there yet. Any number of threads may do this at once. */
 size_t bw_bits_add(struct bw_bits *bits, const u64 *hashes, size_t count);
 
 /* The section FILTER_BITS, after which they are gone. */

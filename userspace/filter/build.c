@@ -9,6 +9,7 @@
  */
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "cli/cli.h"
 #include "core/key.h"
@@ -39,19 +40,20 @@ struct worker {
 struct bw_filter_builder {
 	double rate;
 	u64 capacity, seed;
+	struct bw_bits bits;
 	struct worker *workers;
 	unsigned int nr_workers;
 
-	/* Held for one batch at a time. That is cheaper than setting each bit atomically. */
+	/* Until direct is set, all of this is under the lock. */
 	pthread_mutex_t lock;
-	struct bw_bits bits;
 	struct bw_seen seen;
 	struct bw_spool spool;
-	bool direct, failed;
-	u64 counts[SORTS];		/* of those that were seen, and in the end of all */
-	u64 offered[SORTS];		/* after those */
-	u64 fresh[SORTS], most_fresh;
 	u64 spooled;
+	u64 counts[SORTS];
+	u64 most_fresh;
+	atomic_bool direct, failed;
+
+	_Atomic u64 offered[SORTS], fresh[SORTS], all_fresh;
 };
 
 static u64 total(const u64 counts[SORTS])
@@ -111,8 +113,10 @@ static double leeway(double expected)
 	return 0.05 * expected + 6 * sqrt(expected) + 6;
 }
 
-static int overfilled(const struct bw_filter_builder *builder)
+static int overfilled(struct bw_filter_builder *builder)
 {
+	if (atomic_exchange(&builder->failed, true))
+		return -1;
 	return bw_error("there are more entries than the filter's capacity of %s: raise -n",
 			bw_count_text(builder->capacity).text);
 }
@@ -131,9 +135,12 @@ static void go_direct(struct bw_filter_builder *builder)
 
 static int add_directly(struct bw_filter_builder *builder, const struct batch *batch)
 {
+	size_t fresh = bw_bits_add(&builder->bits, batch->hashes, batch->count);
+
 	builder->offered[batch->sort] += batch->count;
-	builder->fresh[batch->sort] += bw_bits_add(&builder->bits, batch->hashes, batch->count);
-	return total(builder->fresh) > builder->most_fresh ? overfilled(builder) : 0;
+	builder->fresh[batch->sort] += fresh;
+	builder->all_fresh += fresh;
+	return builder->all_fresh > builder->most_fresh ? overfilled(builder) : 0;
 }
 
 static size_t batch_size(const struct batch *batch)
@@ -161,11 +168,10 @@ static int add_to_seen(struct bw_filter_builder *builder, const struct batch *ba
 	return 0;
 }
 
-static int flush(struct bw_filter_builder *builder, struct batch *batch, enum sort sort)
+static int add_in_turn(struct bw_filter_builder *builder, const struct batch *batch)
 {
 	int result;
 
-	batch->sort = sort;
 	pthread_mutex_lock(&builder->lock);
 	if (builder->failed)
 		result = -1;
@@ -175,8 +181,18 @@ static int flush(struct bw_filter_builder *builder, struct batch *batch, enum so
 		result = add_to_spool(builder, batch);
 	else
 		result = add_to_seen(builder, batch);
-	builder->failed = result;
+	if (result)
+		builder->failed = true;
 	pthread_mutex_unlock(&builder->lock);
+	return result;
+}
+
+static int flush(struct bw_filter_builder *builder, struct batch *batch, enum sort sort)
+{
+	int result;
+
+	batch->sort = sort;
+	result = builder->direct ? add_directly(builder, batch) : add_in_turn(builder, batch);
 	batch->count = 0;
 	return result;
 }
@@ -224,7 +240,8 @@ static int pour_spool(struct bw_filter_builder *builder)
 /* If chance explains all the entries that set no new bit, there were no duplicates. */
 static void count_later_entries(struct bw_filter_builder *builder)
 {
-	u64 offered = total(builder->offered), fresh = total(builder->fresh);
+	u64 offered = builder->offered[NAMES] + builder->offered[URLS] + builder->offered[ADDRESSES];
+	u64 fresh = builder->all_fresh;
 	double unnoticed = offered ? hidden(builder, offered) : 0;
 	bool distinct = offered - fresh <= unnoticed + leeway(unnoticed) &&
 			offered <= builder->capacity - total(builder->counts);
