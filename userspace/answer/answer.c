@@ -38,7 +38,7 @@ static enum bw_answer look_up(struct bw_answerer *answerer, const char *item, si
 	enum bw_fault fault = bw_parse_question(item, len, &question, &answerer->buffer);
 	int count;
 
-	if (fault || (client && !bw_parse_address(client, &asker))) {
+	if (fault || (client && !bw_address_of_text(client, &asker))) {
 		bw_error("%s", fault ? bw_fault_text(fault) : "the client is not an address");
 		return BW_UNREADABLE;
 	}

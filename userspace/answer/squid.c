@@ -56,7 +56,7 @@ static void answer_line(struct bw_squid *squid, char *line, FILE *out)
 	}
 	/* Squid's own requests have no client, which it writes as "-". */
 	client = strtok_r(NULL, BLANKS, &line);
-	if (!squid->with_client || !client || !bw_parse_address(client, &address))
+	if (!squid->with_client || !client || !bw_address_of_text(client, &address))
 		client = NULL;
 	if (item)
 		answer_item(squid, item, client, out);

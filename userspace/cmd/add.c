@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
+#include "load/coverage.h"
 #include "load/entries.h"
 #include "load/machine.h"
 #include "load/settings.h"
-#include "load/tally.h"
 #include "set/set.h"
 
 enum { OPTION_TIMEOUT = 256, OPTION_FORCE };
@@ -32,8 +32,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_TIMEOUT:
 		if (bw_parse_duration(arg, &addition->timeout))
 			return 0;
-		bw_error("--timeout takes a time such as 600, 10m or 1h30m, not \"%s\"", arg);
-		return EINVAL;
+		return bw_error("--timeout takes a time such as 600, 10m or 1h30m, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -48,8 +47,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "LIST ENTRY...\nLIST SETTING...",
-	.doc = "Add entries at once, creating the list if need be. They beat what was loaded, and survive later loads. Adding one again resets its timeout. An ENTRY of - reads standard input.\v"
-	       "Examples:\n"
+	.doc = "Add entries at once, creating the list if need be. They beat what was loaded, and survive later loads. Adding one again resets its timeout. An ENTRY of - reads standard input.\vExamples:\n"
 	       "  bloomwall add banned 203.0.113.7 --timeout 1h\n"
 	       "  bloomwall add ads @@cdn.shop.example       # overrule the feed\n"
 	       "  bloomwall add friends 198.51.100.0/24 --action allow\n"
@@ -79,10 +77,10 @@ static int collect_added(struct bw_kernel *kernel, const char *name, struct bw_s
 	return result;
 }
 
-static int tally_entry(void *tally, const struct bw_entry *entry)
+static int measure_entry(void *coverage, const struct bw_entry *entry)
 {
 	if (!entry->exception)
-		bw_tally_add(tally, entry);
+		bw_coverage_add(coverage, entry);
 	return 0;
 }
 
@@ -90,13 +88,13 @@ static int tally_entry(void *tally, const struct bw_entry *entry)
 static int guard_whole(struct bw_kernel *kernel, const struct addition *addition)
 {
 	const struct bw_entries *entries = &addition->entries;
-	struct bw_tally rough = {}, exact = {};
+	struct bw_coverage rough = {}, exact = {};
 	struct bw_set *set;
 	bool failed;
 
 	for (size_t i = 0; i < entries->count; i++)
-		tally_entry(&rough, &entries->items[i].entry);
-	if (!bw_tally_is_wide(&rough))
+		measure_entry(&rough, &entries->items[i].entry);
+	if (!bw_coverage_is_wide(&rough))
 		return 0;
 	set = bw_set_new();
 	if (!set)
@@ -104,9 +102,9 @@ static int guard_whole(struct bw_kernel *kernel, const struct addition *addition
 	failed = collect_added(kernel, addition->list, set);
 	for (size_t i = 0; i < entries->count && !failed; i++)
 		failed = collect_address(set, &entries->items[i].entry, 0);
-	failed = failed || bw_set_walk(set, BW_VIEW_MINIMAL, tally_entry, &exact);
+	failed = failed || bw_set_walk(set, BW_VIEW_MINIMAL, measure_entry, &exact);
 	bw_set_free(set);
-	return failed ? -1 : bw_tally_guard(&exact);
+	return failed ? -1 : bw_coverage_guard(&exact);
 }
 
 static int send_change(struct bw_kernel *kernel, const struct addition *addition)

@@ -48,8 +48,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_CLIENT:
 		if (bw_address_of_text(arg, &checker->client))
 			return 0;
-		bw_error("--client takes the address of who asks, not \"%s\"", arg);
-		return EINVAL;
+		return bw_error("--client takes the address of who asks, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -64,8 +63,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "ITEM...",
-	.doc = "Print the verdict on addresses, names or URLs: the item; blocked, allowed, marked, logged or unlisted; the list; the entry. No name is resolved. An ITEM of - streams standard input.\v"
-	       "The exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
+	.doc = "Print the verdict on addresses, names or URLs: the item; blocked, allowed, marked, logged or unlisted; the list; the entry. No name is resolved. An ITEM of - streams standard input.\vThe exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
 	       "Examples:\n"
 	       "  bloomwall check 203.0.113.7 tracker.example http://files.example/a.exe\n"
 	       "  bloomwall check --all --client 192.168.1.20 cdn.shop.example\n"
@@ -90,7 +88,7 @@ static json_t *waived_json(const struct item *item)
 	for (const struct bw_match *match = item->matches; match < item->matches + item->count;
 	     match++) {
 		if (match->waived)
-			json_array_append_new(array, json_pack("{so so ss}",
+			json_array_append_new(array, json_pack("{s:o, s:o, s:s}",
 					      "list", bw_json_text(match->list),
 					      "entry", bw_json_text(bw_match_entry(match, room)),
 					      "reason", waivers[waiver_of(match)].word));

@@ -33,8 +33,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "LIST ENTRY...",
-	.doc = "Undo an add, and name any list that still blocks the entry. What was loaded cannot be deleted: overrule it with \"bloomwall add LIST @@ENTRY\". An ENTRY of - reads standard input.\v"
-	       "Examples:\n"
+	.doc = "Undo an add, and name any list that still blocks the entry. What was loaded cannot be deleted: overrule it with \"bloomwall add LIST @@ENTRY\". An ENTRY of - reads standard input.\vExamples:\n"
 	       "  bloomwall del banned 203.0.113.7\n"
 	       "  bloomwall del ads @@cdn.shop.example",
 	.children = (const struct argp_child[]){
@@ -92,18 +91,23 @@ static int report_blockers(struct bw_kernel *kernel, struct deletion *deletion,
 	char text[BW_TEXT_MAX], room[BW_TEXT_MAX];
 	const struct bw_match *matches;
 	int count = bw_kernel_check(kernel, &question, NULL, true, &matches);
+	bool among_first;
 
+	if (count < 0)
+		return -1;
 	if (!bw_match_blocks(bw_deciding(matches, count)))
-		return min(count, 0);
-	deletion->still_blocked++;
+		return 0;
+	among_first = deletion->still_blocked++ < NOTICES;
 	entry.exception = false;
 	bw_format_entry(&entry, text);
-	for (const struct bw_match *match = matches; match < matches + count; match++) {
-		if (bw_match_blocks(match) &&
-		    (is_news(deletion, match->list) || deletion->still_blocked <= NOTICES))
-			bw_notice("%s is still blocked by %s (%s); \"bloomwall add %s @@%s\" overrules that",
-				  text, match->list, bw_match_entry(match, room) ?: "no exact entry",
-				  match->list, text);
+	for (int i = 0; i < count; i++) {
+		const struct bw_match *match = &matches[i];
+
+		if (!bw_match_blocks(match) || (!is_news(deletion, match->list) && !among_first))
+			continue;
+		bw_notice("%s is still blocked by %s (%s); \"bloomwall add %s @@%s\" overrules that",
+			  text, match->list, bw_match_entry(match, room) ?: "inverted", match->list,
+			  text);
 	}
 	return 0;
 }

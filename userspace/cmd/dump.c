@@ -33,8 +33,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_SAMPLE:
 		if (bw_parse_count(arg, &dumper->sample_size) && dumper->sample_size)
 			return 0;
-		bw_error("--sample takes a number from 1 up, not \"%s\"", arg);
-		return EINVAL;
+		return bw_error("--sample takes a number from 1 up, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -47,8 +46,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "LIST",
-	.doc = "Print a list's entries, loaded and added, as text that load and add read.\v"
-	       "Examples:\n"
+	.doc = "Print a list's entries, loaded and added, as text that load and add read.\vExamples:\n"
 	       "  bloomwall dump ads >ads.txt\n"
 	       "  bloomwall dump banned --added\n"
 	       "  bloomwall dump abuse --sample 10",
@@ -85,7 +83,7 @@ static char *line_of(const struct dumper *dumper, const struct bw_timed_entry *t
 			sprintf(text + len, "\t# %s left", bw_duration_text(left).text);
 		return strdup(text);
 	}
-	object = json_pack("{ss sb so}", "entry", text, "added", added,
+	object = json_pack("{s:s, s:b, s:o}", "entry", text, "added", added,
 			   "expires_in", left ? json_real(left / 1000.0) : json_null());
 	line = json_dumps(object, JSON_REAL_PRECISION(15));
 	json_decref(object);

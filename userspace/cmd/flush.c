@@ -6,8 +6,7 @@
 
 static const struct argp argp = {
 	.args_doc = "LIST...",
-	.doc = "Delete everything that was added to lists. What was loaded stays.\v"
-	       "Examples:\n"
+	.doc = "Delete everything that was added to lists. What was loaded stays.\vExamples:\n"
 	       "  bloomwall flush banned\n"
 	       "  bloomwall flush ads    # also ends the exceptions that were added",
 	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },

@@ -4,8 +4,7 @@
 #include "report/status.h"
 
 static const struct argp argp = {
-	.doc = "Print the figures of \"bloomwall stats\" in Prometheus's text format.\v"
-	       "Examples:\n"
+	.doc = "Print the figures of \"bloomwall stats\" in Prometheus's text format.\vExamples:\n"
 	       "  bloomwall metrics\n"
 	       "  cd /var/lib/prometheus/node-exporter\n"
 	       "  bloomwall metrics >bloomwall.new && mv bloomwall.new bloomwall.prom",

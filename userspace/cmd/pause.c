@@ -13,8 +13,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return ARGP_ERR_UNKNOWN;
 	if (bw_parse_duration(arg, &settings->pause) && settings->pause)
 		return 0;
-	bw_error("--for takes a time such as 30s, 10m or 1h30m, not \"%s\"", arg);
-	return EINVAL;
+	return bw_error("--for takes a time such as 30s, 10m or 1h30m, not \"%s\"", arg);
 }
 
 static const struct argp argp = {
@@ -24,8 +23,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "[LIST...]",
-	.doc = "Stop matching, in the named lists or in all, and keep their content. Loading a paused list does not resume it.\v"
-	       "Examples:\n"
+	.doc = "Stop matching, in the named lists or in all, and keep their content. Loading a paused list does not resume it.\vExamples:\n"
 	       "  bloomwall pause --for 10m\n"
 	       "  bloomwall pause ads trackers",
 };

@@ -6,8 +6,7 @@
 
 static const struct argp argp = {
 	.args_doc = "[LIST...]",
-	.doc = "Start matching again, in the named lists or in all.\v"
-	       "Examples:\n"
+	.doc = "Start matching again, in the named lists or in all.\vExamples:\n"
 	       "  bloomwall resume\n"
 	       "  bloomwall resume ads",
 	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },

@@ -5,8 +5,7 @@
 
 static const struct argp argp = {
 	.args_doc = "[LIST]",
-	.doc = "Show each list's entries (IPv4 as addresses, IPv6 as prefixes), memory, hits, age and settings.\v"
-	       "Examples:\n"
+	.doc = "Show each list's entries (IPv4 as addresses, IPv6 as prefixes), memory, hits, age and settings.\vExamples:\n"
 	       "  bloomwall stats\n"
 	       "  bloomwall stats ads --json | jq .lists[0].packets",
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },

@@ -6,8 +6,7 @@
 
 static const struct argp argp = {
 	.args_doc = "LIST...",
-	.doc = "Remove lists, with their settings and added entries.\v"
-	       "Examples:\n"
+	.doc = "Remove lists, with their settings and added entries.\vExamples:\n"
 	       "  bloomwall unload ads\n"
 	       "  bloomwall unload trial1 trial2",
 	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },

@@ -34,8 +34,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'c':
 		if (bw_parse_count(arg, &watcher->count) && watcher->count)
 			return 0;
-		bw_error("--count takes a number from 1 up, not \"%s\"", arg);
-		return EINVAL;
+		return bw_error("--count takes a number from 1 up, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -47,8 +46,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "[LIST...]",
-	.doc = "Print matches as they happen, in the named lists or in all: time, verdict, list, entry, protocol, source, destination, and the name or URL that was asked for. In a flood, matches are left out and counted.\v"
-	       "Examples:\n"
+	.doc = "Print matches as they happen, in the named lists or in all: time, verdict, list, entry, protocol, source, destination, and the name or URL that was asked for. In a flood, matches are left out and counted.\vExamples:\n"
 	       "  bloomwall watch\n"
 	       "  bloomwall watch ads --json | jq -r .name",
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
@@ -104,7 +102,7 @@ static int print_json(const struct bw_event *event, struct words *words, u64 los
 	json_t *name = bw_json_text(request_text(event, request->host_len, words));
 	json_t *url = bw_json_text(request_text(event, url_len, words));
 
-	return bw_json_print(json_pack("{sf ss so so ss ss ss so so so so so so}",
+	return bw_json_print(json_pack("{s:f, s:s, s:o, s:o, s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o}",
 				       "time", event->time / 1e9,
 				       "verdict", bw_verdict_name(&event->match),
 				       "list", bw_json_text(event->match.list),

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sections flow from the source through the tally, the cut and the census to the kernel. */
+/* Sections flow from the source past the /0 guard, the cut and the census to the kernel. */
+#include "load/coverage.h"
 #include "load/cut.h"
 #include "load/entries.h"
 #include "load/load.h"
-#include "load/tally.h"
 
 struct loading {
 	const struct bw_load *load;
@@ -12,7 +12,7 @@ struct loading {
 	struct bw_kernel *kernel;
 	bool cutting;
 	bool has_family[BW_KINDS];
-	struct bw_tally tally;
+	struct bw_coverage coverage;
 	struct bw_cut cut;
 	struct bw_census census;
 	struct bw_summary summary;
@@ -64,13 +64,13 @@ static int send_records(void *context, unsigned int section, const void *records
 }
 
 /* The source has taken exceptions out of the entries, so they count too, beside any entry. */
-static int tally_entry(void *context, const struct bw_entry *entry)
+static int measure_entry(void *context, const struct bw_entry *entry)
 {
 	struct loading *loading = context;
 
 	loading->has_family[entry->kind] |= !entry->exception;
 	if (loading->has_family[entry->kind])
-		bw_tally_add(&loading->tally, entry);
+		bw_coverage_add(&loading->coverage, entry);
 	return 0;
 }
 
@@ -80,8 +80,8 @@ static int take_records(void *context, unsigned int section, const void *records
 
 	if (!loading->load->force && section < BLOOMWALL_SECTION_FILTER &&
 	    section % BW_KINDS != BW_KEY &&
-	    (bw_each_record(section, records, len, tally_entry, loading) ||
-	     bw_tally_guard(&loading->tally)))
+	    (bw_each_record(section, records, len, measure_entry, loading) ||
+	     bw_coverage_guard(&loading->coverage)))
 		return -1;
 	if (loading->cutting)
 		return bw_cut_take(&loading->cut, section, records, len);

@@ -275,8 +275,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	for (const struct argp_option *option = options; option->name; option++) {
 		if (option->key == key)
-			return bw_settings_set(state->input, option->name, arg ?: "yes") < 0 ?
-			       EINVAL : 0;
+			return min(bw_settings_set(state->input, option->name, arg ?: "yes"), 0);
 	}
 	return ARGP_ERR_UNKNOWN;
 }

@@ -13,7 +13,7 @@ static json_t *time_json(u64 seconds)
 
 static json_t *counts_json(struct bloomwall_counts counts)
 {
-	return json_pack("{so so so so so}",
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}",
 			 "ipv4_addresses", bw_json_count(counts.ipv4_addresses),
 			 "ipv6_prefixes", bw_json_count(counts.ipv6_prefixes),
 			 "names", bw_json_count(counts.names),
@@ -31,7 +31,7 @@ static void append_setting(void *object, const char *key, const char *value)
 
 static json_t *settings_json(const struct bw_settings *settings)
 {
-	json_t *object = json_pack("{ss ss sb s[] s[] s[] s[]}",
+	json_t *object = json_pack("{s:s, s:s, s:b, s:[], s:[], s:[], s:[]}",
 				   "action", bw_action_text(settings).text,
 				   "match", bw_side_name(settings->side),
 				   "invert", settings->invert,
@@ -47,7 +47,7 @@ static json_t *filter_json(const struct bw_list *list)
 
 	if (!bw_filter_rates(list->filter, list->filter_len, &rates))
 		return json_null();
-	return json_pack("{so so sf sf sf sf si}",
+	return json_pack("{s:o, s:o, s:f, s:f, s:f, s:f, s:i}",
 			 "capacity", bw_json_count(rates.capacity),
 			 "bits", bw_json_count(list->fill.bits),
 			 "fill", bw_fill_ratio(&list->fill),
@@ -60,12 +60,12 @@ static json_t *filter_json(const struct bw_list *list)
 static json_t *list_json(const struct bw_list *list)
 {
 	u64 pause = list->settings.pause;
-	json_t *object = json_pack("{so ss sb so}",
+	json_t *object = json_pack("{s:o, s:s, s:b, s:o}",
 				   "name", bw_json_text(list->name),
 				   "action", bw_action_name(list->settings.action),
 				   "paused", pause != 0,
 				   "loaded_at", time_json(list->loaded_at));
-	json_t *rest = json_pack("{so so so so so so so}",
+	json_t *rest = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
 				 "memory_bytes", bw_json_count(list->memory),
 				 "packets", bw_json_count(list->packets),
 				 "bytes", bw_json_count(list->bytes),
@@ -84,7 +84,7 @@ static json_t *feed_json(const struct bw_feed_status *feed)
 {
 	u64 now = time(NULL);
 
-	return json_pack("{so so so so so}",
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}",
 			 "name", bw_json_text(feed->name),
 			 "error", bw_json_text(feed->error),
 			 "tried_at", time_json(feed->tried_at),
@@ -97,7 +97,7 @@ static json_t *shared_filter_json(const struct bloomwall_fill *fill)
 {
 	if (!fill->bits)
 		return json_null();
-	return json_pack("{so sf sf}", "bits", bw_json_count(fill->bits),
+	return json_pack("{s:o, s:f, s:f}", "bits", bw_json_count(fill->bits),
 			 "fill", bw_fill_ratio(fill), "p_per_lookup", bw_index_rate(fill));
 }
 
@@ -114,7 +114,7 @@ int bw_status_print_json(const struct bw_status *status)
 	for (size_t i = 0; i < status->lists.counter_count; i++)
 		json_object_set_new(uninspected, status->lists.counters[i].name,
 				    bw_json_count(status->lists.counters[i].packets));
-	return bw_json_print(json_pack("{so so so so so}",
+	return bw_json_print(json_pack("{s:o, s:o, s:o, s:o, s:o}",
 				       "memory_bytes", bw_json_count(status->lists.memory),
 				       "lists", lists,
 				       "filter", shared_filter_json(&status->lists.fill),

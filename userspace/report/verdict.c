@@ -32,7 +32,7 @@ json_t *bw_verdict_json(const char *item, size_t len, const struct bw_match *mat
 {
 	char room[BW_TEXT_MAX];
 
-	return json_pack("{so ss so so}", "item", bw_json_bytes(item, len),
+	return json_pack("{s:o, s:s, s:o, s:o}", "item", bw_json_bytes(item, len),
 			 "verdict", bw_verdict_name(match),
 			 "list", bw_json_text(match ? match->list : NULL),
 			 "entry", bw_json_text(bw_match_entry(match, room)));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "load/tally.h"
+#include "load/coverage.h"
 
 /* Adds first to last inclusive. Their count may be 2^128, so the last one goes in by itself. */
 static void add_range(struct bw_share *share, struct bw_ip6 first, struct bw_ip6 last)
@@ -14,28 +14,28 @@ static void add_range(struct bw_share *share, struct bw_ip6 first, struct bw_ip6
 	share->whole |= !bw_ip6_less(before, share->sum);
 }
 
-void bw_tally_add(struct bw_tally *tally, const struct bw_entry *entry)
+void bw_coverage_add(struct bw_coverage *coverage, const struct bw_entry *entry)
 {
 	if (entry->kind == BW_IPV6)
-		add_range(&tally->families[BW_IPV6], entry->v6.first, entry->v6.last);
+		add_range(&coverage->families[BW_IPV6], entry->v6.first, entry->v6.last);
 	else if (entry->kind == BW_IPV4)
-		add_range(&tally->families[BW_IPV4], (struct bw_ip6){ (u64)entry->v4.first << 32, 0 },
+		add_range(&coverage->families[BW_IPV4], (struct bw_ip6){ (u64)entry->v4.first << 32, 0 },
 			  (struct bw_ip6){ (u64)entry->v4.last << 32 | U32_MAX, U64_MAX });
 }
 
-bool bw_tally_is_wide(const struct bw_tally *tally)
+bool bw_coverage_is_wide(const struct bw_coverage *coverage)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(tally->families); i++) {
-		if (tally->families[i].whole || tally->families[i].sum.hi >> (64 - 8))
+	for (size_t i = 0; i < ARRAY_SIZE(coverage->families); i++) {
+		if (coverage->families[i].whole || coverage->families[i].sum.hi >> (64 - 8))
 			return true;
 	}
 	return false;
 }
 
-int bw_tally_guard(const struct bw_tally *tally)
+int bw_coverage_guard(const struct bw_coverage *coverage)
 {
-	if (!tally->families[BW_IPV4].whole && !tally->families[BW_IPV6].whole)
+	if (!coverage->families[BW_IPV4].whole && !coverage->families[BW_IPV6].whole)
 		return 0;
 	return bw_error("refused: the entries add up to %s, which is every address; use --force if you mean it",
-			tally->families[BW_IPV4].whole ? "0.0.0.0/0" : "::/0");
+			coverage->families[BW_IPV4].whole ? "0.0.0.0/0" : "::/0");
 }
