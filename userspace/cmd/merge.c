@@ -17,20 +17,30 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct request *request = state->input;
 
-	(void)value;
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &request->read;
 		state->child_inputs[1] = &request->json;
 		return 0;
+	case OPTION_TO:
+		request->target = bw_target_find(value);
+		return request->target ? 0 : EINVAL;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one FILE, or - for standard input");
 		return EINVAL;
+	case ARGP_KEY_SUCCESS:
+		if (request->target && request->json)
+			argp_error(state, "--to and --json each choose the output: give one");
+		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
 }
 
 static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "to", OPTION_TO, "TARGET", 0, "Write for " BW_WRITE_TARGETS, 0 },
+		{}
+	},
 	.parser = parse_option,
 	.args_doc = "FILE...",
 	.doc = "Print the union of lists as minimal canonical text: prefixes joined, and covered names and URLs left out. An exception in any FILE applies to all of them.\v"
@@ -52,7 +62,10 @@ int bw_cmd_merge(int argc, char **argv)
 
 	if (!set)
 		return BW_EXIT_ERROR;
-	error = bw_output_set(set, request.json);
+	if (request.target)
+		error = bw_write(request.target, stdout, set) ?: bw_flush_output();
+	else
+		error = bw_output_set(set, request.json);
 	if (!error) {
 		bw_set_tell(set, &summary);
 		bw_summary_print("merge", &summary);
