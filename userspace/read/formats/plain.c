@@ -114,7 +114,7 @@ static enum bw_fault emit_as_url(struct bw_reader *reader, struct bw_span line, 
 
 /*
  * What bloomwall prints must read back even if it is mostly URLs. There, prefixes have no host
- * bits and come before all URLs, and each URL starts with "http://".
+ * bits and come before all URLs or have a count, and each URL starts with "http://".
  */
 static bool is_mostly_urls(const struct bw_evidence *evidence)
 {
@@ -122,12 +122,14 @@ static bool is_mostly_urls(const struct bw_evidence *evidence)
 	       (evidence->foreign || evidence->last_doubt > evidence->first_url);
 }
 
-static void note_doubt(struct bw_reader *reader, struct bw_span word, enum bw_fault fault)
+static void note_doubt(struct bw_reader *reader, struct bw_span line, struct bw_span word,
+		       enum bw_fault fault)
 {
 	char printed[BW_TEXT_MAX];
 
 	reader->evidence.others++;
-	reader->evidence.last_doubt = reader->number;
+	if (!bw_span_has(line, '\t'))
+		reader->evidence.last_doubt = reader->number;
 	if (fault || bw_format_entry(&reader->parsed.entry, printed) != word.len ||
 	    memcmp(printed, word.text, word.len))
 		reader->evidence.foreign = true;
@@ -148,7 +150,7 @@ static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
 
 	if (plain.doubtful && fault != BW_TRAILING_TEXT && !reader->member->of_addresses) {
 		if (!reader->again) {
-			note_doubt(reader, plain.entry, fault);
+			note_doubt(reader, line, plain.entry, fault);
 			return bw_hold(reader);
 		}
 		if (is_mostly_urls(&reader->evidence))
