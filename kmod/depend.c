@@ -40,14 +40,15 @@ static void load(enable_t *enable, const char *module)
 void bw_depend_load(void)
 {
 	load(symbol_get(nf_defrag_ipv4_enable), "nf_defrag_ipv4");
-	load(symbol_get(nf_defrag_ipv6_enable), "nf_defrag_ipv6");
+	if (IS_ENABLED(CONFIG_IPV6))
+		load(symbol_get(nf_defrag_ipv6_enable), "nf_defrag_ipv6");
 }
 
 int bw_depend_defrag(struct net *net)
 {
 	int error = turn_on(symbol_get(nf_defrag_ipv4_enable), net);
 
-	if (error)
+	if (error || !IS_ENABLED(CONFIG_IPV6))
 		return error;
 	error = turn_on(symbol_get(nf_defrag_ipv6_enable), net);
 	if (error)
@@ -57,6 +58,7 @@ int bw_depend_defrag(struct net *net)
 
 void bw_release_defrag(struct net *net)
 {
-	turn_off(symbol_get(nf_defrag_ipv6_disable), net);
+	if (IS_ENABLED(CONFIG_IPV6))
+		turn_off(symbol_get(nf_defrag_ipv6_disable), net);
 	turn_off(symbol_get(nf_defrag_ipv4_disable), net);
 }

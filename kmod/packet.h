@@ -37,7 +37,7 @@ static inline u32 bw_payload_len(const struct bw_packet *packet)
 
 static inline bool bw_is_ipv4(const struct bw_packet *packet)
 {
-	return packet->state->pf == NFPROTO_IPV4;
+	return !IS_ENABLED(CONFIG_IPV6) || packet->state->pf == NFPROTO_IPV4;
 }
 
 #endif

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A reader for the parsers that writes down what it is asked, and counts the memory that is held. */
+#ifndef BLOOMWALL_TESTS_WITNESS_H
+#define BLOOMWALL_TESTS_WITNESS_H
+
+#include "core/quic.h"
+#include "core/stream.h"
+
+#ifdef __KERNEL__
+#include <linux/slab.h>
+#define witness_malloc(size) kmalloc(size, GFP_KERNEL)
+#define witness_free kfree
+#else
+#define witness_malloc malloc
+#define witness_free free
+#endif
+
+/* The most that one connection may hold: a window in blocks, and a buffer while it grows. */
+#define WITNESS_HELD_MAX (67 * 1024 + 3 * BW_MESSAGE_MAX / 2)
+
+#define TEXT(literal) ((struct bw_span){ (const u8 *)(literal), \
+					 (const u8 *)(literal) + sizeof(literal) - 1 })
+
+struct witness {
+	struct bw_reader reader;
+	struct bw_heap heap;
+	const char *listed;	/* the start of the keys that are blocked, or NULL */
+	u32 fail_at;		/* which allocation fails, from 1 */
+
+	u32 allocations, decryptions;
+	size_t held, most_held;
+	size_t key_bytes;	/* in all requests */
+	u32 len;
+	char asked[2 * BW_MESSAGE_MAX];	/* "example.ads./path?query " for each request */
+
+	u8 room[BW_READER_ROOM];
+};
+
+static inline bool witness_blocks(struct bw_reader *reader)
+{
+	struct witness *witness = container_of(reader, struct witness, reader);
+	const struct bw_request *request = &reader->request;
+
+	witness->key_bytes += request->len;
+	for (u32 at = 0; at <= request->len && witness->len + 1 < sizeof(witness->asked); at++) {
+		u8 c = at < request->len ? request->key[at] : 0;
+
+		witness->asked[witness->len++] = c <= BLOOMWALL_KEY_QUERY ? " =/?"[c] : c;
+	}
+	witness->asked[witness->len] = 0;
+	return witness->listed && request->len >= strlen(witness->listed) &&
+	       !memcmp(request->key, witness->listed, strlen(witness->listed));
+}
+
+static inline bool witness_wants_url(struct bw_reader *reader)
+{
+	return reader->request.len;
+}
+
+static inline bool witness_may_decrypt(struct bw_reader *reader, u32 len)
+{
+	container_of(reader, struct witness, reader)->decryptions++;
+	return len;
+}
+
+static inline void *witness_alloc(struct bw_heap *heap, size_t size)
+{
+	struct witness *witness = container_of(heap, struct witness, heap);
+
+	if (++witness->allocations == witness->fail_at)
+		return NULL;
+	witness->held += size;
+	witness->most_held = max(witness->most_held, witness->held);
+	return witness_malloc(size);
+}
+
+static inline void witness_release(struct bw_heap *heap, void *memory, size_t size)
+{
+	container_of(heap, struct witness, heap)->held -= size;
+	witness_free(memory);
+}
+
+static inline void witness_init(struct witness *witness, const char *listed)
+{
+	memset(witness, 0, offsetof(struct witness, asked) + 1);
+	witness->listed = listed;
+	witness->heap = (struct bw_heap){ witness_alloc, witness_release };
+	witness->reader = (struct bw_reader){
+		.blocks = witness_blocks,
+		.wants_url = witness_wants_url,
+		.may_decrypt = witness_may_decrypt,
+		.heap = &witness->heap,
+		.room = witness->room,
+	};
+}
+
+/* As the module offers a segment, but for the peek: what has lost its place stays lost. */
+static inline bool witness_segment(struct witness *witness, struct bw_stream *stream, u32 seq,
+				   const u8 *bytes, u32 len)
+{
+	return bw_stream_need(stream, seq, len) == BW_NEED_READ &&
+	       bw_stream_read(stream, &witness->reader, seq, (struct bw_span){ bytes, bytes + len });
+}
+
+#endif
