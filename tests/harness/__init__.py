@@ -95,6 +95,11 @@ def also_on_debug(test):
     return test
 
 
+def one_stock_kernel(kernel):
+    """Mark a test or class that no kernel version affects, to skip it on the other stock one."""
+    return unittest.skipIf(KERNEL in {"6.1", "6.12"} - {kernel}, f"it runs on {kernel}")
+
+
 class Case(unittest.TestCase):
     """A test with a scratch directory, self.tmp, and processes that end with it."""
 
