@@ -9,8 +9,8 @@ import time
 
 from harness import KERNEL, also_on_debug, wait_for
 from harness import netlink as nl
-from harness.guest import ModuleCase, insmod, rmmod
-from harness.router import ENTRANCES, Packet, Router
+from harness.guest import RouterCase, insmod, rmmod
+from harness.router import ENTRANCES, Packet
 from model import STRENGTH, List, Lists
 
 STEPS = int(os.environ.get("MODEL_STEPS", {"uml": 3000, "debug": 100}.get(KERNEL, 200)))
@@ -35,17 +35,11 @@ ENCODE = {
 }
 
 
-class Model(ModuleCase):
+class Model(RouterCase):
     def setUp(self):
         super().setUp()
-        self.router = Router()
-        self.addCleanup(self.router.close)
-        self.connect()
         self.random = random.Random(int(os.environ.get("MODEL_SEED", 1)))
         self.lists, self.history, self.seen = Lists(), [], set()
-
-    def connect(self):
-        self.kernel = self.enterContext(self.router.call(nl.Client))
 
     def entries(self, most):
         chosen = self.random.sample(ENTRIES, self.random.randint(1, most))
@@ -126,7 +120,7 @@ class Model(ModuleCase):
         rmmod()
         insmod()
         self.router.tool("restore", self.tmp / "state")
-        self.connect()
+        self.kernel = self.connect()
         self.history.append("restored")
 
     def packet(self):

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from . import MODULE, Case
 from .namespace import libc
+from .netlink import Client
 from .network import NAT, Host, Network
+from .router import Router
 
 
 def module_loaded():
@@ -52,6 +54,21 @@ class ModuleCase(Case):
         host = Host(name)
         self.addCleanup(host.close)
         return host
+
+
+class RouterCase(ModuleCase):
+    """Adds self.router, which all tests share, and self.kernel, a netlink client in it."""
+
+    _shared_router = staticmethod(functools.cache(lambda: Router("shared-router")))
+
+    def setUp(self):
+        super().setUp()
+        self.router = self._shared_router()
+        list(self.router.sent())
+        self.kernel = self.connect()
+
+    def connect(self):
+        return self.enterContext(self.router.call(Client))
 
 
 class NetworkCase(ModuleCase):

@@ -138,10 +138,11 @@ def question(item):
 class Client:
     """A socket in the current network namespace."""
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.socket = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_GENERIC)
         self.socket.setsockopt(SOL_NETLINK, CAP_ACK, 1)
         self.socket.setsockopt(SOL_NETLINK, EXT_ACK, 1)
+        self.socket.bind((port, 0))
         self.family = 16  # the controller, which is asked for ours
         try:
             self.send(3, attribute(2, b"bloomwall\0"))

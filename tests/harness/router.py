@@ -68,9 +68,10 @@ class Router(Namespace):
         self.ip(*(f"link set {device} up" for device in self.devices),
                 "address add 10.9.9.9 dev passed", "address add fd00:9::9 dev passed nodad",
                 *(f"route add {everywhere} dev {device} table {mark or 'main'}"
-                  for mark, device in enumerate(EXITS) for everywhere in ("0.0.0.0/0", "::/0")),
-                *(f"rule add to {everywhere} fwmark {mark} table {mark}"
-                  for mark in (1, 2) for everywhere in ("0.0.0.0/0", "::/0")))
+                  for mark, device in enumerate(EXITS) for everywhere in ("0.0.0.0/0", "::/0")))
+        for version in "-4", "-6":
+            self.run("ip", version, "-batch", "-",
+                     input="rule add fwmark 1 table 1\nrule add fwmark 2 table 2\n")
         self._names = {tun: device for device, tun in self.devices.items()}
 
     def close(self):
@@ -89,9 +90,14 @@ class Router(Namespace):
                 if packet[0] >> 4 == 4 or packet[24] != MULTICAST:
                     yield self._names[tun], packet
 
+    def fate_of(self, packet):
+        """The exit that a packet has taken, or "refused" if it was only answered, or "silent"."""
+        fates = {device if _ends(out) == _ends(packet) else "refused"
+                 for device, out in self.sent()}
+        return "+".join(sorted(fates)) or "silent"
+
     def fate(self, packet):
-        """The exit that a Packet takes, or "refused" if it is only answered, or "silent"."""
+        """The same for a Packet, which is sent first."""
         data = bytes(packet)
         self.send(data, packet.interface)
-        fates = {device if _ends(out) == _ends(data) else "refused" for device, out in self.sent()}
-        return "+".join(sorted(fates)) or "silent"
+        return self.fate_of(data)

@@ -1,0 +1,163 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Everything at once, under traffic. The kernel's checkers report what the assertions cannot."""
+import errno
+import itertools
+import multiprocessing
+import os
+from collections import Counter
+from pathlib import Path
+
+from harness import netlink as nl
+from harness import wait_for
+from harness.fork import Child
+from harness.guest import RouterCase, insmod, rmmod
+from harness.namespace import CLONE_NEWNET, libc
+from harness.netlink import CREATE, FLUSH, LOAD, REMOVE, Command
+from harness.router import Packet
+
+ROUNDS = int(os.environ.get("STRESS", 1))
+LISTED = ["203.0.113.7", "2001:db8:bad::7", "ads.example"]
+BLOCKED = [Packet("203.0.113.7", "198.51.100.1"), Packet("2001:db8:bad::7", "3fff::1"),
+           Packet("192.0.2.1", "198.51.100.1", port=53, name="a.b.c.ads.example")]
+TWIN = Packet("192.0.2.1", "198.51.100.1", port=53, name="news.example")
+DROP = nl.ACTIONS.index("drop")
+EXPEDITED = Path("/sys/kernel/rcu_expedited")
+
+
+class Races(RouterCase):
+    def setUp(self):
+        super().setUp()
+        self.stop = multiprocessing.RawValue("b")
+        self.addCleanup(setattr, self.stop, "value", 1)
+        # The shorter a grace period, the sooner a missing one shows.
+        EXPEDITED.write_text("1")
+        self.addCleanup(EXPEDITED.write_text, "0")
+
+    def repeat(self, action):
+        """Call action in another process until finish(), which returns a tally of its results."""
+        started = multiprocessing.Event()
+
+        def loop():
+            started.set()
+            tally = Counter([action()])
+            while not self.stop.value:
+                tally[action()] += 1
+            return tally
+        child = Child(loop)
+        started.wait()
+        return child
+
+    def finish(self, *children):
+        self.stop.value = 1
+        return [child.result() for child in children]
+
+    def traffic(self):
+        """Each result is the number of packets that left, of many blocked ones and one twin."""
+        packets = [bytes(packet) for packet in BLOCKED * 8 + [TWIN]]
+
+        def burst():
+            for packet in packets:
+                self.router.send(packet)
+            return len(list(self.router.sent()))
+        return self.repeat(burst)
+
+    def test_no_packet_slips_through_reloads(self):
+        contents = [nl.sections(LISTED + [f"198.18.0.{n}", f"3fff::{n}:0", f"n{n}.example"])
+                    for n in range(2)]
+        self.kernel.load("a", LISTED, action=DROP)
+        traffic = self.traffic()
+        for number in range(1000):
+            self.kernel.change("a", LOAD, contents[number % 2])
+        tally, = self.finish(traffic)
+        print(f"# {tally.total() * len(BLOCKED) * 8} listed packets during 1000 reloads")
+        self.assertEqual(set(tally), {1})
+
+    def test_no_packet_slips_through_a_move(self):
+        """The entries go from list to list, and between loaded and added, each in one change."""
+        loaded, added = nl.sections(LISTED), nl.added(LISTED)
+        moves = itertools.cycle([
+            [("a", REMOVE, {}), ("b", CREATE, {"add": added, "action": DROP})],
+            [("b", 0, {"delete": added}), ("c", CREATE, {"add": added, "action": DROP})],
+            [("c", FLUSH | LOAD, {"data": loaded})],
+            [("c", REMOVE, {}), ("a", CREATE | LOAD, {"data": loaded, "action": DROP})]])
+        self.kernel.load("a", LISTED, action=DROP)
+        traffic = self.traffic()
+        for move in itertools.islice(moves, 200 * ROUNDS):
+            self.kernel.request(Command.BEGIN)
+            for name, flags, options in move:
+                self.kernel.step(name, flags, **options)
+            self.kernel.request(Command.COMMIT)
+        self.assertEqual(set(self.finish(traffic)[0]), {1})
+
+    def workers(self):
+        many = [f"198.18.{n >> 8}.{n & 255}" for n in range(600)] + ["x.y.example", "3fff::/64"]
+        loaded, brief = nl.sections(many + LISTED), nl.added(many, 20)
+
+        def reload(kernel):
+            kernel.change("a", CREATE | LOAD, loaded, action=DROP)
+
+        def add(kernel):
+            kernel.change("b", CREATE, add=brief, interfaces=b"in0".ljust(16, b"\0"))
+            kernel.change("b", REMOVE)
+            kernel.change("a", CREATE, add=brief)
+
+        def read(kernel):
+            for command in Command.GET, Command.DUMP_ADDED, Command.DUMP:
+                kernel.request(command, list="a")
+            kernel.matches("ads.example", all=b"")
+            kernel.send(Command.DUMP, nl.pack(list="a"))
+
+        def watch(kernel):
+            kernel.request(Command.WATCH)
+            kernel.socket.settimeout(0.2)
+            kernel.socket.recv(65536)
+
+        def namespaces(_):
+            libc("unshare", CLONE_NEWNET)
+            with nl.Client() as kernel:
+                kernel.add("doomed", LISTED, 50)
+                kernel.request(Command.WATCH)
+
+        def interfaces(_):
+            self.router.ip("link add v0 up type veth peer name v1", "link del v0")
+
+        def connected(action):
+            try:
+                with self.router.call(nl.Client) as kernel:
+                    action(kernel)
+            except OSError as error:
+                return errno.errorcode.get(error.errno, "ETIMEDOUT")
+            return "ok"
+        return [self.repeat(lambda: connected(action))
+                for action in (reload, add, read, watch, namespaces, interfaces)]
+
+    def test_everything_at_once(self):
+        self.kernel.load("a", LISTED, action=DROP)
+        traffic, workers = self.traffic(), self.workers()
+        for _ in range(15 * ROUNDS):
+            self.kernel.load("c", LISTED, action=nl.ACTIONS.index("log"))
+            self.kernel.change("c", REMOVE)
+        passed, *tallies = self.finish(traffic, *workers)
+        self.assertEqual(set(passed), {1})
+        for tally in tallies:
+            self.assertLessEqual(set(tally), {"ok", "ETIMEDOUT", "ENOBUFS"})
+
+    def test_rmmod_in_the_middle(self):
+        children = [self.traffic(), *self.workers()]
+        for _ in range(4 * ROUNDS):
+            self.connect().add("a", LISTED, 10**6, action=DROP)
+            # A dump holds the module for as long as it is open.
+            wait_for(removed, "rmmod")
+            insmod()
+        self.finish(*children)
+        self.connect().load("a", LISTED, action=DROP)
+        self.assertEqual([self.router.fate(packet) for packet in BLOCKED + [TWIN]],
+                         ["silent"] * len(BLOCKED) + ["passed"])
+
+
+def removed():
+    try:
+        rmmod()
+    except BlockingIOError:
+        return False
+    return True
