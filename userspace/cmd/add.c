@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
 #include "load/coverage.h"
-#include "load/entries.h"
 #include "load/machine.h"
 #include "load/settings.h"
+#include "report/advice.h"
 #include "set/set.h"
 
 enum { OPTION_TIMEOUT = 256, OPTION_FORCE };
@@ -14,7 +14,7 @@ struct addition {
 	struct bw_read_options read;
 	struct bw_settings settings;
 	u64 timeout;
-	bool force, create;
+	bool force, create, is_new;
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -47,7 +47,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "LIST ENTRY...\nLIST SETTING...",
-	.doc = "Add entries at once, creating the list if need be. They beat what was loaded, and survive later loads. Adding one again resets its timeout. An ENTRY of - reads standard input.\vExamples:\n"
+	.doc = "Add entries at once, creating the list if need be. They beat what was loaded, and survive later loads. Adding one again resets its timeout. An ENTRY of - reads standard input, and takes effect when that ends.\vExamples:\n"
 	       "  bloomwall add banned 203.0.113.7 --timeout 1h\n"
 	       "  bloomwall add ads @@cdn.shop.example       # overrule the feed\n"
 	       "  bloomwall add friends 198.51.100.0/24 --action allow\n"
@@ -64,17 +64,6 @@ static int collect_address(void *set, const struct bw_entry *entry, u64 millisec
 {
 	(void)milliseconds;
 	return entry->exception || entry->kind == BW_KEY ? 0 : bw_set_add(set, entry);
-}
-
-static int collect_added(struct bw_kernel *kernel, const char *name, struct bw_set *set)
-{
-	struct bw_lists lists;
-	int result = bw_lists_get(kernel, NULL, &lists);
-
-	if (bw_lists_find(&lists, name))
-		result = bw_dump_added(kernel, name, collect_address, set);
-	bw_lists_free(&lists);
-	return result;
 }
 
 static int measure_entry(void *coverage, const struct bw_entry *entry)
@@ -99,7 +88,7 @@ static int guard_whole(struct bw_kernel *kernel, const struct addition *addition
 	set = bw_set_new();
 	if (!set)
 		return -1;
-	failed = collect_added(kernel, addition->list, set);
+	failed = !addition->is_new && bw_dump_added(kernel, addition->list, collect_address, set);
 	for (size_t i = 0; i < entries->count && !failed; i++)
 		failed = collect_address(set, &entries->items[i].entry, 0);
 	failed = failed || bw_set_walk(set, BW_VIEW_MINIMAL, measure_entry, &exact);
@@ -124,6 +113,28 @@ static int send_change(struct bw_kernel *kernel, const struct addition *addition
 	return bw_commit_guarded(kernel, addition->force);
 }
 
+static int find_list(struct bw_kernel *kernel, struct addition *addition)
+{
+	struct bw_lists lists;
+	int result;
+
+	if (!addition->create)
+		return bw_list_require(kernel, addition->list);
+	result = bw_lists_get(kernel, NULL, &lists);
+	addition->is_new = !bw_lists_find(&lists, addition->list);
+	bw_lists_free(&lists);
+	return result;
+}
+
+static void report(struct bw_kernel *kernel, const struct addition *addition)
+{
+	/* It may be a mistyped name. */
+	if (addition->is_new)
+		bw_notice("created the list %s", addition->list);
+	bw_advise_on_added(kernel, addition->list, &addition->entries);
+	bw_advise_on_list(kernel, addition->list);
+}
+
 static int add(struct addition *addition)
 {
 	struct bw_lifelines lifelines;
@@ -136,8 +147,10 @@ static int add(struct addition *addition)
 		bw_lifelines_spare(&lifelines, &addition->settings);
 	}
 	kernel = addition->create ? bw_kernel_open_loading() : bw_kernel_open();
-	failed = !kernel || (!addition->force && guard_whole(kernel, addition)) ||
-		 send_change(kernel, addition);
+	failed = !kernel || find_list(kernel, addition) ||
+		 (!addition->force && guard_whole(kernel, addition)) || send_change(kernel, addition);
+	if (!failed)
+		report(kernel, addition);
 	bw_kernel_close(kernel);
 	return failed ? -1 : 0;
 }
@@ -152,6 +165,8 @@ int bw_cmd_add(int argc, char **argv)
 	addition.create = argc - first > 1;
 	if (!addition.list || (!addition.create && !addition.settings.named))
 		return bw_usage_error(argv, "name a list, and then at least one entry");
+	if (!addition.create && addition.timeout)
+		return bw_usage_error(argv, "--timeout is for entries, so name at least one");
 	failed = bw_validate_list_name(addition.list) ||
 		 bw_entries_read(&addition.entries, argv + first + 1, argc - first - 1,
 				 &addition.read, addition.force) ||

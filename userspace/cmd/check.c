@@ -27,10 +27,10 @@ struct item {
 static const struct {
 	const char *word, *phrase;
 } waivers[] = {
-	{ "unknown", "it does not apply" },
-	[BLOOMWALL_WAIVED_EXCEPTION] = { "exception", "that is an exception" },
-	[BLOOMWALL_WAIVED_PAUSED] = { "paused", "it is paused" },
-	[BLOOMWALL_WAIVED_CLIENT] = { "client", "it does not apply to that client" },
+	{ "unknown", "does not apply" },
+	[BLOOMWALL_WAIVED_EXCEPTION] = { "exception", "makes an exception" },
+	[BLOOMWALL_WAIVED_PAUSED] = { "paused", "would match, but is paused" },
+	[BLOOMWALL_WAIVED_CLIENT] = { "client", "would match, but not for that client" },
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -131,9 +131,8 @@ static int explain_waiver(const struct item *item, const struct bw_match *match)
 
 	if (bw_flush_output())
 		return -1;
-	bw_notice("%.*s: %s has %s, but %s", (int)min_t(size_t, item->len, 200), item->text,
-		  match->list, bw_match_entry(match, room) ?: "a match",
-		  waivers[waiver_of(match)].phrase);
+	bw_notice("%.*s: %s %s (%s)", (int)min_t(size_t, item->len, 200), item->text, match->list,
+		  waivers[waiver_of(match)].phrase, bw_match_entry(match, room) ?: "inverted");
 	return 0;
 }
 
@@ -152,16 +151,25 @@ static int print_answer(const struct checker *checker, const struct item *item)
 	return result;
 }
 
+/* What `dump` prints before a name that is exact, or is a top-level domain. */
+static size_t mark_length(const char *text)
+{
+	return *text == '=' ? 1 : !strncmp(text, "*.", 2) ? 2 : 0;
+}
+
 /* An unreadable item spoils the exit status, but not the items after it. */
 static int check_item(struct checker *checker, const char *text, size_t len)
 {
 	struct item item = { .text = text, .len = len };
+	size_t mark = mark_length(text);
 	struct bw_question question;
 	enum bw_fault fault = len > BW_LINE_MAX ? BW_LONG_LINE :
-			      bw_parse_question(text, len, &question, &checker->buffer);
+			      bw_parse_question(text + mark, len - mark, &question, &checker->buffer);
 
 	if (fault) {
 		checker->any_unreadable = true;
+		if (bw_flush_output())
+			return -1;
 		bw_error("\"%.*s\": %s", (int)min_t(size_t, len, 200), text, bw_fault_text(fault));
 		return 0;
 	}
@@ -195,6 +203,15 @@ static ssize_t read_line(FILE *in, char line[BW_LINE_MAX + 2])
 	return len - (len && line[len - 1] == '\r');
 }
 
+/* Blank lines, comments and an editor's byte-order mark are no items. */
+static int check_line(struct checker *checker, const char *line, size_t len)
+{
+	size_t start = strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3;
+	size_t word = start + strspn(line + start, " \t");
+
+	return word == len || line[word] == '#' ? 0 : check_item(checker, line + start, len - start);
+}
+
 static int check_input(struct checker *checker)
 {
 	FILE *in = fopencookie(NULL, "r", (cookie_io_functions_t){ .read = read_after_flush });
@@ -206,8 +223,7 @@ static int check_input(struct checker *checker)
 		return bw_error("out of memory");
 	while (!result && (len = read_line(in, line)) >= 0) {
 		line[len] = '\0';
-		if (strspn(line, " \t") < (size_t)len)
-			result = check_item(checker, line, len);
+		result = check_line(checker, line, len);
 	}
 	if (ferror(in))
 		result = bw_error("cannot read standard input: %m");

@@ -158,7 +158,7 @@ static int take_event(void *context, const struct bw_event *event)
 	struct words words;
 
 	if (event->lost)
-		bw_notice("lost %llu events", event->lost);
+		bw_notice("lost %llu event%s", event->lost, event->lost == 1 ? "" : "s");
 	watcher->lost += event->lost;
 	if (!event->has_match || !is_wanted(watcher->lists, event->match.list))
 		return 0;
@@ -173,12 +173,9 @@ static int take_event(void *context, const struct bw_event *event)
 /* A mistyped name would look like a quiet network. */
 static int find_lists(struct bw_kernel *kernel, char *const *names)
 {
-	struct bw_lists lists;
-
 	for (; *names; names++) {
-		if (bw_lists_get(kernel, *names, &lists))
+		if (bw_list_require(kernel, *names))
 			return -1;
-		bw_lists_free(&lists);
 	}
 	return 0;
 }

@@ -112,6 +112,15 @@ int bw_lists_fetch(const char *name, struct bw_lists *lists)
 	return result;
 }
 
+int bw_list_require(struct bw_kernel *kernel, const char *name)
+{
+	struct bw_lists lists;
+	int result = bw_lists_get(kernel, name, &lists);
+
+	bw_lists_free(&lists);
+	return result;
+}
+
 void bw_lists_free(struct bw_lists *lists)
 {
 	for (size_t i = 0; i < lists->count; i++)

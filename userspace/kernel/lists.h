@@ -74,6 +74,9 @@ int bw_lists_get(struct bw_kernel *kernel, const char *name, struct bw_lists *li
 int bw_lists_fetch(const char *name, struct bw_lists *lists);	/* over a connection of its own */
 void bw_lists_free(struct bw_lists *lists);
 
+/* Fails unless there is such a list. A refused change cannot say which list it missed. */
+int bw_list_require(struct bw_kernel *kernel, const char *name);
+
 /* NULL, and no message, if there is none of that name. */
 const struct bw_list *bw_lists_find(const struct bw_lists *lists, const char *name);
 

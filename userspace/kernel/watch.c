@@ -6,6 +6,9 @@
 #include "kernel/netlink.h"
 #include "kernel/watch.h"
 
+/* A second's events may come in one burst, and the default buffer holds about a hundred. */
+#define BUFFER_BYTES (4 << 20)
+
 struct watcher {
 	u16 family;
 	int (*each)(void *context, const struct bw_event *event);
@@ -14,7 +17,11 @@ struct watcher {
 
 int bw_watch_start(struct bw_kernel *kernel)
 {
-	int on = 1, controller = GENL_ID_CTRL;
+	int on = 1, controller = GENL_ID_CTRL, bytes = BUFFER_BYTES;
+
+	/* Only a lack of privilege fails this, and the request below explains that. */
+	setsockopt(mnl_socket_get_fd(kernel->socket), SOL_SOCKET, SO_RCVBUFFORCE, &bytes,
+		   sizeof(bytes));
 
 	/* The module counts what does not fit the socket; the controller tells of its removal. */
 	if (mnl_socket_setsockopt(kernel->socket, NETLINK_NO_ENOBUFS, &on, sizeof(on)) ||

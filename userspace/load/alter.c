@@ -12,7 +12,8 @@ static int alter_named(struct bw_kernel *kernel, char *const *names, size_t coun
 		while (strcmp(names[first], names[i]))
 			first++;
 		change->name = names[i];
-		if (first == i && bw_change_list(kernel, change))
+		if (first == i &&
+		    (bw_list_require(kernel, names[i]) || bw_change_list(kernel, change)))
 			return -1;
 	}
 	return 0;

@@ -152,7 +152,8 @@ void bw_cut_report(const struct bw_cut *cut, const char *list)
 		}
 	}
 	if (len)
-		bw_notice("%s: cut out what it lists of %s; --include-local keeps that", list, text);
+		bw_notice("%s: cut out local addresses (%s); --include-local keeps them", list,
+			  text);
 	if (cut->filter_cut)
 		bw_notice("%s: cut out the local IPv6 addresses in its filter; --include-local keeps them",
 			  list);

@@ -2,8 +2,8 @@
 /* Sections flow from the source past the /0 guard, the cut and the census to the kernel. */
 #include "load/coverage.h"
 #include "load/cut.h"
-#include "load/entries.h"
 #include "load/load.h"
+#include "report/advice.h"
 
 struct loading {
 	const struct bw_load *load;
@@ -23,8 +23,9 @@ static int inherit_settings(const char *name, struct bw_settings *settings)
 {
 	struct bw_lists lists = {};
 	const struct bw_list *list;
+	bool full;
 
-	/* Asking even when both are named shows a lack of privilege before a long read. */
+	/* Asking even when both are named shows a lack of privilege or room before a long read. */
 	if (bw_kernel_present() && bw_lists_fetch(NULL, &lists))
 		return -1;
 	list = bw_lists_find(&lists, name);
@@ -32,8 +33,10 @@ static int inherit_settings(const char *name, struct bw_settings *settings)
 		settings->action = list ? list->settings.action : BLOOMWALL_BLOCK;
 	if (!(settings->named & BW_SET_INVERT))
 		settings->invert = list && list->settings.invert;
+	full = !list && lists.count == BLOOMWALL_MAX_LISTS;
 	bw_lists_free(&lists);
-	return 0;
+	return full ? bw_error("a namespace holds at most %d lists; unload one, or load several files into one list",
+			       BLOOMWALL_MAX_LISTS) : 0;
 }
 
 /* Not until there is something to send, so that a missing file loads no module. */
@@ -127,6 +130,7 @@ static void report(struct loading *loading)
 	bw_cut_report(&loading->cut, list);
 	if (!entries)
 		bw_notice("%s: no entry is left, so it matches only what is added", list);
+	bw_advise_on_list(loading->kernel, list);
 }
 
 static int run(struct loading *loading, const struct bw_load *load)

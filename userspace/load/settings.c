@@ -122,6 +122,10 @@ static int add_interface(struct bw_settings *settings, const char *text)
 	if (strlen(text) >= sizeof(interface.name) || strpbrk(text, "/:\n\v\f\r"))
 		return bw_error("\"%s\" cannot name an interface: use at most 15 bytes, without / or :",
 				text);
+	/* A name need not exist yet, so a pattern would match nothing, and silently. */
+	if (strchr("*+", text[strlen(text) - 1]))
+		return bw_error("\"%s\": an interface is named in full, so repeat --interface for each",
+				text);
 	strcpy(interface.name, text);
 	return append(&settings->interfaces, &interface);
 }
@@ -271,11 +275,23 @@ void bw_settings_default_the_rest(struct bw_settings *settings)
 	clear(settings, BW_SET_ALL & ~(settings->named | BW_SET_SPARED | BW_SET_PAUSE));
 }
 
+/* argp takes an optional value only after "=", but "any" must clear this like any setting. */
+static const char *invert_value(struct argp_state *state)
+{
+	static const char *const values[] = { "any", "no", "yes" };
+
+	if (state->next < state->argc &&
+	    find_name(values, ARRAY_SIZE(values), state->argv[state->next]) >= 0)
+		return state->argv[state->next++];
+	return "yes";
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	for (const struct argp_option *option = options; option->name; option++) {
 		if (option->key == key)
-			return min(bw_settings_set(state->input, option->name, arg ?: "yes"), 0);
+			return bw_settings_set(state->input, option->name,
+					       arg ?: invert_value(state)) < 0 ? EINVAL : 0;
 	}
 	return ARGP_ERR_UNKNOWN;
 }

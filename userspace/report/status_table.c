@@ -124,7 +124,7 @@ static void print_details(const struct bw_list *list, const struct bw_feed_statu
 	bw_settings_each(&list->settings, print_flag, &has_flags);
 	if (has_flags)
 		putchar('\n');
-	print_counts("  loaded with:",
+	print_counts("  loaded:",
 		     &(struct bloomwall_counts){ .exceptions = list->loaded.exceptions });
 	print_counts("  added:", &list->added);
 	if (bw_filter_rates(list->filter, list->filter_len, &rates))
@@ -170,7 +170,7 @@ static void print_namespace(const struct bw_lists *lists)
 
 	printf("\nMemory in all: %s\n", bw_size_text(lists->memory).text);
 	if (lists->fill.bits)
-		printf("Filter before the exact lists: %.1f%% full; false positives %.2g, which the lists then turn down\n",
+		printf("Name filter: %.1f%% full; false positives %.2g per lookup, all caught by the exact lists\n",
 		       100 * bw_fill_ratio(&lists->fill), bw_index_rate(&lists->fill));
 	for (size_t i = 0; i < lists->counter_count; i++) {
 		if (!lists->counters[i].packets)
