@@ -9,7 +9,7 @@
 
 static u64 hash_of(u32 key)
 {
-	return bw_jhash64((const u8 *)&key, sizeof(key), 1);
+	return bw_hash((const u8 *)&key, sizeof(key), 1);
 }
 
 static u32 false_positives(const struct bw_counting *filter)
