@@ -13,7 +13,7 @@ from harness.guest import RouterCase, insmod, rmmod
 from harness.router import ENTRANCES, Packet
 from model import STRENGTH, List, Lists
 
-STEPS = int(os.environ.get("MODEL_STEPS", {"uml": 3000, "debug": 100}.get(KERNEL, 200)))
+STEPS = (100 if KERNEL == "debug" else 200) * int(os.environ.get("STRESS", 1))**2
 NAMES = ["a", "B", "c", "d"]
 ENTRIES = """203.0.113.0/24 203.0.113.0/30 203.0.113.1 203.0.113.2 203.0.113.255 10.1.0.0/16
     2001:db8::/32 2001:db8::/64 2001:db8::/127 2001:db8::1 2001:db8:0:1::1 fd00::/8
@@ -38,7 +38,7 @@ ENCODE = {
 class Model(RouterCase):
     def setUp(self):
         super().setUp()
-        self.random = random.Random(int(os.environ.get("MODEL_SEED", 1)))
+        self.random = random.Random(1)
         self.lists, self.history, self.seen = Lists(), [], set()
 
     def entries(self, most):

@@ -1,0 +1,75 @@
+#!/usr/bin/python3 -B
+# SPDX-License-Identifier: GPL-2.0-only
+"""Break important lines one at a time, in a copy of the project: a test must notice each."""
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+COPY = ROOT / "build/mutants"
+MODEL = "--kernel uml tests/guest/test_model.py"
+PRIVILEGE = "--kernel uml tests/guest/test_privilege.py"
+MUTANTS = [
+    ("a capability in any user namespace", "kmod/netlink.c",
+     "netlink_capable(", "netlink_net_capable(", PRIVILEGE),
+    ("check_gid opens every command", "kmod/netlink.c",
+     "command == BLOOMWALL_CMD_CHECK && gid", "gid", PRIVILEGE),
+    ("no grace period before a table is freed", "kmod/snapshot.c",
+     "cond_synchronize_rcu(since);", "", "tests/debug/test_races.py -k reloads"),
+    ("no grace period before added entries leave", "kmod/commit.c",
+     "\t\t\tsynchronize_rcu();\n\t\tbw_added_settle", "\t\t\t(void)0;\n\t\tbw_added_settle",
+     "tests/debug/test_races.py -k move"),
+    ("a refused change is not undone", "kmod/commit.c",
+     "bw_added_undo(bw->added, draft->generation);", "(void)0;", MODEL),
+    ("expired entries still match", "kmod/added_table.c",
+     "bw_now() < expires", "bw_now()", MODEL),
+    ("a key may end past its message", "kmod/core/record.c",
+     "entry->key.len <= len - BW_KEY_HEAD", "entry->key.len <= len", "tests/kunit/records.c"),
+    ("a DNS question may end past its packet", "kmod/core/dns.c",
+     "question->size <= len", "at <= len", "tests/kunit/dns.c"),
+    ("a dot inside a DNS label ends it", "kmod/core/dns.c",
+     " | bw_word_equals(word, '.')", "", "tests/kunit/dns.c"),
+    ("a path matches inside a segment", "kmod/core/key_set.c",
+     "tail.len = bw_find_marker(whole.bytes, tail.len + 1, whole.len);", "tail.len++;",
+     "tests/kunit/key_set.c"),
+    ("a full counter wraps", "kmod/core/counting.c",
+     "counter == SATURATED", "false", "tests/kunit/counting.c"),
+    ("no memory is kept in reserve", "kmod/mem.c",
+     "+ reserve <", "+ reserve / 1024 <", "--kernel uml tests/guest/test_big_loads.py -k fit"),
+]
+
+
+def first_failure(tests):
+    lines = subprocess.run(["tests/run", *tests.split()], cwd=COPY, stdout=subprocess.PIPE,
+                           text=True, errors="replace").stdout.splitlines()
+    failures = [line for line in lines if re.match(r"\[\S+\] FAIL ", line)]
+    if any(" FAIL flock" in line for line in failures) or any(": error: " in it for it in lines):
+        sys.exit("\n".join(["the build failed:", *lines]))
+    return failures[0] if failures else None
+
+
+def caught(what, name, old, new, tests):
+    text = (COPY / name).read_text()
+    if text.count(old) != 1:
+        sys.exit(f"{name} no longer has the line for: {what}")
+    (COPY / name).write_text(text.replace(old, new))
+    failure = first_failure(tests)
+    (COPY / name).write_text(text)
+    print(f"{'caught' if failure else 'MISSED'}: {what}\n    {failure or tests}", flush=True)
+    return bool(failure)
+
+
+def main():
+    shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns(".git", "build"), dirs_exist_ok=True,
+                    copy_function=shutil.copy)
+    chosen = [each for each in MUTANTS if re.search("|".join(sys.argv[1:]), each[0])]
+    for tests in sorted({each[-1] for each in chosen}):
+        if failure := first_failure(tests):
+            sys.exit(f"with nothing broken: {failure}")
+    return not all([caught(*each) for each in chosen])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The parts of the tests that are too long for every run. See docs/testing.md.
+
+.PHONY: stress mutants
+
+STRESS = env STRESS=10 python3 -m harness.runner
+
+stress:
+	@scripts/setup test
+	@scripts/vm -k debug -c 4 -m 2048 -t 7200 $(STRESS) tests/debug/test_races.py \
+		tests/guest/test_big_loads.py
+	@scripts/vm -k 6.1 -c 2 -m 2048 $(STRESS) tests/guest/test_big_loads.py
+	@scripts/vm -k uml $(STRESS) tests/guest/test_model.py
+
+mutants:
+	@scripts/setup test
+	@tests/stress/mutants.py
