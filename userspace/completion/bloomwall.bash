@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Completion for bloomwall(8). Commands and options come from the tool's own help.
+
+# Not compgen -W, which would expand the words.
+_bloomwall_offer() {
+	local word
+
+	while IFS= read -r word; do
+		[[ $word != "$cur"* ]] || COMPREPLY+=("$word")
+	done
+}
+
+_bloomwall_words() {
+	_bloomwall_offer < <(printf '%s\n' "$@")
+}
+
+_bloomwall_commands() {
+	_bloomwall_offer < <("$program" --help | sed -n '/^Examples/q; s/^  \([a-z-]*\) .*/\1/p')
+}
+
+# One on each line. Those that need a value end with "=".
+_bloomwall_options() {
+	"$program" "$command" --help 2>/dev/null | sed -En \
+		-e 's/^  (-.), (--[a-z-]+)(=?).*/\1\3\n\2\3/p' \
+		-e 's/^      (--[a-z-]+=?).*/\1/p' \
+		-e 's/^  (-.) [A-Z].*/\1=/p'
+}
+
+# Only root may ask the kernel, but anyone can read the names of the feeds.
+_bloomwall_lists() {
+	_bloomwall_offer < <({
+		sed -n 's/^ *\[\([A-Za-z0-9_.-]*\)\].*/\1/p' "$config"
+		[[ $command == update ]] ||
+			"$program" metrics | sed -n 's/^bloomwall_list_info{list="\([^"]*\)".*/\1/p'
+	} 2>/dev/null | sort -u)
+}
+
+_bloomwall_value() {
+	case $1 in
+	--action) _bloomwall_words allow drop block mark= log ;;
+	--match) _bloomwall_words src dst both inbound ;;
+	--subdomains | --invert) _bloomwall_words yes no ;;
+	--format)
+		_bloomwall_words plain urls hosts adblock dnsmasq unbound rpz ipset csv json \
+			dshield peerguardian emule
+		;;
+	--to) _bloomwall_words nft ipset hosts dnsmasq unbound rpz adblock ;;
+	--interface) _bloomwall_offer < <(ls /sys/class/net) ;;
+	--config | --file | --output | -o) _filedir ;;
+	-c) [[ $command != update ]] || _filedir ;;
+	esac
+}
+
+# _bloomwall_operand N: complete the operand that follows N others.
+_bloomwall_operand() {
+	case $command:$1 in
+	help:0) _bloomwall_commands ;;
+	load:0 | add:0 | del:0 | stats:0 | dump:0 | unload:* | flush:* | pause:* | resume:* | \
+		watch:* | update:*) _bloomwall_lists ;;
+	load:* | save:0 | restore:0 | merge:* | intersect:[01] | subtract:[01] | count:* | top:* | \
+		compile:* | shard:* | map:*) _filedir ;;
+	esac
+}
+
+_bloomwall() {
+	local cur prev words cword split program command options i
+	local config=/etc/bloomwall.conf operands=0
+
+	_init_completion -s -n : || return
+	program=${words[0]/#\~/$HOME} command=${words[1]}
+	if ((cword == 1)); then
+		_bloomwall_commands
+		_bloomwall_words --help --version
+		return
+	fi
+
+	options=$'\n'$(_bloomwall_options)$'\n'
+	for ((i = 2; i < cword; i++)); do
+		case ${words[i]} in
+		--config=*) config=${words[i]#*=} ;;
+		--config | -c) [[ $command != update ]] || config=${words[i + 1]} ;;
+		- | [!-]*) ((++operands)) ;;
+		esac
+		[[ $options != *$'\n'"${words[i]}="$'\n'* ]] || ((++i))
+	done
+
+	if ((i > cword)) || [[ $split == true ]]; then
+		_bloomwall_value "$prev"
+	elif [[ $cur == -* ]]; then
+		_bloomwall_offer <<<"${options//=/}"
+	else
+		_bloomwall_operand $operands
+	fi
+	[[ ${COMPREPLY[*]} != *= ]] || compopt -o nospace
+}
+
+complete -F _bloomwall bloomwall
