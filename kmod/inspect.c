@@ -70,7 +70,8 @@ static bool blocks(struct bw_reader *reader)
 	verdict = bw_judge_request(in->bw, in->packet, &reader->request, reader->seen_in);
 	if (verdict.action == BLOOMWALL_MARK)
 		bw_apply_mark(in->packet->skb, verdict);
-	if (verdict.action != BLOOMWALL_DROP && verdict.action != BLOOMWALL_BLOCK)
+	if (verdict.action != BLOOMWALL_DROP &&
+	    (verdict.action != BLOOMWALL_BLOCK || in->packet->refused))
 		return false;
 	in->silent = verdict.action == BLOOMWALL_DROP;
 	return true;
@@ -171,4 +172,13 @@ unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet)
 	}
 	return packet->protocol == IPPROTO_TCP ? bw_inspect_tcp(bw, packet) :
 						 bw_inspect_udp(bw, packet);
+}
+
+bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet)
+{
+	/* A connection that is refused needs no record. */
+	if (packet->tcp_syn && !bw_payload_len(packet))
+		return false;
+	packet->refused = true;
+	return bw_inspect(bw, packet) == NF_DROP;
 }

@@ -25,4 +25,10 @@ size_t bw_inspector_bytes(const struct bw_inspector *inspector);
  */
 unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet);
 
+/*
+ * Instead of that, for a packet whose destination is blocked: log lists still count its names,
+ * and a drop list still asks for silence. Sends nothing, and the packet stays the caller's.
+ */
+bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet);
+
 #endif

@@ -9,7 +9,7 @@
 #include "inspection.h"
 #include "reply.h"
 
-#define SYN_SECONDS 30
+#define SYN_SECONDS 120		/* more than servers wait for a first request */
 #define IDLE_SECONDS 300	/* more than any wait between retransmissions */
 
 /* So that whoever forges a blocked request cannot end a connection without knowing its numbers. */
@@ -120,6 +120,7 @@ static bool restart(struct segment *segment, struct bw_stream *stream)
 /* The server reads nothing beyond the gap that a blocked segment leaves. */
 static bool from_client(struct segment *segment, struct bw_flow *flow)
 {
+	bool had_gap = flow->stream.order.early;
 	enum bw_stream_need need;
 
 	if (unlikely(flow->blocked)) {
@@ -133,8 +134,11 @@ static bool from_client(struct segment *segment, struct bw_flow *flow)
 	need = bw_stream_need(&flow->stream, segment->seq, segment->len);
 	if (need == BW_NEED_PEEK)
 		need = restart(segment, &flow->stream) ? BW_NEED_READ : BW_NEED_NOTHING;
-	return conclude(segment, flow,
-			need == BW_NEED_READ && read_payload(segment, &flow->stream));
+	if (conclude(segment, flow, need == BW_NEED_READ && read_payload(segment, &flow->stream)))
+		return true;
+	if (unlikely(had_gap) && after(flow->stream.order.next, flow->passed))
+		flow->passed = flow->stream.order.next;
+	return false;
 }
 
 /* If the server has had bytes that did not pass here, the gap will never be filled. */

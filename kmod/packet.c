@@ -86,6 +86,7 @@ void bw_packet_parse(struct bw_packet *packet)
 {
 	packet->has_ports = false;
 	packet->tcp_syn = false;
+	packet->refused = false;
 	packet->neighbour_discovery = false;
 	packet->sport = 0;
 	packet->dport = 0;

@@ -15,6 +15,7 @@ struct bw_packet {
 	bool tcp_syn;			/* SYN without ACK */
 	bool neighbour_discovery;	/* or MLD, on which it depends */
 	bool fragment;
+	bool refused;			/* by its destination, so no name gets an answer */
 	u8 tcp_flags;
 	u16 sport, dport;		/* in host order, like the numbers below */
 
