@@ -101,8 +101,11 @@ static int take(void *context, const struct bw_entry *entry, u64 count)
 	int result;
 
 	(void)count;
-	if (for_filter(job, entry))
+	if (for_filter(job, entry)) {
+		if (job->source->filtered)
+			job->source->filtered(job->source->listener, entry);
 		return bw_filter_add(job->filter, thread->number, entry);
+	}
 	if (job->nr_threads == 1)
 		return add_exact(job, entry);
 	pthread_mutex_lock(&job->lock);
@@ -169,21 +172,26 @@ static int refuse_unreadable(const char *path, const struct bw_summary *summary)
 	return -1;
 }
 
-static int read_file(struct job *job, const char *path, struct bw_summary *summary)
+static int read_file(struct job *job, const char *path, const char *label,
+		     struct bw_summary *summary)
 {
 	const struct bw_source *source = job->source;
+	struct bw_read_options options = source->read;
 
+	options.label = label;
 	if (source->allow) {
 		bw_set_free(job->undecided);
 		job->undecided = bw_set_new();
 		if (!job->undecided)
 			return -1;
 	}
-	if (bw_read_file(path, &source->read, job->sinks, job->nr_threads, summary))
+	if (bw_read_file(path, &options, job->sinks, job->nr_threads, summary))
 		return -1;
 	bw_summary_add(summary, &job->compiled);
 	if (bw_summary_mostly_unreadable(summary) && !source->force)
-		return refuse_unreadable(path, summary);
+		return refuse_unreadable(label ?: path, summary);
+	if (source->file_read)
+		source->file_read(source->listener, summary);
 	if (!job->undecided || job->passed_through)
 		return 0;
 	return bw_set_walk(job->undecided, BW_VIEW_MINIMAL,
@@ -241,10 +249,12 @@ static int start(struct job *job, size_t file_count)
 
 static int run(struct job *job, char *const *files, size_t count, struct bw_summary *total)
 {
+	char *const *labels = job->source->labels;
+
 	for (size_t i = 0; i < count; i++) {
 		struct bw_summary summary;
 
-		if (read_file(job, files[i], &summary))
+		if (read_file(job, files[i], labels ? labels[i] : NULL, &summary))
 			return -1;
 		if (!job->passed_through)
 			bw_summary_add(total, &summary);

@@ -23,6 +23,13 @@ struct bw_source {
 	 */
 	bool (*keep6)(void *context, struct bw_ip6 address);
 	void *keep6_context;
+
+	char *const *labels;	/* if set, one for each FILE, to be shown in its place */
+
+	/* If set, these hear what the sections cannot tell. Several threads may call the second. */
+	void (*file_read)(void *listener, const struct bw_summary *summary);
+	void (*filtered)(void *listener, const struct bw_entry *entry);
+	void *listener;
 };
 
 /* The reader's flags, --approximate and -n (--capacity). Its input is a struct bw_source. */
