@@ -14,7 +14,7 @@ into = $(foreach path,$(1),$(path):$(2)/$(notdir $(path)))
 UNITS = $(call into,$(wildcard userspace/systemd/*),$(UNITDIR))
 DATA = $(foreach n,5 8,$(call into,$(wildcard userspace/man/*.$(n)),$(DATADIR)/man/man$(n))) \
 	userspace/completion/bloomwall.bash:$(DATADIR)/bash-completion/completions/bloomwall \
-	$(call into,README.md $(wildcard docs/*.*),$(DATADIR)/doc/bloomwall) \
+	$(call into,$(wildcard README.md docs/*.*),$(DATADIR)/doc/bloomwall) \
 	$(foreach path,$(shell cd userspace/integration && find * -type f), \
 		userspace/integration/$(path):$(DATADIR)/doc/bloomwall/examples/$(path))
 SETTINGS = userspace/etc/bloomwall.conf:$(SYSCONFDIR)/bloomwall.conf \
@@ -54,6 +54,6 @@ deb:
 	@scripts/setup package
 	rm -rf build/deb build/*.deb
 	mkdir -p build/deb/source
-	cp -a Makefile README.md debian docs kmod scripts userspace build/deb/source/
+	cp -a Makefile $(wildcard README.md) debian docs kmod scripts userspace build/deb/source/
 	cd build/deb/source && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
 	mv build/deb/*.deb build/

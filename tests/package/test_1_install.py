@@ -50,3 +50,5 @@ class Install(SystemCase):
         wait_for(lambda: not run("bloomwall", "check", BANNED, status=None).returncode, "the ban",
                  deadline=900)
         self.assert_all_three_block()
+        # It runs until the shutdown, but cannot be what bans again after it.
+        run("systemctl", "disable", "fail2ban")

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""After a reboot, with no server of feeds running."""
-from harness import run, wait_for
-from system import BANNED, FEEDS, SystemCase, install_packages, serve_feeds, unit
+"""After a reboot, with neither the server of feeds nor fail2ban running."""
+from harness import run
+from system import FEEDS, SystemCase, install_packages, serve_feeds, unit
 
 
 class Reboot(SystemCase):
@@ -9,8 +9,6 @@ class Reboot(SystemCase):
         restored, network = (int(unit(name, "ActiveEnterTimestampMonotonic"))
                              for name in ("bloomwall.service", "network-pre.target"))
         self.assertTrue(0 < restored <= network, (restored, network))
-        wait_for(lambda: not run("bloomwall", "check", BANNED, status=None).returncode, "the ban",
-                 deadline=900)
         self.assert_all_three_block()
 
     def test_2_an_error_page_changes_nothing(self):
@@ -27,4 +25,3 @@ class Reboot(SystemCase):
         self.assertEqual(unit("bloomwall.service", "InvocationID"), started)
         run("bloomwall", "check", "kept.example")
         self.assert_all_three_block()
-        run("systemctl", "disable", "--now", "fail2ban")
