@@ -15,7 +15,7 @@
 #include "core/key.h"
 #include "core/local.h"
 #include "core/mem.h"
-#include "filter/bits.h"
+#include "filter/bins.h"
 #include "filter/build.h"
 #include "filter/seen.h"
 #include "filter/sizing.h"
@@ -33,6 +33,7 @@ struct batch {
 
 struct worker {
 	struct batch batches[SORTS];
+	struct bw_bins bins[SORTS];
 	struct bw_shapes shapes;
 	unsigned int flags;
 } __aligned(64);
@@ -91,6 +92,9 @@ void bw_filter_free(struct bw_filter_builder *builder)
 	bw_spool_release(&builder->spool);
 	bw_seen_clear(&builder->seen);
 	bw_bits_close(&builder->bits);
+	for (unsigned int i = 0; i < builder->nr_workers; i++)
+		for (int sort = 0; sort < SORTS; sort++)
+			bw_bins_close(&builder->workers[i].bins[sort]);
 	bw_free(builder->workers, builder->nr_workers * sizeof(struct worker));
 	free(builder);
 }
@@ -133,14 +137,23 @@ static void go_direct(struct bw_filter_builder *builder)
 	builder->direct = true;
 }
 
-static int add_directly(struct bw_filter_builder *builder, const struct batch *batch)
+static int count_fresh(struct bw_filter_builder *builder, enum sort sort, size_t fresh)
 {
-	size_t fresh = bw_bits_add(&builder->bits, batch->hashes, batch->count);
-
-	builder->offered[batch->sort] += batch->count;
-	builder->fresh[batch->sort] += fresh;
+	builder->fresh[sort] += fresh;
 	builder->all_fresh += fresh;
 	return builder->all_fresh > builder->most_fresh ? overfilled(builder) : 0;
+}
+
+static int add_directly(struct bw_filter_builder *builder, struct worker *worker,
+			const struct batch *batch)
+{
+	struct bw_bins *bins = &worker->bins[batch->sort];
+
+	if (batch->count == BATCH)
+		bw_bins_open(bins, &builder->bits, builder->nr_workers);
+	builder->offered[batch->sort] += batch->count;
+	return count_fresh(builder, batch->sort,
+			   bw_bins_add(bins, &builder->bits, batch->hashes, batch->count));
 }
 
 static size_t batch_size(const struct batch *batch)
@@ -168,7 +181,8 @@ static int add_to_seen(struct bw_filter_builder *builder, const struct batch *ba
 	return 0;
 }
 
-static int add_in_turn(struct bw_filter_builder *builder, const struct batch *batch)
+static int add_in_turn(struct bw_filter_builder *builder, struct worker *worker,
+		       const struct batch *batch)
 {
 	int result;
 
@@ -176,7 +190,7 @@ static int add_in_turn(struct bw_filter_builder *builder, const struct batch *ba
 	if (builder->failed)
 		result = -1;
 	else if (builder->direct)
-		result = add_directly(builder, batch);
+		result = add_directly(builder, worker, batch);
 	else if (builder->seen.count > MOST_SEEN)
 		result = add_to_spool(builder, batch);
 	else
@@ -187,12 +201,14 @@ static int add_in_turn(struct bw_filter_builder *builder, const struct batch *ba
 	return result;
 }
 
-static int flush(struct bw_filter_builder *builder, struct batch *batch, enum sort sort)
+static int flush(struct bw_filter_builder *builder, struct worker *worker, enum sort sort)
 {
+	struct batch *batch = &worker->batches[sort];
 	int result;
 
 	batch->sort = sort;
-	result = builder->direct ? add_directly(builder, batch) : add_in_turn(builder, batch);
+	result = builder->direct ? add_directly(builder, worker, batch) :
+				   add_in_turn(builder, worker, batch);
 	batch->count = 0;
 	return result;
 }
@@ -216,7 +232,7 @@ int bw_filter_add(struct bw_filter_builder *builder, unsigned int thread,
 	}
 	batch = &worker->batches[sort];
 	batch->hashes[batch->count++] = hash;
-	return batch->count == BATCH ? flush(builder, batch, sort) : 0;
+	return batch->count == BATCH ? flush(builder, worker, sort) : 0;
 }
 
 static int pour_spool(struct bw_filter_builder *builder)
@@ -228,13 +244,23 @@ static int pour_spool(struct bw_filter_builder *builder)
 	for (u64 at = 0; at < spool->size; at += batch_size(&batch)) {
 		bw_progress("filling the filter", at, spool->size);
 		result = bw_spool_read(spool, at, &batch, min(sizeof(batch), spool->size - at)) ?:
-			 add_directly(builder, &batch);
+			 add_directly(builder, builder->workers, &batch);
 		if (result)
 			break;
 	}
 	bw_progress_end();
 	bw_spool_release(spool);
 	return result;
+}
+
+static int drain_bins(struct bw_filter_builder *builder)
+{
+	for (unsigned int i = 0; i < builder->nr_workers; i++)
+		for (int sort = 0; sort < SORTS; sort++)
+			if (count_fresh(builder, sort, bw_bins_drain(&builder->workers[i].bins[sort],
+								     &builder->bits)))
+				return -1;
+	return 0;
 }
 
 /* If chance explains all the entries that set no new bit, there were no duplicates. */
@@ -257,7 +283,7 @@ int bw_filter_finish(struct bw_filter_builder *builder)
 {
 	for (unsigned int i = 0; i < builder->nr_workers; i++)
 		for (int sort = 0; sort < SORTS; sort++)
-			if (flush(builder, &builder->workers[i].batches[sort], sort))
+			if (flush(builder, &builder->workers[i], sort))
 				return -1;
 	if (!builder->capacity) {
 		builder->capacity = total(builder->counts) + builder->spooled ?: 1;
@@ -266,7 +292,7 @@ int bw_filter_finish(struct bw_filter_builder *builder)
 	}
 	if (!builder->direct)
 		go_direct(builder);
-	if (pour_spool(builder))
+	if (pour_spool(builder) || drain_bins(builder))
 		return -1;
 	count_later_entries(builder);
 	return 0;
