@@ -33,7 +33,7 @@ class Config(Case):
                 (GOOD + "approximate = 2\n", 3, "2"),
                 (GOOD + "shrink-limit = 0.5\n", 3, "above 1"),
                 (GOOD + "growth-limit = nan\n", 3, "above 1"),
-                (GOOD + "new-tlds = 1\n", 3, "yes or no"),
+                (GOOD + "new-tlds = some\n", 3, "yes or no"),
                 (GOOD + "source =\n", 3, "no value"),
                 (GOOD + "source = -\n", 3, "a source is"),
                 (GOOD + "source = ftp://feeds.example/a\n", 3, "a source is"),

@@ -32,7 +32,8 @@ static void answer_item(struct bw_squid *squid, char *item, const char *client, 
 	const struct bw_match *match;
 	size_t len = bw_answer_decode(item);
 
-	if (bw_answer(&squid->answerer, item, len, client, &match) == BW_UNAVAILABLE) {
+	if (bw_answer(&squid->answerer, item, len, client, &match) == BW_UNAVAILABLE &&
+	    !squid->fail_open) {
 		fputs("BH", out);
 		put_pair(out, "message", bw_last_error());
 		return;

@@ -9,6 +9,7 @@ struct bw_squid {
 	struct bw_answerer answerer;
 	bool with_client;		/* the field after the URL is the client's address */
 	bool explain;			/* OK names the list */
+	bool fail_open;			/* ERR stands in for BH, which makes Squid refuse */
 };
 
 /* Writes one line for each line of in, until in ends or out fails. */

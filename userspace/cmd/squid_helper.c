@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cmd/commands.h"
 
-enum { OPTION_WITH_CLIENT = 256, OPTION_EXPLAIN };
+enum { OPTION_WITH_CLIENT = 256, OPTION_EXPLAIN, OPTION_FAIL_OPEN };
 
 struct helper {
 	struct bw_lookup_options lookup;
@@ -24,6 +24,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case OPTION_EXPLAIN:
 		helper->squid.explain = true;
 		return 0;
+	case OPTION_FAIL_OPEN:
+		helper->squid.fail_open = true;
+		return 0;
 	case ARGP_KEY_ARG:
 		argp_error(state, "\"%s\" is not an option; a list is named with --file", argument);
 	}
@@ -36,6 +39,8 @@ static const struct argp argp = {
 		  .doc = "The field after the URL is the client's address (%SRC)" },
 		{ .name = "explain", .key = OPTION_EXPLAIN,
 		  .doc = "Name the list that blocks, for error pages (%o) and logs (%ea)" },
+		{ .name = "fail-open", .key = OPTION_FAIL_OPEN,
+		  .doc = "Answer ERR in place of BH, on which Squid refuses every request" },
 		{}
 	},
 	.parser = parse_option,

@@ -13,6 +13,7 @@
 
 #include "cli/cli.h"
 #include "kernel/change.h"
+#include "read/http.h"
 #include "store/state.h"
 #include "update/cache.h"
 #include "update/feed.h"
@@ -21,6 +22,7 @@ struct attempt {
 	const struct bw_feed *feed;
 	const json_t *old;		/* the measure to compare with, if any */
 	json_t *loaded;
+	char **labels;
 };
 
 /* Leaves list zeroed if there is none, or no module. Its filter is not kept. */
@@ -120,16 +122,37 @@ static json_t *fetch_sources(const struct bw_feed *feed, json_t *downloads)
 static int guard(void *context, const struct bw_census *census)
 {
 	struct attempt *attempt = context;
-	json_t *measure = bw_guard_measure(census);
+	json_t *measure = json_object_get(attempt->loaded, "measure");
 
-	if (json_object_set_new(attempt->loaded, "measure", measure))
-		return bw_error("out of memory");
-	return attempt->old ? bw_guard_compare(&attempt->feed->limits, attempt->old, measure) : 0;
+	bw_measure_finish(measure, census);
+	if (!attempt->old)
+		return 0;
+	return bw_guard_compare(&attempt->feed->limits, attempt->old, measure, attempt->labels);
+}
+
+/* Messages name a source, and not its copy. */
+static int name_files(struct attempt *attempt, struct bw_load *load)
+{
+	const json_t *files = json_object_get(attempt->loaded, "files");
+
+	load->files = calloc(json_array_size(files), sizeof(*load->files));
+	attempt->labels = calloc(json_array_size(files), sizeof(*attempt->labels));
+	load->source.labels = attempt->labels;
+	if (!load->files || !attempt->labels)
+		return -1;
+	for (size_t i = 0; i < json_array_size(files); i++, load->file_count++) {
+		const char *source = json_string_value(json_array_get(attempt->feed->sources, i));
+
+		json_unpack(json_array_get(files, i), "{s:s}", "path", &load->files[i]);
+		attempt->labels[i] = bw_is_url(source) ? bw_url_for_display(source) : strdup(source);
+		if (!attempt->labels[i])
+			return -1;
+	}
+	return 0;
 }
 
 static int load_files(struct attempt *attempt, bool force)
 {
-	const json_t *files = json_object_get(attempt->loaded, "files");
 	struct bw_load load = attempt->feed->load;
 	int result;
 
@@ -138,13 +161,14 @@ static int load_files(struct attempt *attempt, bool force)
 	load.guard = guard;
 	load.context = attempt;
 	load.content_id = json_integer_value(json_object_get(attempt->loaded, "content_id"));
-	load.file_count = json_array_size(files);
-	load.files = calloc(load.file_count, sizeof(*load.files));
-	if (!load.files)
-		return bw_error("out of memory");
-	for (size_t i = 0; i < load.file_count; i++)
-		json_unpack(json_array_get(files, i), "{s:s}", "path", &load.files[i]);
-	result = bw_load(&load);
+	if (json_object_set_new(attempt->loaded, "measure", bw_measure_begin(&load.source)) ||
+	    name_files(attempt, &load))
+		result = bw_error("out of memory");
+	else
+		result = bw_load(&load);
+	while (load.file_count)
+		free(attempt->labels[--load.file_count]);
+	free(attempt->labels);
 	free(load.files);
 	return result;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <pthread.h>
 
 #include "cli/json.h"
+#include "core/key.h"
 #include "update/guard.h"
 
 #define ACCEPT "run \"bloomwall update --force\" for this list if that is right"
@@ -37,21 +39,45 @@ int bw_limits_set(struct bw_limits *limits, const char *key, const char *value)
 		return set_factor(&limits->growth, key, value);
 	if (strcmp(key, "new-tlds"))
 		return 0;
-	limits->new_tlds = !strcmp(value, "yes");
-	if (!limits->new_tlds && strcmp(value, "no"))
-		return bw_error("%s takes yes or no, not \"%s\"", key, value);
-	return 1;
+	return bw_parse_switch(key, value, &limits->new_tlds) ?: 1;
 }
 
-json_t *bw_guard_measure(const struct bw_census *census)
+static void measure_source(void *measure, const struct bw_summary *summary)
 {
-	json_t *tlds = json_object();
+	json_array_append_new(json_object_get(measure, "sources"),
+			      bw_json_count(bw_summary_entries(summary) + summary->exceptions));
+}
 
+/* The census cannot see into an approximate list's filter. */
+static void measure_filtered(void *measure, const struct bw_entry *entry)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	const struct bw_key *key = &entry->key;
+
+	if (entry->kind != BW_KEY || bw_key_is_url(*key) ||
+	    memchr(key->bytes, '.', key->len) != key->bytes + key->len - 1)
+		return;
+	pthread_mutex_lock(&lock);
+	json_object_setn_new(json_object_get(measure, "tlds"), (const char *)key->bytes,
+			     key->len - 1, json_true());
+	pthread_mutex_unlock(&lock);
+}
+
+json_t *bw_measure_begin(struct bw_source *source)
+{
+	source->file_read = measure_source;
+	source->filtered = measure_filtered;
+	source->listener = json_pack("{s:[], s:{}}", "sources", "tlds");
+	return source->listener;
+}
+
+void bw_measure_finish(json_t *measure, const struct bw_census *census)
+{
 	for (size_t i = 0; i < census->tld_count; i++)
-		json_object_set_new(tlds, census->tlds[i], json_true());
-	return json_pack("{s:o, s:o, s:f, s:o}", "entries", bw_json_count(census->entries_read),
-			 "ipv4_addresses", bw_json_count(census->ipv4_addresses),
-			 "ipv6_addresses", census->ipv6_addresses, "tlds", tlds);
+		json_object_set_new(json_object_get(measure, "tlds"), census->tlds[i], json_true());
+	json_object_set_new(measure, "entries", bw_json_count(census->entries_read));
+	json_object_set_new(measure, "ipv4_addresses", bw_json_count(census->ipv4_addresses));
+	json_object_set_new(measure, "ipv6_addresses", json_real(census->ipv6_addresses));
 }
 
 static double figure(const json_t *measure, const char *key)
@@ -87,8 +113,23 @@ static int compare_tlds(const json_t *old, json_t *new)
 	return 0;
 }
 
-int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new)
+/* Beside a large source, a small one could vanish without moving the total. */
+static int compare_sources(const json_t *old, const json_t *new, char *const *labels)
 {
+	for (size_t i = 0; json_array_size(new) > 1 && i < json_array_size(new); i++) {
+		if (json_number_value(json_array_get(old, i)) &&
+		    !json_number_value(json_array_get(new, i)))
+			return bw_error("%s now holds no entries: " ACCEPT, labels[i]);
+	}
+	return 0;
+}
+
+int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new,
+		     char *const *labels)
+{
+	if (!isinf(limits->shrink) &&
+	    compare_sources(json_object_get(old, "sources"), json_object_get(new, "sources"), labels))
+		return -1;
 	if (!limits->new_tlds &&
 	    compare_tlds(json_object_get(old, "tlds"), json_object_get(new, "tlds")))
 		return -1;

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "load/census.h"
+#include "store/source.h"
 
 /* The factors are those at which a change is refused, and INFINITY if none is. */
 struct bw_limits {
@@ -18,8 +19,12 @@ struct bw_limits {
 /* Returns 1, 0 without a message if key names no limit, or -1. */
 int bw_limits_set(struct bw_limits *limits, const char *key, const char *value);
 
-/* What the next content will be compared with. */
-json_t *bw_guard_measure(const struct bw_census *census);
-int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new);
+/* A measure is what the next content will be compared with. It grows as the source is read. */
+json_t *bw_measure_begin(struct bw_source *source);
+void bw_measure_finish(json_t *measure, const struct bw_census *census);
+
+/* labels name the sources, which are the same for both measures. */
+int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new,
+		     char *const *labels);
 
 #endif
