@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`update` against a server on loopback. One run takes many feeds, since a run is slow to start."""
 import email.utils
+import errno
 import json
+import os
 import shutil
 import subprocess
 import threading
 import time
 from pathlib import Path
 
-from harness import DEADLINE, TOOL, free_port, one_stock_kernel, tool, tool_json, wait_for
+from harness import DEADLINE, ROOT, TOOL, free_port, one_stock_kernel, tool, tool_json, wait_for
 from harness.feeds import FeedServer
 from harness.guest import ModuleCase, insmod, install_module, module_loaded, rmmod
 
@@ -98,6 +100,15 @@ class Update(ModuleCase):
         self.assertEqual(self.server.seen, [("/ads", 200)])
         self.assertEqual(blocked("ads.example", "news.example"), ["ads.example"])
         self.assertEqual(self.update(), {"ads": "unchanged"})
+
+    def test_a_refusal_under_secure_boot_is_explained(self):
+        rmmod()
+        install_module(self)
+        Path("/run/modprobe.d/bloomwall.conf").write_text(
+            f"install bloomwall echo could not insert: {os.strerror(errno.EKEYREJECTED)}; false\n")
+        self.configure(self.feed("ads", ["ads.example"]))
+        self.update(status=2)
+        self.assert_errors(ads="mokutil --import")
 
     def test_it_mends_a_lost_list_copy_or_status(self):
         self.configure(self.feed("a", ["a.example"]), self.feed("b", ["b.example"]))
@@ -222,6 +233,17 @@ class Update(ModuleCase):
         self.source("stale", ["b.example"])
         self.update("stale")
         self.assertIsNone(tool_json("stats")["feeds"][2]["error"])
+
+    def test_the_status_of_each_release_is_understood(self):
+        STATUS.parent.mkdir()
+        shutil.copy(ROOT / "tests/samples/feeds-1.json", STATUS)
+        self.assertEqual([(feed["name"], feed["succeeded_at"], feed["error"])
+                          for feed in tool_json("stats")["feeds"]],
+                         [("ads", 1704067200, None), ("down", 0, "cannot fetch it")])
+        STATUS.write_text('{"version": 2}')
+        self.configure(self.feed("ads", ["ads.example"]))
+        self.assertIn("newer", tool("update", "--config", self.config, status=2).stderr)
+        self.assertEqual(STATUS.read_text(), '{"version": 2}')
 
     def test_removed_keys_are_undone(self):
         section = self.feed("ads", ["0.0.0.0 ads.example"])
