@@ -1,22 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The memory that lists take: what `stats` says, and what the kernel really gave up."""
-import re
-from pathlib import Path
-
 from harness import ROOT, shared, tool, tool_json, wait_for
-from harness.guest import ModuleCase, meminfo
+from harness.guest import ModuleCase, unclaimed
 
 MB = 1_000_000
 # Slabs and page tables that the kernel keeps or lets go of on its own between two readings.
 NOISE = MB // 2
-
-
-def unclaimed():
-    """Free memory, plus what files and processes hold, so that only the kernel's use moves it."""
-    Path("/proc/sys/vm/stat_refresh").write_text("1")
-    on_cpu_lists = re.findall(r"^ +count: +(\d+)", Path("/proc/zoneinfo").read_text(), re.M)
-    return 4096 * sum(map(int, on_cpu_lists)) + sum(
-        map(meminfo, ("MemFree", "Cached", "AnonPages", "SReclaimable")))
 
 
 class Footprint(ModuleCase):

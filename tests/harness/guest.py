@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from . import MODULE, Case
+from . import KERNEL, MODULE, Case
 from .namespace import libc
 from .netlink import Client
 from .network import NAT, Host, Network
@@ -37,6 +37,15 @@ def install_module(case):
 def meminfo(field):
     """A figure of /proc/meminfo, in bytes."""
     return 1024 * int(re.search(rf"^{field}: +(\d+)", Path("/proc/meminfo").read_text(), re.M)[1])
+
+
+def unclaimed():
+    """Free memory, plus what files and processes hold, so that only the kernel's use moves it."""
+    if KERNEL != "uml":
+        Path("/proc/sys/vm/stat_refresh").write_text("1")
+    on_cpu_lists = re.findall(r"^ +count: +(\d+)", Path("/proc/zoneinfo").read_text(), re.M)
+    return 4096 * sum(map(int, on_cpu_lists)) + sum(
+        map(meminfo, ("MemFree", "Cached", "AnonPages", "SReclaimable")))
 
 
 class ModuleCase(Case):

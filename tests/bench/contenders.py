@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The ways to block a list. Each sets itself up in the current namespace, from a row's data."""
+import os
+
+from harness import TOOL, run, tool
+
+from . import elements
+from .data import LISTS
+from .timer import FILES
+
+LOAD = ("--include-local", "--action", "drop")
+
+
+def count(data):
+    return (data / "list").read_bytes().count(b"\n")
+
+
+def is_ipv6(data):
+    with open(data / "list") as entries:
+        return ":" in entries.readline()
+
+
+def empty_hook(data):
+    os.open(FILES / "empty", os.O_RDONLY)
+
+
+def load_command(path, name="listed"):
+    return [TOOL, "load", name, path, *LOAD]
+
+
+def bloomwall(data):
+    run(*load_command(data / "list"))
+
+
+def bloomwall_spread(data):
+    for number in range(LISTS):
+        run(*load_command(data / f"part{number}", f"part{number}"))
+
+
+def bloomwall_live(data):
+    bloomwall(data)
+    tool("add", "listed", "-", input=(data / "live").read_bytes())
+
+
+def create_ipset(kind, entries, buckets, ipv6=False):
+    """The older iptables, which calls a match with less ado than the one built on nftables."""
+    run("ipset", "create", "listed", kind, "family", "inet6" if ipv6 else "inet",
+        "maxelem", 2 * entries, "hashsize", buckets)
+    run("ip6tables-legacy" if ipv6 else "iptables-legacy", "-t", "raw", "-A", "PREROUTING",
+        "-m", "set", "--match-set", "listed", "src", "-j", "DROP")
+
+
+def ipset(kind, buckets_per_entry):
+    """With 0 the table grows only as it must, and is smallest. Empty buckets make misses fast."""
+    def set_up(data):
+        entries = count(data)
+        create_ipset(kind, entries, max(1024, int(entries * buckets_per_entry)), is_ipv6(data))
+        elements.send(data / "ipset")
+    return set_up
+
+
+def create_nft_set(options, ipv6=False):
+    family = "ip6" if ipv6 else "ip"
+    run("nft", "-f", "-", input=f"""table {family} bench {{
+        set listed {{ type {"ipv6_addr" if ipv6 else "ipv4_addr"}; {options}; }}
+        chain early {{ type filter hook prerouting priority raw; {family} saddr @listed drop; }}
+    }}\n""")
+
+
+def nft_hash(room):
+    """A declared size selects a faster kind of table, and sets the number of buckets."""
+    def set_up(data):
+        create_nft_set(f"size {room * count(data)}")
+        elements.send(data / "nft")
+    return set_up
+
+
+def nft_intervals(data):
+    create_nft_set("flags interval", is_ipv6(data))
+    elements.send(data / "nft")

@@ -1,0 +1,171 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Each row's lists and traffic, made once on the host from fixed seeds."""
+import bisect
+import random
+import shutil
+import socket
+import zlib
+from pathlib import Path
+
+from harness import ROOT, run, shared, tool
+
+from . import BUILD, elements, traffic
+
+LISTS = 32
+LIVE = 100_000
+
+
+def directory(row):
+    return BUILD / "data" / row
+
+
+def write_lines(path, lines):
+    path.write_text("\n".join(lines) + "\n")
+
+
+def write_spread(to, lines):
+    for number in range(LISTS):
+        write_lines(to / f"part{number}", lines[number::LISTS])
+
+
+def text(address, size):
+    return socket.inet_ntop(elements.family_of(size), address.to_bytes(size, "big"))
+
+
+def parse(prefix, size):
+    address, _, length = prefix.partition("/")
+    return (int.from_bytes(socket.inet_pton(elements.family_of(size), address), "big"),
+            int(length or 8 * size))
+
+
+def edges_of(firsts, lengths, size):
+    """Where the ranges that sorted, disjoint prefixes make up start and end, in turn."""
+    edges = []
+    for first, length in zip(firsts, lengths):
+        if edges and edges[-1] == first:
+            edges.pop()
+        else:
+            edges.append(first)
+        edges.append(first + (1 << 8 * size - length))
+    return edges
+
+
+def write_sources(to, size, listed, unlisted):
+    """listed and unlisted each give a random address."""
+    def sources(pick):
+        return b"".join(pick().to_bytes(size, "big") for _ in range(traffic.PACKETS))
+
+    strangers = sources(unlisted)
+    (to / "unlisted").write_bytes(traffic.from_sources(strangers, size))
+    (to / "fenced").write_bytes(traffic.from_sources(strangers, size, fenced=True))
+    (to / "listed").write_bytes(traffic.from_sources(sources(listed), size))
+
+
+def singles(to, count):
+    rng, taken = random.Random(count), set()
+
+    def unlisted():
+        while (address := rng.getrandbits(32)) in taken:
+            pass
+        return address
+
+    def take():
+        taken.add(address := unlisted())
+        return address
+
+    listed, live = [take() for _ in range(count)], [take() for _ in range(LIVE)]
+    entries = [text(address, 4) for address in listed]
+    write_lines(to / "list", entries)
+    elements.save_for_ipset(to / "ipset", 4, listed)
+    elements.save_for_nft(to / "nft", 4, listed)
+    if count <= 1_000_000:
+        write_spread(to, entries)
+        write_lines(to / "ipset.txt", (f"add listed {entry}" for entry in entries))
+        write_lines(to / "nft.txt", ["add element bench listed {", ",\n".join(entries), "}"])
+    write_lines(to / "live", (text(address, 4) for address in live))
+    (to / "listed-live").write_bytes(traffic.from_sources(
+        b"".join(address.to_bytes(4, "big") for address in live[:1 << 16]), 4))
+    write_sources(to, 4, lambda: rng.choice(listed), unlisted)
+
+
+def prefixes(to, source, size, space=None):
+    """Unlisted sources are spread evenly over space, or else over the gaps between the ranges."""
+    entries = tool("merge", source).stdout.split()
+    firsts, lengths = zip(*(parse(entry, size) for entry in entries))
+    edges, rng = edges_of(firsts, lengths, size), random.Random(1)
+
+    def between(first):
+        at = rng.randrange(first, len(edges) - 1, 2)
+        return rng.randrange(edges[at], edges[at + 1])
+
+    def unlisted():
+        while bisect.bisect(edges, address := rng.randrange(*space)) % 2:
+            pass
+        return address
+
+    write_lines(to / "list", entries)
+    elements.save_for_ipset(to / "ipset", size, firsts, lengths)
+    elements.save_for_nft(to / "nft", size, edges, intervals=True)
+    write_spread(to, entries)
+    write_sources(to, size, lambda: between(0), unlisted if space else lambda: between(1))
+
+
+def random_prefixes(to, size, space, lengths):
+    rng, lines = random.Random(size), []
+    for length in rng.choices(lengths, k=1_000_000):
+        host = 8 * size - length
+        lines.append(f"{text(rng.randrange(*space) >> host << host, size)}/{length}")
+    write_lines(to / "drawn", lines)
+    prefixes(to, to / "drawn", size, space)
+
+
+def big_list(name):
+    shared("corpus/lists")
+    run("make", "-C", ROOT, f"build/data/{name}.txt")
+    return (ROOT / f"build/data/{name}.txt").read_text().split()
+
+
+def names(to):
+    rng, listed = random.Random(1), big_list("names")
+    rng.shuffle(listed)
+    write_lines(to / "list", listed)
+    write_lines(to / "few", listed[:1000])
+    write_spread(to, listed)
+    samples = [name.encode() for name in listed[:traffic.CONNECTIONS]]
+    shapes = [name.encode() for name in listed[1000:3000] if len(name.split(".")[-2]) >= 8]
+    for protocol in traffic.REQUESTS:
+        (to / f"listed-{protocol}").write_bytes(traffic.requests(protocol, samples, False))
+        (to / protocol).write_bytes(traffic.requests(protocol, shapes[:traffic.CONNECTIONS], True))
+    for kind in "tls", "http", "udp":
+        (to / f"bulk-{kind}").write_bytes(traffic.bulk(kind))
+
+
+def corpus(name):
+    return shared(f"corpus/lists/{name}")
+
+
+IPV4 = (0, 1 << 32)
+GLOBAL_IPV6 = (1 << 125, 2 << 125)
+MAKERS = {
+    "ipv4-100k": lambda to: singles(to, 100_000),
+    "ipv4-1m": lambda to: singles(to, 1_000_000),
+    "ipv4-10m": lambda to: singles(to, 10_000_000),
+    "firehol": lambda to: prefixes(to, corpus("firehol_level1.netset"), 4, IPV4),
+    "peerguardian": lambda to: prefixes(to, corpus("peerguardian_guarding_all.p2p"), 4, IPV4),
+    "prefixes-1m": lambda to: random_prefixes(to, 4, IPV4, range(22, 33)),
+    "bogons": lambda to: prefixes(to, corpus("fullbogons-ipv6.txt"), 16),
+    "ipv6-1m": lambda to: random_prefixes(to, 16, GLOBAL_IPV6, (32, 40, 48, 56, 64)),
+    "names": names,
+}
+
+
+def make(name):
+    to = directory(name)
+    recipe = zlib.crc32(b"".join(Path(file).read_bytes()
+                                 for file in (__file__, elements.__file__, traffic.__file__)))
+    done = to / f"made-{recipe:08x}"
+    if not done.exists():
+        shutil.rmtree(to, ignore_errors=True)
+        to.mkdir(parents=True)
+        MAKERS[name](to)
+        done.touch()

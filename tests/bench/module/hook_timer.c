@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Times packets through the netfilter hooks of the caller's network namespace. For test guests
+ * only. It has two files in /sys/kernel/debug/hook_timer:
+ *
+ *	traffic	Write a struct traffic, once. Each read then sends slices of it, from the one that
+ *		the file's position stands for and round again, and gives a struct result for each.
+ *	empty	While it is open, the opener's namespace has an IPv4 and an IPv6 hook that accept.
+ */
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/netdevice.h>
+#include <linux/netfilter.h>
+#include <linux/nsproxy.h>
+#include <linux/skbuff.h>
+
+#define DEVICE "bench"
+#define HEADROOM (NET_SKB_PAD + ETH_HLEN + NET_IP_ALIGN)
+
+struct template {
+	u16 len;
+	u16 patch_at;
+	u8 bytes[1500];
+};
+
+/*
+ * Each packet is a template with a few bytes replaced, so that it is in the cache, as a packet that
+ * has just arrived is, and yet asks for something new.
+ */
+struct traffic {
+	u32 templates;
+	u32 prelude;	/* the last so many templates are sent before each slice, and not timed */
+	u32 slices;
+	u32 slice_len;
+	u32 patch_len;	/* 0, 4 or 16 */
+	u32 forward;	/* pass FORWARD after PRE_ROUTING */
+	u32 fenced;	/* let no packet start before the last one is done */
+	struct template template[];
+	/* Then a u8 for each packet, which is its template, and then the patch of each. */
+};
+
+struct result {
+	u32 nanoseconds;
+	u32 dropped;
+};
+
+struct prepared {
+	struct sk_buff *skb;
+	u8 *patch;
+};
+
+struct sender {
+	struct traffic *traffic;
+	const u8 *order, *patches;
+	u8 family;
+	struct prepared packets[];
+};
+
+static __always_inline bool passes(const struct sender *sender, struct net *net,
+				   struct net_device *device, struct sk_buff *skb)
+{
+	/* A drop then only takes away one user. */
+	refcount_set(&skb->users, 2);
+	skb->dev = device;
+	if (nf_hook(sender->family, NF_INET_PRE_ROUTING, net, NULL, skb, device, NULL, NULL) != 1)
+		return false;
+	return !sender->traffic->forward ||
+	       nf_hook(sender->family, NF_INET_FORWARD, net, NULL, skb, device, device, NULL) == 1;
+}
+
+static struct result send_slice(const struct sender *sender, struct net_device *device, u32 slice)
+{
+	const struct traffic *traffic = sender->traffic;
+	const u32 first = slice * traffic->slice_len, end = first + traffic->slice_len;
+	const u32 patch_len = traffic->patch_len;
+	const u8 *patch = sender->patches + (size_t)first * patch_len;
+	struct net *net = dev_net(device);
+	u32 dropped = 0;
+	u64 start;
+
+	for (u32 i = traffic->templates - traffic->prelude; i < traffic->templates; i++)
+		passes(sender, net, device, sender->packets[i].skb);
+
+	start = ktime_get_ns();
+	for (u32 i = first; i < end; i++, patch += patch_len) {
+		const struct prepared *packet = &sender->packets[sender->order[i]];
+
+		if (patch_len == 4)
+			__builtin_memcpy(packet->patch, patch, 4);
+		else if (patch_len == 16)
+			__builtin_memcpy(packet->patch, patch, 16);
+		dropped += !passes(sender, net, device, packet->skb);
+		if (traffic->fenced)
+			rmb(); /* On x86 this also holds back all later instructions. */
+	}
+	return (struct result){ ktime_get_ns() - start, dropped };
+}
+
+static ssize_t traffic_read(struct file *file, char __user *to, size_t size, loff_t *position)
+{
+	struct sender *sender = file->private_data;
+	size_t count = size / sizeof(struct result), first = *position / sizeof(struct result);
+	struct net_device *device = dev_get_by_name(current->nsproxy->net_ns, DEVICE);
+	struct result *results = kvcalloc(count, sizeof(*results), GFP_KERNEL);
+	ssize_t done = results ? -ENODEV : -ENOMEM;
+
+	if (sender && device && results) {
+		for (size_t i = 0; i < count; i++) {
+			local_bh_disable();
+			results[i] = send_slice(sender, device, (first + i) % sender->traffic->slices);
+			local_bh_enable();
+			cond_resched();
+		}
+		done = count * sizeof(*results);
+		if (copy_to_user(to, results, done))
+			done = -EFAULT;
+	}
+	kvfree(results);
+	dev_put(device);
+	return done;
+}
+
+static struct prepared prepare(const struct template *template, u8 family)
+{
+	struct sk_buff *skb = alloc_skb(HEADROOM + template->len, GFP_KERNEL | __GFP_NOFAIL);
+
+	skb_reserve(skb, HEADROOM);
+	skb_put_data(skb, template->bytes, template->len);
+	skb_reset_network_header(skb);
+	skb_set_transport_header(skb, family == NFPROTO_IPV4 ? 20 : 40);
+	skb->protocol = htons(family == NFPROTO_IPV4 ? ETH_P_IP : ETH_P_IPV6);
+	skb->ip_summed = CHECKSUM_UNNECESSARY;
+	return (struct prepared){ skb, skb->data + template->patch_at };
+}
+
+static bool is_whole(const struct traffic *traffic, size_t size)
+{
+	return size >= sizeof(*traffic) && traffic->templates && traffic->slices &&
+	       size == struct_size(traffic, template, traffic->templates) +
+		       (u64)traffic->slices * traffic->slice_len * (1 + traffic->patch_len);
+}
+
+static ssize_t traffic_write(struct file *file, const char __user *from, size_t size,
+			     loff_t *position)
+{
+	struct traffic *traffic = vmemdup_user(from, size);
+	struct sender *sender;
+
+	if (IS_ERR(traffic))
+		return PTR_ERR(traffic);
+	if (file->private_data || !is_whole(traffic, size)) {
+		kvfree(traffic);
+		return -EINVAL;
+	}
+	sender = kvzalloc(struct_size(sender, packets, traffic->templates), GFP_KERNEL);
+	if (!sender) {
+		kvfree(traffic);
+		return -ENOMEM;
+	}
+	sender->traffic = traffic;
+	sender->order = (const u8 *)&traffic->template[traffic->templates];
+	sender->patches = sender->order + traffic->slices * traffic->slice_len;
+	sender->family = traffic->template[0].bytes[0] >> 4 == 4 ? NFPROTO_IPV4 : NFPROTO_IPV6;
+	for (u32 i = 0; i < traffic->templates; i++)
+		sender->packets[i] = prepare(&traffic->template[i], sender->family);
+	file->private_data = sender;
+	return size;
+}
+
+static int traffic_release(struct inode *inode, struct file *file)
+{
+	struct sender *sender = file->private_data;
+
+	if (!sender)
+		return 0;
+	for (u32 i = 0; i < sender->traffic->templates; i++) {
+		refcount_set(&sender->packets[i].skb->users, 1);
+		consume_skb(sender->packets[i].skb);
+	}
+	kvfree(sender->traffic);
+	kvfree(sender);
+	return 0;
+}
+
+static const struct file_operations traffic_file = {
+	.owner = THIS_MODULE,
+	.read = traffic_read,
+	.write = traffic_write,
+	.release = traffic_release,
+};
+
+static unsigned int accept(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	return NF_ACCEPT;
+}
+
+static const struct nf_hook_ops empty_hooks[] = {
+	{ .hook = accept, .pf = NFPROTO_IPV4, .hooknum = NF_INET_PRE_ROUTING },
+	{ .hook = accept, .pf = NFPROTO_IPV6, .hooknum = NF_INET_PRE_ROUTING },
+};
+
+static int empty_open(struct inode *inode, struct file *file)
+{
+	struct net *net = current->nsproxy->net_ns;
+	int err = nf_register_net_hooks(net, empty_hooks, ARRAY_SIZE(empty_hooks));
+
+	if (!err)
+		file->private_data = get_net(net);
+	return err;
+}
+
+static int empty_release(struct inode *inode, struct file *file)
+{
+	nf_unregister_net_hooks(file->private_data, empty_hooks, ARRAY_SIZE(empty_hooks));
+	put_net(file->private_data);
+	return 0;
+}
+
+static const struct file_operations empty_file = {
+	.owner = THIS_MODULE,
+	.open = empty_open,
+	.release = empty_release,
+};
+
+static struct dentry *directory;
+
+static int __init hook_timer_init(void)
+{
+	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_file("traffic", 0600, directory, NULL, &traffic_file);
+	debugfs_create_file("empty", 0400, directory, NULL, &empty_file);
+	return 0;
+}
+
+static void __exit hook_timer_exit(void)
+{
+	debugfs_remove(directory);
+}
+
+module_init(hook_timer_init);
+module_exit(hook_timer_exit);
+MODULE_DESCRIPTION("Times packets through netfilter hooks, for bloomwall's benchmark");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What is timed through the hook: who competes on which data, and what is aimed at."""
+from dataclasses import dataclass, field
+
+from harness import run
+
+from . import contenders as make
+from .data import directory
+
+EMPTY, OURS, SPREAD, LIVE = "empty hook", "bloomwall", "32 lists", "100k live"
+FEW, ADDRESSES = "1,000 names", "addresses only"
+
+
+@dataclass
+class Row:
+    title: str
+    data: list          # the first holds the traffic
+    peers: dict
+    ours: dict = field(default_factory=dict)
+    target: float = 0   # times faster than the best peer
+    traffic: tuple = ("unlisted", "listed", "fenced")
+    checks: dict = field(default_factory=dict)  # more traffic that a contender has to drop
+    memory: int = 3072
+
+    def contenders(self, with_peers):
+        return {EMPTY: make.empty_hook, OURS: make.bloomwall, **self.ours,
+                **(self.peers if with_peers else {})}
+
+
+def few_names(data):
+    run(*make.load_command(data / "few"))
+
+
+def addresses(data):
+    run(*make.load_command(directory("ipv4-100k") / "list", "addresses"))
+
+
+def names_and_addresses(data):
+    addresses(data)
+    make.bloomwall(data)
+
+
+HASHES = {"ipset hash:ip, grown": make.ipset("hash:ip", 0),
+          "ipset hash:ip, sized": make.ipset("hash:ip", 4),
+          "nft hash": make.nft_hash(1), "nft hash, roomy": make.nft_hash(4)}
+LARGE_HASHES = {"ipset hash:ip, sized": make.ipset("hash:ip", 1), "nft hash": make.nft_hash(1)}
+RANGES = {"ipset hash:net, sized": make.ipset("hash:net", 4), "nft interval": make.nft_intervals}
+SPREAD_TOO = {SPREAD: make.bloomwall_spread}
+LIVE_TOO = {LIVE: make.bloomwall_live}
+LIVE_CHECK = {LIVE: ["listed-live"]}
+PROTOCOLS = ("dns", "http", "tls")
+LISTED_NAMES = [f"listed-{protocol}" for protocol in PROTOCOLS]
+
+ADDRESS_ROWS = {
+    "ipv4-100k": Row("100k IPv4 addresses", ["ipv4-100k"], HASHES, LIVE_TOO, 5, checks=LIVE_CHECK),
+    "ipv4-1m": Row("1M IPv4 addresses", ["ipv4-1m"], HASHES, SPREAD_TOO | LIVE_TOO, 5,
+                   checks=LIVE_CHECK),
+    "ipv4-10m": Row("10M IPv4 addresses", ["ipv4-10m"], LARGE_HASHES, memory=4096),
+    "firehol": Row("FireHOL level 1", ["firehol"], RANGES, SPREAD_TOO, 10),
+    "peerguardian": Row("PeerGuardian", ["peerguardian"], RANGES, SPREAD_TOO, 10),
+    "prefixes-1m": Row("1M IPv4 prefixes", ["prefixes-1m"], RANGES, SPREAD_TOO, 10, memory=4096),
+    "bogons": Row("IPv6 full bogons", ["bogons"], RANGES, SPREAD_TOO, 3),
+    "ipv6-1m": Row("1M IPv6 prefixes", ["ipv6-1m"], RANGES, SPREAD_TOO, 3, memory=4096),
+}
+ROWS = ADDRESS_ROWS | {
+    "names": Row("1M names", ["names"], {}, {FEW: few_names}, traffic=(*PROTOCOLS, *LISTED_NAMES)),
+    "names-spread": Row("1M names", ["names"], {}, SPREAD_TOO, traffic=("dns", "listed-dns")),
+    "bulk": Row("Bulk data", ["names", "ipv4-100k"], {},
+                {OURS: names_and_addresses, ADDRESSES: addresses},
+                traffic=("bulk-tls", "bulk-http", "bulk-udp"), checks={OURS: LISTED_NAMES}),
+}
