@@ -125,6 +125,17 @@ def big_list(name):
     return (ROOT / f"build/data/{name}.txt").read_text().split()
 
 
+def unlisted_shapes(listed):
+    """Names like the listed ones, and unlisted whichever four letters their domain starts with."""
+    endings = {(labels[-2][4:], labels[-1]) for labels in (name.split(".") for name in listed)}
+    shapes = []
+    for *hosts, domain, top in (name.split(".") for name in listed[1000:3000]):
+        domain = domain[:-1] + "7"
+        if len(domain) > 4 and (domain[4:], top) not in endings:
+            shapes.append(".".join([*hosts, domain, top]).encode())
+    return shapes[:traffic.CONNECTIONS]
+
+
 def names(to):
     rng, listed = random.Random(1), big_list("names")
     rng.shuffle(listed)
@@ -132,10 +143,10 @@ def names(to):
     write_lines(to / "few", listed[:1000])
     write_spread(to, listed)
     samples = [name.encode() for name in listed[:traffic.CONNECTIONS]]
-    shapes = [name.encode() for name in listed[1000:3000] if len(name.split(".")[-2]) >= 8]
+    shapes = unlisted_shapes(listed)
     for protocol in traffic.REQUESTS:
         (to / f"listed-{protocol}").write_bytes(traffic.requests(protocol, samples, False))
-        (to / protocol).write_bytes(traffic.requests(protocol, shapes[:traffic.CONNECTIONS], True))
+        (to / protocol).write_bytes(traffic.requests(protocol, shapes, True))
     for kind in "tls", "http", "udp":
         (to / f"bulk-{kind}").write_bytes(traffic.bulk(kind))
 

@@ -23,7 +23,7 @@ def set_up(contenders, data):
     for name, make in contenders.items():
         namespaces[name] = new_namespace()
         before = settled_memory()
-        t=time.time(); namespaces[name].call(make, data); print(name,time.time()-t) #DBG
+        namespaces[name].call(make, data)
         memory[name] = before - settled_memory()
     return namespaces, memory
 
