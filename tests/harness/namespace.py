@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Network namespaces, entered by system call because starting a process in a guest is slow."""
 import ctypes
+import fcntl
 import os
+import struct
 import threading
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from . import KERNEL, run, tool, tool_json
 CLONE_NEWNET = 0x40000000
 MS_BIND = 0x1000
 MNT_DETACH = 2
+TUNSETIFF, TUN_BARE, TUN_OFFLOAD_HEADER = 0x400454ca, 0x1001, 0x4000
 CURRENT = "/proc/thread-self/ns/net"
 LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -85,3 +88,12 @@ class Namespace:
     def sysctl(self, name, value):
         with self:
             Path("/proc/sys", name.replace(".", "/")).write_text(str(value))
+
+    def tun(self, name, offload_header=False):
+        """The descriptor of a new tun device, which never waits."""
+        if not Path("/sys/class/misc/tun").exists():
+            run("modprobe", "tun")
+        device = self.call(os.open, "/dev/net/tun", os.O_RDWR | os.O_NONBLOCK)
+        fcntl.ioctl(device, TUNSETIFF, struct.pack("16sH22x", name.encode(),
+                                                   TUN_BARE | TUN_OFFLOAD_HEADER * offload_header))
+        return device

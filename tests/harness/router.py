@@ -1,51 +1,32 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A router made of tun devices. A packet written to one has met its fate when write() returns."""
-import fcntl
 import os
 import select
-import socket
 import struct
 from collections import namedtuple
-from ipaddress import ip_address
 
 from .namespace import Namespace
+from .packets import ACK, SYN, TCP, UDP, ip, sealed, tcp, udp
 
-TUNSETIFF, TUN_WITHOUT_HEADER = 0x400454ca, 0x1001
 ENTRANCES = ["in0", "in1"]
 EXITS = ["passed", "marked1", "marked2"]  # by mark
-SYN, ACK = 0x02, 0x10
 MULTICAST = 0xff
-
-
-def checksum(data):
-    total = int.from_bytes(data + bytes(len(data) % 2), "big") % 0xffff
-    return struct.pack("!H", 0xffff - total if total else 0xffff)
 
 
 class Packet(namedtuple("Packet", "source destination protocol port syn name interface",
                         defaults=["udp", 7, False, None, "in0"])):
     """With a name, it is a DNS question."""
 
-    def segment(self):
-        if self.protocol == "tcp":
-            return struct.pack("!HHIIBBH4x", 40000, self.port, 1, 0 if self.syn else 1, 0x50,
-                               SYN if self.syn else ACK, 1000), 16
-        data = b""
-        if self.name:
-            labels = b"".join(bytes([len(it)]) + it.encode() for it in self.name.split("."))
-            data = struct.pack("!3H6x", 7, 0x100, 1) + labels + struct.pack("!xHH", 1, 1)
-        return struct.pack("!3H2x", 40000, self.port, 8 + len(data)) + data, 6
+    def _question(self):
+        labels = b"".join(bytes([len(it)]) + it.encode() for it in self.name.split("."))
+        return struct.pack("!3H6x", 7, 0x100, 1) + labels + struct.pack("!xHH", 1, 1)
 
     def __bytes__(self):
-        ends = ip_address(self.source).packed + ip_address(self.destination).packed
-        number = socket.IPPROTO_TCP if self.protocol == "tcp" else socket.IPPROTO_UDP
-        segment, at = self.segment()
-        check = checksum(ends + struct.pack("!HH", number, len(segment)) + segment)
-        segment = segment[:at] + check + segment[at + 2:]
-        if len(ends) == 32:
-            return struct.pack("!IHBB", 6 << 28, len(segment), number, 64) + ends + segment
-        head = struct.pack("!BxH4xBB", 0x45, 20 + len(segment), 64, number)
-        return head + checksum(head + ends) + ends + segment
+        if self.protocol == "tcp":
+            protocol, body = TCP, tcp(40000, self.port, 1, 1, SYN if self.syn else ACK)
+        else:
+            protocol, body = UDP, udp(40000, self.port, self._question() if self.name else b"")
+        return ip(*self[:2], protocol, sealed(*self[:2], protocol, body))
 
 
 def _ends(packet):
@@ -60,11 +41,7 @@ class Router(Namespace):
                                "ipv6.conf.default.addr_gen_mode": 1,
                                "ipv6.icmp.ratemask": "\n"}.items():
             self.sysctl(f"net.{setting}", value)
-        self.devices = {}
-        for device in ENTRANCES + EXITS:
-            tun = self.call(os.open, "/dev/net/tun", os.O_RDWR | os.O_NONBLOCK)
-            fcntl.ioctl(tun, TUNSETIFF, struct.pack("16sH22x", device.encode(), TUN_WITHOUT_HEADER))
-            self.devices[device] = tun
+        self.devices = {device: self.tun(device) for device in ENTRANCES + EXITS}
         self.ip(*(f"link set {device} up" for device in self.devices),
                 "address add 10.9.9.9 dev passed", "address add fd00:9::9 dev passed nodad",
                 *(f"route add {everywhere} dev {device} table {mark or 'main'}"

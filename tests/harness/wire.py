@@ -5,22 +5,19 @@ What is written to "near" is forwarded to "far", whatever its addresses, and wha
 itself sends comes back out of "near". The kernel has done all that when the write returns, so
 silence needs no waiting.
 """
-import fcntl
 import itertools
 import os
 import socket
 import struct
 from collections import Counter, namedtuple
-from pathlib import Path
 
-from . import Case, run
+from . import Case
 from .guest import insmod, rmmod
 from .network import PUBLIC_CLIENT, TWIN, Addresses, Host
 from .packets import ACK, CHECKSUM_AT, SYN, TCP, UDP, Packet, ip, sealed, tcp, udp
 
 ROUTER = Addresses("192.0.2.1", "2001:db8:c::1")
 BROADCAST = "192.0.2.255"
-TUNSETIFF, TUN_WITH_OFFLOAD_HEADER = 0x400454ca, 0x5001
 OFFLOAD_HEADER = struct.Struct("=BBHHHH")
 GSO_TCPV4, GSO_TCPV6 = 1, 4
 
@@ -30,11 +27,9 @@ Result = namedtuple("Result", "passed replies")
 class Router(Host):
     def __init__(self):
         super().__init__("router")
-        if not Path("/sys/class/misc/tun").exists():
-            run("modprobe", "tun")
         self.sysctl("net.ipv4.ip_forward", 1)
         self.sysctl("net.ipv6.conf.all.forwarding", 1)
-        self.near, self.far = self._tun("near"), self._tun("far")
+        self.near, self.far = (self.tun(name, offload_header=True) for name in ("near", "far"))
         self.ip("link set near mtu 65535 up", "link set far mtu 65535 up",
                 f"address add {ROUTER.v4}/24 broadcast {BROADCAST} dev near",
                 f"address add {ROUTER.v6}/64 dev near nodad",
@@ -43,12 +38,6 @@ class Router(Host):
                     f"route add {everything} dev far table 7")),
                 "rule add iif near table 7")
         self.run("ip", "-6", "rule", "add", "iif", "near", "table", "7")
-
-    def _tun(self, name):
-        device = self.call(os.open, "/dev/net/tun", os.O_RDWR | os.O_NONBLOCK)
-        fcntl.ioctl(device, TUNSETIFF, struct.pack("16sH22x", name.encode(),
-                                                   TUN_WITH_OFFLOAD_HEADER))
-        return device
 
     @staticmethod
     def drain(device):
