@@ -7,6 +7,7 @@
 #include "answer/answer.h"
 #include "answer/http.h"
 #include "report/verdict.h"
+#include "shard/key.h"
 
 #define MAX_THREADS 16L
 #define IDLE_SECONDS 75U		/* longer than nginx keeps an idle upstream connection */
@@ -109,6 +110,19 @@ static struct bw_answerer *this_answerer(const struct server *server)
 	return answerer;
 }
 
+/* A router says by which key it chose this node. By a wrong one, "unlisted" would mean nothing. */
+static bool misrouted(struct MHD_Connection *connection, struct bw_answerer *answerer,
+		      const char *item, size_t len, struct bw_shard_key *key)
+{
+	const char *used = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "X-Shard-Key");
+	struct bw_question question;
+
+	if (!used || bw_parse_question(item, len, &question, &answerer->buffer))
+		return false;
+	bw_shard_key_of_question(&question, key);
+	return strcmp(used, key->text);
+}
+
 /* With no item, it asks about one of its own, to see whether the lists can be asked at all. */
 static enum MHD_Result check(const struct server *server, struct MHD_Connection *connection,
 			     const char *item, size_t len)
@@ -116,10 +130,15 @@ static enum MHD_Result check(const struct server *server, struct MHD_Connection 
 	const char *client = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "X-Client");
 	struct bw_answerer *answerer = this_answerer(server);
 	const struct bw_match *match;
+	struct bw_shard_key key;
 	enum bw_answer answer;
 
 	if (!answerer)
 		return MHD_NO;
+	if (item && misrouted(connection, answerer, item, len, &key))
+		return reply(connection, MHD_HTTP_MISDIRECTED_REQUEST,
+			     json_pack("{s:s}", "error", "the item has another key"),
+			     (const char *[]){ "X-Shard-Key", key.text, NULL });
 	answer = bw_answer(answerer, item ?: "::", item ? len : 2, client, &match);
 	if (answer != BW_ANSWERED)
 		return refuse(connection, answer == BW_UNREADABLE ? MHD_HTTP_BAD_REQUEST :
