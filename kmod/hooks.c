@@ -162,15 +162,18 @@ static unsigned int inspect(struct bw_net *bw, struct sk_buff *skb,
 	return bw_inspect(bw, &packet);
 }
 
-static noinline unsigned int refuse(const struct bw_list *list, struct sk_buff *skb,
+/* Between a destination that is blocked and a name that is dropped, the stronger action decides. */
+static noinline unsigned int refuse(struct bw_net *bw, const struct bw_snapshot *snapshot,
+				    const struct bw_list *list, struct sk_buff *skb,
 				    const struct nf_hook_state *state)
 {
 	struct bw_packet packet = { .skb = skb, .state = state };
+	bool silent;
 
-	if (list->settings->action == BLOOMWALL_BLOCK) {
-		bw_packet_parse(&packet);
+	bw_packet_parse(&packet);
+	silent = snapshot->holds[BW_KEY] && bw_dropped_by_name(bw, &packet);
+	if (!silent && list->settings->action == BLOOMWALL_BLOCK)
 		bw_reject(&packet);
-	}
 	return NF_DROP;
 }
 
@@ -195,7 +198,7 @@ static unsigned int leave(void *priv, struct sk_buff *skb, const struct nf_hook_
 	if (unlikely(suspect(snapshot, skb, kind_of(state), DESTINATION))) {
 		list = judge(snapshot, skb, state, BW_DESTINATION);
 		if (bw_list_blocks(list))
-			return refuse(list, skb, state);
+			return refuse(bw, snapshot, list, skb, state);
 	}
 	/* What this machine sends itself is inspected when it is delivered. */
 	if (!snapshot->holds[BW_KEY] || (!state->in && on_loopback(skb, state)))
