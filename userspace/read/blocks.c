@@ -103,12 +103,12 @@ static void *work(void *context)
 	return NULL;
 }
 
-int bw_read_blocks(struct bw_stream *stream, struct bw_reader *readers, unsigned int nr_readers)
+int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers)
 {
 	struct worker *workers = calloc(nr_readers, sizeof(*workers));
 	struct cutter cutter = {
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.stream = stream,
+		.stream = readers->member->stream,
 		.newline = readers->member->newline,
 		.threaded = nr_readers > 1,
 	};

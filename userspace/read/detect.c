@@ -66,8 +66,10 @@ static int check_is_list(const struct bw_member *member)
 {
 	struct bw_span text = bw_span_trim(member->head);
 
+	/* A damaged archive unpacks to noise, too. */
 	if (is_binary(member->head))
-		return bw_error("%s: this is a binary file, not a list (if it is UTF-16 text, it needs a byte-order mark)",
+		return bw_stream_verify(member->stream) ?:
+		       bw_error("%s: this is a binary file, not a list (if it is UTF-16 text, it needs a byte-order mark)",
 				member->name);
 	if (bw_span_starts(text, "<?xml") && !bw_span_contains(text, "<html"))
 		return bw_error("%s: this is XML, not a list; save a spreadsheet as CSV",

@@ -29,7 +29,7 @@ static void join_reader(struct bw_reader *first, const struct bw_reader *other)
 	total->foreign |= other->evidence.foreign;
 }
 
-static int read_lines(struct bw_stream *stream, struct bw_reader *readers, unsigned int nr_readers)
+static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 {
 	struct bw_member *member = readers->member;
 	const struct bw_format *format = member->format;
@@ -42,7 +42,7 @@ static int read_lines(struct bw_stream *stream, struct bw_reader *readers, unsig
 	/* With --strict, the line to complain of is the first. */
 	if (format->state_size || member->head.len < BW_STREAM_HEAD || member->options->strict)
 		nr_readers = 1;
-	if (bw_read_blocks(stream, readers, nr_readers) || (format->end && format->end(readers)))
+	if (bw_read_blocks(readers, nr_readers) || (format->end && format->end(readers)))
 		return -1;
 	for (unsigned int i = 1; i < nr_readers; i++)
 		join_reader(readers, &readers[i]);
@@ -53,6 +53,7 @@ static int read_member(struct bw_stream *stream, const struct bw_read_options *o
 		       const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
 {
 	struct bw_member member = {
+		.stream = stream,
 		.name = bw_stream_name(stream),
 		.options = options,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -71,7 +72,7 @@ static int read_member(struct bw_stream *stream, const struct bw_read_options *o
 		readers[i].sink = &sinks[i];
 		readers[i].parsed.buffer = &readers[i].buffer;
 	}
-	err = bw_detect(readers) ?: read_lines(stream, readers, nr_sinks);
+	err = bw_detect(readers) ?: read_lines(readers, nr_sinks);
 	bw_summary_add(summary, &readers->summary);
 	bw_held_release(&member);
 	free(member.state);

@@ -39,6 +39,7 @@ extern const struct bw_format *const bw_formats[];
 
 /* One text: a FILE, or a member of an archive. */
 struct bw_member {
+	struct bw_stream *stream;
 	const char *name;
 	struct bw_span head;
 	char newline;
@@ -122,7 +123,7 @@ const struct bw_format *bw_format_find(const char *name);
 int bw_detect(struct bw_reader *reader);
 void bw_read_line(struct bw_reader *reader, struct bw_span line);
 void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line);
-int bw_read_blocks(struct bw_stream *stream, struct bw_reader *readers, unsigned int nr_readers);
+int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers);
 int bw_read_held(struct bw_reader *reader);
 void bw_held_release(struct bw_member *member);
 void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault);

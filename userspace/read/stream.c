@@ -59,6 +59,11 @@ static int drain(struct bw_layer *layer)
 	return len;
 }
 
+int bw_stream_verify(struct bw_stream *stream)
+{
+	return stream->top->below ? drain(stream->top) : 0;
+}
+
 /* A licence or README holds its publisher's address, which nobody means to block. */
 static bool is_packaging(const char *member)
 {

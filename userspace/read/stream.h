@@ -34,6 +34,9 @@ const char *bw_stream_name(const struct bw_stream *stream);
 /* Fills the buffer, unless the member ends first. */
 ssize_t bw_stream_read(struct bw_stream *stream, void *buffer, size_t size);
 
+/* Reads a packed member to its end, where its checksum is. Returns 0 or -1. */
+int bw_stream_verify(struct bw_stream *stream);
+
 /* The member's first bytes, before any are read: BW_STREAM_HEAD of them, or all that it has. */
 #define BW_STREAM_HEAD (256 << 10)
 const char *bw_stream_head(const struct bw_stream *stream, size_t *len);
