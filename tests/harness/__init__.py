@@ -45,6 +45,13 @@ def tool_json(*arguments, **options):
     return json.loads(tool(*arguments, "--json", **options).stdout)
 
 
+def peak_memory(*arguments, **options):
+    """Run the tool, and return its CompletedProcess and the most bytes that it had resident."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        done = run("time", "-qf", "%M", "-o", peak.name, TOOL, *arguments, **options)
+        return done, 1024 * int(peak.read())
+
+
 def helper(name):
     """The program built from tests/helpers/NAME.c."""
     return ROOT / "build/helpers" / name

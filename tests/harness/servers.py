@@ -138,7 +138,7 @@ class HttpServer(Server):
 
 
 @functools.cache
-def _tls_context():
+def tls_context():
     import ssl  # slow to load in a guest, so only when it is used
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(*certificate())
@@ -150,5 +150,5 @@ class HttpsServer(HttpServer):
         super().__init__(addresses, port)
 
     def stream(self, sock):
-        with _tls_context().wrap_socket(sock, server_side=True) as secure:
+        with tls_context().wrap_socket(sock, server_side=True) as secure:
             super().stream(secure)

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Help, the manual page and completion agree with the commands, and a mistake says what to do."""
+import re
+
+from harness import ROOT, TOOL, Case, run, tool
+
+COMMANDS = re.findall(r"(?m)^  ([a-z-]+)  +[a-z]", tool("--help").stdout)
+
+
+def flags_of(command):
+    return set(re.findall(r"\[(--[a-z-]+)", tool(command, "--usage").stdout))
+
+
+class Usage(Case):
+    def test_the_version(self):
+        self.assertEqual(tool("--version").stdout, f"bloomwall {(ROOT / 'kmod/VERSION').read_text()}")
+
+    def test_each_command_has_examples_and_refuses_a_wrong_flag(self):
+        self.assertEqual(len(COMMANDS), len(list(ROOT.glob("userspace/cmd/*.c"))))
+        for command in COMMANDS:
+            with self.subTest(command):
+                self.assertRegex(tool(command, "--help").stdout,
+                                 rf"(?s)Example.*bloomwall {command}")
+                self.assertIn(f"{command} --help", tool(command, "--frob", status=2).stderr)
+
+    def test_mistakes(self):
+        self.assertIn("--help", tool("frob", status=2).stderr)
+        self.assertIn("none: No such file", tool("merge", self.tmp / "none", status=2).stderr)
+        self.assertIn("Is a directory", tool("merge", self.tmp, status=2).stderr)
+
+    def test_the_manual_has_every_command_and_flag(self):
+        done = run("man", "--warnings", "-l", ROOT / "userspace/man/bloomwall.8",
+                   env={"MANWIDTH": "200", "LC_ALL": "C"})
+        self.assertEqual(done.stderr, "")
+        described = set(re.findall("--[a-z-]+", done.stdout))
+        for command in COMMANDS:
+            with self.subTest(command):
+                self.assertRegex(done.stdout, rf"(?m)^   {command}\b")
+                self.assertLessEqual(flags_of(command), described)
+
+    def complete(self, *words):
+        script = """. /usr/share/bash-completion/bash_completion; . "$0"
+            COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE="$*" COMP_POINT=${#COMP_LINE}
+            _bloomwall; echo "${COMPREPLY[@]}" """
+        return run("bash", "-c", script, ROOT / "userspace/completion/bloomwall.bash", TOOL,
+                   *words).stdout.split()
+
+    def test_completion(self):
+        self.assertCountEqual(self.complete("s"), [name for name in COMMANDS if name[0] == "s"])
+        self.assertCountEqual([flag.rstrip("=") for flag in self.complete("merge", "--")],
+                              flags_of("merge"))
+        self.assertEqual(self.complete("merge", "--to", "u"), ["unbound"])
