@@ -184,15 +184,18 @@ static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info 
 	}
 
 	rcu_assign_pointer(bw->snapshot, draft);
+	bw_snapshot_free(old, draft);
 
-	/* Packets on the old snapshot need the entries that leave, unless one is all that changes. */
+	/*
+	 * Packets on the old snapshot need the entries that leave, unless one is all that changes. If
+	 * content or settings changed too, freeing the old ones has waited for those packets.
+	 */
 	if (bw->added) {
 		if (change->flushes || change->deletes > 1 ||
 		    (change->deletes && (change->adds || change->step_count > 1)))
 			synchronize_rcu();
 		bw_added_settle(bw->added);
 	}
-	bw_snapshot_free(old, draft);
 	trim(bw, draft);
 	return 0;
 }

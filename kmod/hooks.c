@@ -11,6 +11,7 @@
 #include <linux/netfilter_ipv4.h>
 #include <linux/netfilter_ipv6.h>
 #include <net/addrconf.h>
+#include <net/ip6_route.h>
 #include <net/route.h>
 
 #include "core/ipv4_index.h"
@@ -48,9 +49,12 @@ static enum bw_kind kind_of(const struct nf_hook_state *state)
 
 static bool on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	const struct net_device *device = state->in ?: skb_dst(skb)->dev;
-
-	return device->flags & IFF_LOOPBACK || (state->in && skb->pkt_type == PACKET_LOOPBACK);
+	if (state->in)
+		return state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK;
+	/* In a VRF, the route to this machine's own address has the VRF as its device. */
+	return skb_dst(skb)->dev->flags & IFF_LOOPBACK ||
+	       (state->pf == NFPROTO_IPV4 ? skb_rtable(skb)->rt_type == RTN_LOCAL :
+					    ipv6_unicast_destination(skb));
 }
 
 static noinline const struct bw_list *judge(const struct bw_snapshot *snapshot,

@@ -42,6 +42,7 @@ static void describe(struct bw_query *query, const struct bw_packet *packet,
 		.own = !packet->state->in || device->flags & IFF_LOOPBACK,
 	};
 	query->syn = packet->tcp_syn;
+	query->fragment = packet->fragment;
 	query->ignore_pause = false;
 	query->packet = packet;
 }

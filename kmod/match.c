@@ -75,6 +75,16 @@ bool bw_query_matches(const struct bw_query *query, const struct bw_list *list)
 	       !bw_settings_spare(list->settings, item);
 }
 
+/*
+ * A datagram shares the fate of its first fragment. So a later one is allowed if the first may have
+ * been, and a first one that hides its ports and flags is matched by any other list that it may meet.
+ */
+static bool takes_header_as_met(const struct bw_query *query, const struct bw_list *list)
+{
+	return query->fragment == (list->settings->action == BLOOMWALL_ALLOW ? BW_LATER_FRAGMENT :
+									       BW_TINY_FRAGMENT);
+}
+
 static bool has_a_say(const struct bw_query *query, const struct bw_list *list)
 {
 	const struct bw_settings *settings = list->settings;
@@ -83,7 +93,8 @@ static bool has_a_say(const struct bw_query *query, const struct bw_list *list)
 	case BW_SOURCE:
 	case BW_LATE_SOURCE:
 		if (settings->side == BLOOMWALL_SIDE_DST ||
-		    (settings->side == BLOOMWALL_SIDE_INBOUND && !query->syn))
+		    (settings->side == BLOOMWALL_SIDE_INBOUND && !query->syn &&
+		     !takes_header_as_met(query, list)))
 			return false;
 		return settings->action == BLOOMWALL_ALLOW ||
 		       bw_list_judges_late(list) == (query->stage == BW_LATE_SOURCE);
@@ -99,7 +110,11 @@ static bool has_a_say(const struct bw_query *query, const struct bw_list *list)
 
 static bool applies(const struct bw_query *query, const struct bw_list *list)
 {
-	return has_a_say(query, list) && bw_settings_admit(list->settings, &query->origin) &&
+	struct bw_origin origin = query->origin;
+
+	if (takes_header_as_met(query, list))
+		origin.port = NULL;
+	return has_a_say(query, list) && bw_settings_admit(list->settings, &origin) &&
 	       (query->ignore_pause || !bw_list_paused(list));
 }
 

@@ -4,6 +4,7 @@
 #define BLOOMWALL_MATCH_H
 
 #include "added.h"
+#include "packet.h"
 #include "snapshot.h"
 
 /* What the item is to the packet, and where that is being judged. */
@@ -26,6 +27,7 @@ struct bw_query {
 	enum bw_stage stage;
 	struct bw_origin origin;
 	bool syn;
+	u8 fragment;		/* enum bw_fragment */
 	bool ignore_pause;
 
 	/* For bw_watch_report(). */

@@ -6,14 +6,21 @@
 
 #include "packet.h"
 
+static enum bw_fragment fragment_of(bool has_offset, bool more_follow)
+{
+	if (has_offset)
+		return BW_LATER_FRAGMENT;
+	return more_follow ? BW_FIRST_FRAGMENT : BW_WHOLE;
+}
+
 /* These return where the transport header is, or 0 if the packet has none. */
 static u32 parse_ipv4(struct bw_packet *packet)
 {
 	const struct iphdr *ip = ip_hdr(packet->skb);
 
 	packet->protocol = ip->protocol;
-	packet->fragment = ip_is_fragment(ip);
-	return ip->frag_off & htons(IP_OFFSET) || ip->ihl < 5 ? 0 : ip->ihl * 4;
+	packet->fragment = fragment_of(ip->frag_off & htons(IP_OFFSET), ip->frag_off & htons(IP_MF));
+	return packet->fragment == BW_LATER_FRAGMENT || ip->ihl < 5 ? 0 : ip->ihl * 4;
 }
 
 static u32 parse_ipv6(struct bw_packet *packet)
@@ -24,8 +31,8 @@ static u32 parse_ipv6(struct bw_packet *packet)
 	packet->protocol = ipv6_hdr(packet->skb)->nexthdr;
 	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP)
 		offset = ipv6_skip_exthdr(packet->skb, offset, &packet->protocol, &fragment);
-	packet->fragment = fragment & htons(IP6_OFFSET | IP6_MF);
-	return offset < 0 || fragment & htons(IP6_OFFSET) ? 0 : offset;
+	packet->fragment = fragment_of(fragment & htons(IP6_OFFSET), fragment & htons(IP6_MF));
+	return offset < 0 || packet->fragment == BW_LATER_FRAGMENT ? 0 : offset;
 }
 
 static void set_ports(struct bw_packet *packet, __be16 source, __be16 destination, u32 header_len)
@@ -82,6 +89,24 @@ static bool is_neighbour_discovery(const struct bw_packet *packet)
 	}
 }
 
+/* False if the packet ends before its ports, or within the header that has them. */
+static bool parse_transport(struct bw_packet *packet)
+{
+	if (!packet->transport)
+		return false;
+	switch (packet->protocol) {
+	case IPPROTO_TCP:
+		parse_tcp(packet);
+		return packet->has_ports;
+	case IPPROTO_UDP:
+		parse_udp(packet);
+		return packet->has_ports;
+	case IPPROTO_ICMPV6:
+		packet->neighbour_discovery = !bw_is_ipv4(packet) && is_neighbour_discovery(packet);
+	}
+	return true;
+}
+
 void bw_packet_parse(struct bw_packet *packet)
 {
 	packet->has_ports = false;
@@ -91,14 +116,8 @@ void bw_packet_parse(struct bw_packet *packet)
 	packet->sport = 0;
 	packet->dport = 0;
 	packet->transport = bw_is_ipv4(packet) ? parse_ipv4(packet) : parse_ipv6(packet);
-	if (!packet->transport)
-		return;
-	if (packet->protocol == IPPROTO_TCP)
-		parse_tcp(packet);
-	else if (packet->protocol == IPPROTO_UDP)
-		parse_udp(packet);
-	else if (packet->protocol == IPPROTO_ICMPV6 && !bw_is_ipv4(packet))
-		packet->neighbour_discovery = is_neighbour_discovery(packet);
+	if (!parse_transport(packet) && packet->fragment == BW_FIRST_FRAGMENT)
+		packet->fragment = BW_TINY_FRAGMENT;
 }
 
 /* Local TCP, and most drivers, put the payload in the first page fragment. */

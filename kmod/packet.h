@@ -6,6 +6,13 @@
 #include <linux/netfilter.h>
 #include <linux/skbuff.h>
 
+enum bw_fragment {
+	BW_WHOLE,
+	BW_FIRST_FRAGMENT,
+	BW_TINY_FRAGMENT,	/* a first one that ends within its headers, as no real sender's does */
+	BW_LATER_FRAGMENT,
+};
+
 struct bw_packet {
 	struct sk_buff *skb;
 	const struct nf_hook_state *state;
@@ -14,7 +21,7 @@ struct bw_packet {
 	bool has_ports;			/* not in later fragments, nor in malformed packets */
 	bool tcp_syn;			/* SYN without ACK */
 	bool neighbour_discovery;	/* or MLD, on which it depends */
-	bool fragment;
+	u8 fragment;			/* enum bw_fragment */
 	bool refused;			/* by its destination, so no name gets an answer */
 	u8 tcp_flags;
 	u16 sport, dport;		/* in host order, like the numbers below */

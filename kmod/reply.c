@@ -9,6 +9,7 @@
 #include <net/icmp.h>
 #include <net/ip.h>
 #include <net/ip6_route.h>
+#include <net/netfilter/nf_conntrack.h>
 #include <net/tcp.h>
 
 #include "reply.h"
@@ -136,17 +137,35 @@ static struct sk_buff *new_reply(const struct bw_packet *packet, u32 len)
 	return reply;
 }
 
+/*
+ * With the request's conntrack entry, NAT is undone. But a reply would settle the source NAT of an
+ * entry that is still new, before the datagrams of a batch that pass have met the rules for that.
+ */
+static void attach(struct sk_buff *reply, const struct bw_packet *packet)
+{
+#if IS_ENABLED(CONFIG_NF_NAT)
+	enum ip_conntrack_info info;
+	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
+
+	if (ct && packet->protocol == IPPROTO_UDP && skb_is_gso(packet->skb) &&
+	    !(READ_ONCE(ct->status) & (IPS_CONFIRMED | IPS_SRC_NAT_DONE | IPS_DST_NAT))) {
+		nf_ct_set(reply, NULL, IP_CT_UNTRACKED);
+		return;
+	}
+#endif
+	nf_ct_attach(reply, packet->skb);
+}
+
 static void send_reply(struct sk_buff *reply, const struct bw_packet *packet)
 {
 	bool ipv4 = bw_is_ipv4(packet);
 
 	if (!(ipv4 ? address_ipv4(reply, packet) : address_ipv6(reply, packet)) ||
-	    !bw_seal(reply, skb_transport_offset(reply), packet->protocol)) {
+	    !bw_seal(reply, skb_transport_offset(reply), packet)) {
 		kfree_skb(reply);
 		return;
 	}
-	/* With the request's conntrack entry, NAT is undone. */
-	nf_ct_attach(reply, packet->skb);
+	attach(reply, packet);
 	begin_reply();
 	if (ipv4)
 		ip_local_out(packet->state->net, NULL, reply);

@@ -5,13 +5,13 @@
 
 #include "rewrite.h"
 
-/* Returns the sum of the pseudo-header. */
-static __sum16 seal_ip(struct sk_buff *skb, u32 len, u8 protocol)
+/* Returns the sum of the pseudo-header. A raw socket may have put any version in the header. */
+static __sum16 seal_ip(struct sk_buff *skb, u32 len, u8 protocol, bool ipv4)
 {
 	struct ipv6hdr *ip6 = ipv6_hdr(skb);
 	struct iphdr *ip = ip_hdr(skb);
 
-	if (ip->version == 6) {
+	if (!ipv4) {
 		ip6->payload_len = htons(skb->len - sizeof(*ip6));
 		return ~csum_ipv6_magic(&ip6->saddr, &ip6->daddr, len, protocol, 0);
 	}
@@ -20,16 +20,20 @@ static __sum16 seal_ip(struct sk_buff *skb, u32 len, u8 protocol)
 	return ~csum_tcpudp_magic(ip->saddr, ip->daddr, len, protocol, 0);
 }
 
-bool bw_seal(struct sk_buff *skb, u32 transport, u8 protocol)
+bool bw_seal(struct sk_buff *skb, u32 transport, const struct bw_packet *like)
 {
+	u8 protocol = like->protocol;
 	u32 len = skb->len - transport;
 	struct tcphdr *tcp = (void *)skb->data + transport;
 	struct udphdr *udp = (void *)tcp;
 	__sum16 *check = protocol == IPPROTO_TCP ? &tcp->check : &udp->check;
 
+	/* Extension headers can reach further than csum_start. */
+	if (skb_headroom(skb) + transport > U16_MAX)
+		return false;
 	if (protocol == IPPROTO_UDP)
 		udp->len = htons(len);
-	*check = seal_ip(skb, len, protocol);
+	*check = seal_ip(skb, len, protocol, bw_is_ipv4(like));
 	skb->ip_summed = CHECKSUM_PARTIAL;
 	skb->csum_start = skb_headroom(skb) + transport;
 	skb->csum_offset = (u8 *)check - (u8 *)tcp;
@@ -57,7 +61,7 @@ bool bw_rewrite_as_reset(struct bw_packet *packet, u32 seq)
 		.doff = sizeof(*tcp) / 4,
 		.rst = 1,
 	};
-	return bw_seal(skb, packet->transport, IPPROTO_TCP);
+	return bw_seal(skb, packet->transport, packet);
 }
 
 bool bw_remove_datagrams(struct bw_packet *packet, const unsigned long *removed, u32 bits)
@@ -80,5 +84,5 @@ bool bw_remove_datagrams(struct bw_packet *packet, const unsigned long *removed,
 	skb_shinfo(skb)->gso_type &= ~SKB_GSO_FRAGLIST;
 	if (bw_payload_len(packet) <= size)
 		skb_gso_reset(skb);
-	return bw_seal(skb, packet->transport, IPPROTO_UDP);
+	return bw_seal(skb, packet->transport, packet);
 }

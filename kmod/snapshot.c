@@ -74,11 +74,14 @@ static int by_precedence(const void *left, const void *right)
 static void find_holdings(struct bw_list *list, const struct bw_added *added)
 {
 	struct bloomwall_counts counts = bw_added_usage(added, list->slot).counts;
-	const struct bloomwall_counts *loaded = &list->loaded->content.counts;
+	const struct bw_content *content = &list->loaded->content;
+	const struct bw_approx *approx = content->approx;
 
-	list->holds[BW_IPV4] = counts.ipv4_addresses || loaded->ipv4_addresses;
-	list->holds[BW_IPV6] = counts.ipv6_prefixes || loaded->ipv6_prefixes;
-	list->holds[BW_KEY] = counts.names || counts.urls || loaded->names || loaded->urls;
+	list->holds[BW_IPV4] = counts.ipv4_addresses || content->ipv4[0];
+	list->holds[BW_IPV6] = counts.ipv6_prefixes || content->ipv6[0] ||
+			       (approx && bw_approx_holds_ipv6(approx));
+	list->holds[BW_KEY] = counts.names || counts.urls || content->keys[0] ||
+			      (approx && (bw_approx_holds_names(approx) || bw_approx_holds_urls(approx)));
 }
 
 static void summarise(struct bw_snapshot *draft, const struct bw_list *list)

@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The whole path, as an administrator meets it: real lists, and real ping, dig and curl."""
+"""The whole path, as an administrator meets it: real lists, and real clients."""
+import re
 import socket
+import subprocess
 import threading
+from pathlib import Path
 
 from harness import MODULE, also_on_debug, run, shared, wait_for
 from harness.clients import SILENCE, dns_question
 from harness.guest import NetworkCase, insmod, module_loaded, rmmod
 from harness.network import CLIENT, GATEWAY_WAN, LISTED, PUBLIC_CLIENT, SERVER, TWIN
+from harness.packets import ICMP, Packet
+from harness.servers import certificate
 
 CURL_FAILED_TLS, CURL_RESET = "35", "56"
 
@@ -20,8 +25,9 @@ class RealClients(NetworkCase):
         return done.stderr.split()
 
     def dig(self, *names):
-        lines = self.client.run("dig", f"@{SERVER.v4}", "+time=60", *names).stdout.splitlines()
-        return [line.split("status: ")[1].split(",")[0] for line in lines if "status: " in line]
+        """The status of each answer, and its number of records."""
+        output = self.client.run("dig", f"@{SERVER.v4}", "+time=60", *names).stdout
+        return list(map(" ".join, re.findall(r"status: (\w+).*\n.*ANSWER: (\d+)", output)))
 
     def ping(self, source, target, wait):
         done = self.server.run("ping", "-c1", f"-W{wait}", "-I", source, target, status=None)
@@ -35,7 +41,8 @@ class RealClients(NetworkCase):
 
         self.assertEqual(self.ping(LISTED.v4, target, SILENCE), 1)
         self.assertEqual(self.ping(SERVER.v4, target, 60), 0)
-        self.assertEqual(self.dig(name, "news.example"), ["NXDOMAIN", "NOERROR"])
+        # A hosts file lists exact names, below which others may resolve: so not NXDOMAIN.
+        self.assertEqual(self.dig(name, "news.example"), ["NOERROR 0", "NOERROR 1"])
         self.assertEqual(
             self.curl(f"http://{name}/", f"https://{name}/", "http://files.example/malware/a",
                       "http://news.example/", "https://news.example/", "http://files.example/a"),
@@ -70,6 +77,46 @@ class RealClients(NetworkCase):
     def test_own_lists_on_a_nat_gateway(self):
         self.scenario(self.gateway, PUBLIC_CLIENT.v4, self.write("addresses", ["203.0.113.0/24"]),
                       self.write("hosts", ["0.0.0.0 ads.example"]), "ads.example")
+
+    def test_dig_over_tcp_and_openssl(self):
+        self.gateway.load("names", ["ads.example"])
+        self.assertEqual(self.dig("www.ads.example", "news.example", "+tcp"),
+                         ["NXDOMAIN 0", "NOERROR 1"])
+        done = self.client.run("dig", f"@{SERVER.v6}", "+tcp", "+tries=1", "+time=60",
+                               "ads.example", status=9)
+        self.assertIn("connection reset", done.stdout)
+        for name, status in ("ads.example", 1), ("news.example", 0):
+            done = self.client.run("openssl", "s_client", "-connect", f"{SERVER.v4}:443",
+                                   "-servername", name, status=status)
+            self.assertEqual("errno=104" in done.stderr, bool(status))
+
+    def test_a_listed_url_matches_what_curl_sends_for_it(self):
+        urls = ["http://Files.example:80/a/../b%20c/?q=%7e#top", "http://bücher.example/ü;v=1",
+                "http://u:p@files.example//x/./%2541", f"http://{SERVER.v4}/bin.sh"]
+        self.gateway.load("urls", urls)
+        self.assertEqual(self.curl(*urls, "http://files.example/b%20c/", f"http://{SERVER.v4}/"),
+                         [CURL_RESET] * 4 + ["0"] * 2)
+
+    def quic(self, name, seconds):
+        return self.client.run("gtlsclient", "--exit-on-all-streams-close", "--no-quic-dump",
+                               f"--handshake-timeout={seconds}s", name, 4433,
+                               f"https://{name}/page", status=None).stderr
+
+    def test_quic(self):
+        hosts = Path("/etc/hosts")
+        self.addCleanup(hosts.write_text, hosts.read_text())
+        hosts.write_text(f"{SERVER.v4} ads.example news.example\n")
+        self.write("page", "hello")
+        self.server.call(self.start, "gtlsserver", "-q", "--validate-addr", "-d", self.tmp,
+                         SERVER.v4, 4433, *certificate()[::-1], stderr=subprocess.DEVNULL)
+        wait_for(lambda: ":1151 " in self.server.call(Path("/proc/thread-self/net/udp").read_text),
+                 "the QUIC server")
+        self.gateway.load("names", ["ads.example"])
+        self.assertIn("[:status: 200]", self.quic("news.example", 60))
+        # This client pays no heed to ICMP, and tries until its time is up.
+        with self.client.call(socket.socket, type=socket.SOCK_RAW, proto=ICMP) as icmp:
+            self.assertIn("ERR_HANDSHAKE_TIMEOUT", self.quic("ads.example", 2))
+            self.assertTrue(Packet(icmp.recv(2000, socket.MSG_DONTWAIT)).is_prohibition())
 
 
 class Module(NetworkCase):

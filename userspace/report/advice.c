@@ -113,6 +113,12 @@ void bw_advise_on_added(struct bw_kernel *kernel, const char *list,
 	}
 }
 
+static bool allows_one_way(const struct bw_settings *settings)
+{
+	return settings->action == BLOOMWALL_ALLOW &&
+	       (settings->interfaces.count || settings->ports.count || settings->clients.count);
+}
+
 void bw_advise_on_list(struct bw_kernel *kernel, const char *list)
 {
 	struct bloomwall_counts counts;
@@ -124,6 +130,9 @@ void bw_advise_on_list(struct bw_kernel *kernel, const char *list)
 	if (lists.items->settings.invert && !counts.ipv4_addresses != !counts.ipv6_prefixes)
 		bw_notice("%s holds no %s address, so --invert leaves that family alone", list,
 			  counts.ipv4_addresses ? "IPv6" : "IPv4");
+	if (allows_one_way(&lists.items->settings) && (counts.ipv4_addresses || counts.ipv6_prefixes))
+		bw_notice("%s allows only the packets that meet its settings, and not the replies to them; a list that blocks those addresses needs --match dst, or --match inbound",
+			  list);
 	if (lists.items->settings.pause)
 		bw_notice("%s is paused; \"bloomwall resume %s\" puts it in force", list, list);
 	bw_lists_free(&lists);
