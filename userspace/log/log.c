@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "log/find.h"
 #include "log/log.h"
-#include "read/stream.h"
+#include "read/infile.h"
 #include "set/memory.h"
 
 #define BUFFER_SIZE (128 << 10)
@@ -89,13 +89,13 @@ static size_t whole_part(const char *text)
 	return BUFFER_SIZE;
 }
 
-static int read_member(struct log *log, struct bw_stream *stream)
+static int read_member(struct log *log, struct bw_infile *stream)
 {
 	char *text = log->padded + BW_FIND_MARGIN;
 	size_t len = 0, whole;
 
 	for (;;) {
-		ssize_t got = bw_stream_read(stream, text + len, BUFFER_SIZE - len);
+		ssize_t got = bw_infile_read(stream, text + len, BUFFER_SIZE - len);
 
 		if (got < 0)
 			return -1;
@@ -115,14 +115,14 @@ static int read_member(struct log *log, struct bw_stream *stream)
 int bw_log_read(const char *path, const struct bw_log_reader *reader)
 {
 	struct log *log = bw_memory_new(sizeof(*log));
-	struct bw_stream *stream = log ? bw_stream_open(path) : NULL;
+	struct bw_infile *stream = log ? bw_infile_open(path) : NULL;
 	int result = -1;
 
 	if (stream) {
 		log->reader = reader;
-		while ((result = bw_stream_next(stream)) > 0 && !read_member(log, stream))
+		while ((result = bw_infile_next(stream)) > 0 && !read_member(log, stream))
 			;
-		bw_stream_close(stream);
+		bw_infile_close(stream);
 	}
 	free(log);
 	return result ? -1 : 0;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lookup/file.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "store/block.h"
 #include "store/source.h"
 

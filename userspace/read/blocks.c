@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Cuts a stream into blocks of whole lines. Threads take turns to fill one, and then parse it. */
 #include "cli/cli.h"
+#include "read/infile.h"
 #include "read/reader.h"
-#include "read/stream.h"
 
 /* Small enough to stay in a core's cache between the copy and the parsing. */
 #define BLOCK_SIZE (256 << 10)
@@ -12,7 +12,7 @@
 
 struct cutter {
 	pthread_mutex_t lock;
-	struct bw_stream *stream;
+	struct bw_infile *stream;
 	char newline;
 	bool stopped;
 	bool threaded;
@@ -56,7 +56,7 @@ static ssize_t cut(struct cutter *cutter, char *block)
 		ssize_t fresh;
 
 		memcpy(block, cutter->rest, cutter->rest_len);
-		fresh = bw_stream_read(cutter->stream, block + cutter->rest_len, BLOCK_SIZE);
+		fresh = bw_infile_read(cutter->stream, block + cutter->rest_len, BLOCK_SIZE);
 		if (fresh < 0)
 			return -1;
 		len = cutter->rest_len + fresh;

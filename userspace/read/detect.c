@@ -2,7 +2,7 @@
 /* Telling the format from the head of a text: each line votes for the first that recognises it. */
 #include "cli/cli.h"
 #include "read/formats/table.h"
-#include "read/stream.h"
+#include "read/infile.h"
 
 #define VOTERS 200
 
@@ -43,7 +43,7 @@ bool bw_head_next(const struct bw_member *member, struct bw_head_line *sample)
 		sample->number++;
 		/* The last line of a full head may be cut short. */
 		if (sample->line.len && sample->line.len <= BW_LINE_MAX &&
-		    (rest.len || member->head.len < BW_STREAM_HEAD))
+		    (rest.len || member->head.len < BW_INFILE_HEAD))
 			return true;
 	}
 	return false;
@@ -68,7 +68,7 @@ static int check_is_list(const struct bw_member *member)
 
 	/* A damaged archive unpacks to noise, too. */
 	if (is_binary(member->head))
-		return bw_stream_verify(member->stream) ?:
+		return bw_infile_verify(member->stream) ?:
 		       bw_error("%s: this is a binary file, not a list (if it is UTF-16 text, it needs a byte-order mark)",
 				member->name);
 	if (bw_span_starts(text, "<?xml") && !bw_span_contains(text, "<html"))
@@ -137,7 +137,7 @@ int bw_detect(struct bw_reader *reader)
 		if (!bw_is_comment(sample.line))
 			vote(reader, sample.line, &poll);
 	}
-	member->of_addresses = member->head.len == BW_STREAM_HEAD && !poll.urls &&
+	member->of_addresses = member->head.len == BW_INFILE_HEAD && !poll.urls &&
 			       2 * poll.addresses > poll.voters &&
 			       !bw_span_contains(member->head, "\nhttp");
 	member->format = named ? bw_format_find(named) : elect(reader, &poll);

@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "read/layer.h"
 
 #define PIPE_SIZE (1 << 20)
 
 struct file_layer {
 	struct bw_layer layer;
-	struct bw_http *http;
+	struct bw_fetch *http;
 	int fd;
 	u64 size;
 };
@@ -24,7 +24,7 @@ static ssize_t file_read(struct bw_layer *layer, void *buffer, size_t size)
 
 	bw_progress(layer->name, layer->given, file->size);
 	if (file->http)
-		return bw_http_read(file->http, buffer, size);
+		return bw_fetch_read(file->http, buffer, size);
 	len = TEMP_FAILURE_RETRY(read(file->fd, buffer, size));
 	return len < 0 ? bw_error("cannot read %s: %s", layer->name, strerror(errno)) : len;
 }
@@ -34,7 +34,7 @@ static void file_release(struct bw_layer *layer)
 	struct file_layer *file = (struct file_layer *)layer;
 
 	bw_progress_end();
-	bw_http_close(file->http);
+	bw_fetch_close(file->http);
 	if (file->fd >= 0)
 		close(file->fd);
 }
@@ -44,8 +44,8 @@ static int file_open(struct file_layer *file, const char *path)
 	struct stat status;
 
 	if (bw_is_url(path)) {
-		file->http = bw_http_open(path, NULL);
-		file->size = file->http ? bw_http_size(file->http) : 0;
+		file->http = bw_fetch_open(path, NULL);
+		file->size = file->http ? bw_fetch_size(file->http) : 0;
 		return file->http ? 0 : -1;
 	}
 	file->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :

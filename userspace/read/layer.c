@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
+#include "read/infile.h"
 #include "read/layer.h"
-#include "read/stream.h"
 
 /*
  * Lists shrink some 3 to 30 times, and bombs a thousand times or more. A ratio stops those early,
@@ -13,7 +13,7 @@
 void *bw_layer_new(size_t size, const struct bw_layer_ops *ops, struct bw_layer *below)
 {
 	struct bw_layer *layer = calloc(1, size);
-	char *ahead = malloc(BW_STREAM_HEAD);
+	char *ahead = malloc(BW_INFILE_HEAD);
 
 	if (!layer || !ahead) {
 		free(layer);

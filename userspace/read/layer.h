@@ -43,7 +43,7 @@ struct bw_layer *bw_layer_pop(struct bw_layer *layer);
 
 ssize_t bw_layer_read(struct bw_layer *layer, void *buffer, size_t size);
 
-/* Before any read: the first bytes, up to BW_STREAM_HEAD of them. Returns 0 or -1. */
+/* Before any read: the first bytes, up to BW_INFILE_HEAD of them. Returns 0 or -1. */
 int bw_layer_peek(struct bw_layer *layer, size_t size, struct bw_span *head);
 
 /* The kinds of layer. On failure, the one below is left as it is. */

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
+#include "read/infile.h"
 #include "read/reader.h"
-#include "read/stream.h"
 #include "store/compiled.h"
 
-static int read_compiled(struct bw_stream *stream, const struct bw_read_options *options,
+static int read_compiled(struct bw_infile *stream, const struct bw_read_options *options,
 			 const struct bw_sink *sink, struct bw_summary *summary)
 {
 	if (options->subdomains)
 		return bw_error("%s: --subdomains cannot change a compiled list; give it when compiling",
-				bw_stream_name(stream));
+				bw_infile_name(stream));
 	summary->formats |= BIT(BW_COMPILED_BIT);
 	if (sink->take_compiled)
 		return sink->take_compiled(sink->context, stream);
@@ -40,7 +40,7 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 	if (format->begin && format->begin(readers))
 		return -1;
 	/* With --strict, the line to complain of is the first. */
-	if (format->state_size || member->head.len < BW_STREAM_HEAD || member->options->strict)
+	if (format->state_size || member->head.len < BW_INFILE_HEAD || member->options->strict)
 		nr_readers = 1;
 	if (bw_read_blocks(readers, nr_readers) || (format->end && format->end(readers)))
 		return -1;
@@ -49,19 +49,19 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 	return bw_read_held(readers);
 }
 
-static int read_member(struct bw_stream *stream, const struct bw_read_options *options,
+static int read_member(struct bw_infile *stream, const struct bw_read_options *options,
 		       const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
 {
 	struct bw_member member = {
 		.stream = stream,
-		.name = bw_stream_name(stream),
+		.name = bw_infile_name(stream),
 		.options = options,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	struct bw_reader *readers;
 	int err;
 
-	member.head.text = bw_stream_head(stream, &member.head.len);
+	member.head.text = bw_infile_head(stream, &member.head.len);
 	if (bw_is_stored(member.head.text, member.head.len))
 		return read_compiled(stream, options, sinks, summary);
 	readers = calloc(nr_sinks, sizeof(*readers));
@@ -83,7 +83,7 @@ static int read_member(struct bw_stream *stream, const struct bw_read_options *o
 int bw_read_file(const char *path, const struct bw_read_options *options,
 		 const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
 {
-	struct bw_stream *stream = bw_stream_open_as(path, options->label);
+	struct bw_infile *stream = bw_infile_open_as(path, options->label);
 	int result;
 
 	memset(summary, 0, sizeof(*summary));
@@ -91,10 +91,10 @@ int bw_read_file(const char *path, const struct bw_read_options *options,
 	if (!stream)
 		return -1;
 	do {
-		result = bw_stream_next(stream);
+		result = bw_infile_next(stream);
 		if (result > 0 && read_member(stream, options, sinks, nr_sinks, summary))
 			result = -1;
 	} while (result > 0);
-	bw_stream_close(stream);
+	bw_infile_close(stream);
 	return result;
 }

@@ -8,7 +8,7 @@
 #include "core/entry.h"
 #include "text/fault.h"
 
-struct bw_stream;
+struct bw_infile;
 
 enum bw_subdomains {
 	BW_SUBDOMAINS_AS_WRITTEN,
@@ -41,7 +41,7 @@ struct bw_sink {
 	 * If set, gets a compiled file from its first byte, in place of take(). Without it, an
 	 * approximate one is an error, as its entries cannot be listed.
 	 */
-	int (*take_compiled)(void *context, struct bw_stream *stream);
+	int (*take_compiled)(void *context, struct bw_infile *stream);
 	void *context;
 };
 

@@ -39,7 +39,7 @@ extern const struct bw_format *const bw_formats[];
 
 /* One text: a FILE, or a member of an archive. */
 struct bw_member {
-	struct bw_stream *stream;
+	struct bw_infile *stream;
 	const char *name;
 	struct bw_span head;
 	char newline;

@@ -3,7 +3,7 @@
 #include <sched.h>
 
 #include "cli/cli.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "set/input.h"
 #include "set/memory.h"
 #include "set/set.h"

@@ -138,39 +138,39 @@ int bw_blocks_commit(struct bw_block_writer *writer)
 	       bw_atomic_commit(&writer->file);
 }
 
-struct bw_stream *bw_stored_open(const char *path)
+struct bw_infile *bw_stored_open(const char *path)
 {
-	struct bw_stream *stream = bw_stream_open(path);
-	int members = stream ? bw_stream_next(stream) : -1;
+	struct bw_infile *stream = bw_infile_open(path);
+	int members = stream ? bw_infile_next(stream) : -1;
 
 	if (members > 0)
 		return stream;
 	if (!members)
 		bw_error("%s is empty", path);
 	if (stream)
-		bw_stream_close(stream);
+		bw_infile_close(stream);
 	return NULL;
 }
 
 static int read_block(struct bw_block_reader *reader, u64 offset)
 {
-	ssize_t head = bw_stream_read(reader->stream, reader->bytes, BW_BLOCK_HEAD), body = 0;
+	ssize_t head = bw_infile_read(reader->stream, reader->bytes, BW_BLOCK_HEAD), body = 0;
 
 	if (head == BW_BLOCK_HEAD && body_size(reader->bytes) <= BW_BLOCK_ROOM)
-		body = bw_stream_read(reader->stream, reader->bytes + head,
+		body = bw_infile_read(reader->stream, reader->bytes + head,
 				      body_size(reader->bytes));
 	if (head < 0 || body < 0)
 		return -1;
 	return bw_block_parse(reader->name, reader->bytes, head + body, offset, &reader->block);
 }
 
-int bw_blocks_start(struct bw_block_reader *reader, struct bw_stream *stream,
+int bw_blocks_start(struct bw_block_reader *reader, struct bw_infile *stream,
 		    enum bw_file_kind kind)
 {
-	ssize_t len = bw_stream_read(stream, reader->bytes, BW_HEADER_SIZE);
+	ssize_t len = bw_infile_read(stream, reader->bytes, BW_HEADER_SIZE);
 
 	reader->stream = stream;
-	reader->name = bw_stream_name(stream);
+	reader->name = bw_infile_name(stream);
 	reader->chain = 0;
 	if (len < 0 || bw_header_parse(reader->name, reader->bytes, len, kind))
 		return -1;
@@ -195,7 +195,7 @@ int bw_blocks_finish(struct bw_block_reader *reader)
 		return bw_damaged(reader->name, end->offset, "a block is out of place");
 	if (get_unaligned_le32(end->payload) != reader->chain)
 		return bw_damaged(reader->name, end->offset, "its blocks are of different files");
-	more = bw_stream_read(reader->stream, &byte, 1);
+	more = bw_infile_read(reader->stream, &byte, 1);
 	if (more > 0)
 		return bw_damaged(reader->name, end->offset + BW_END_SIZE, "it goes on past its end");
 	return more;

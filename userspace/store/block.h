@@ -7,7 +7,7 @@
 #define BLOOMWALL_STORE_BLOCK_H
 
 #include "cli/atomic.h"
-#include "read/stream.h"
+#include "read/infile.h"
 
 #define BW_HEADER_SIZE 16
 #define BW_BLOCK_HEAD 16
@@ -65,17 +65,17 @@ int bw_blocks_commit(struct bw_block_writer *writer);
 /* It is always at a block that has been verified. */
 struct bw_block_reader {
 	struct bw_block block;
-	struct bw_stream *stream;
+	struct bw_infile *stream;
 	const char *name;
 	u32 chain;
 	u8 bytes[BW_BLOCK_MAX] __aligned(8);
 };
 
 /* A stream that is at the first member of a FILE. */
-struct bw_stream *bw_stored_open(const char *path);
+struct bw_infile *bw_stored_open(const char *path);
 
 /* Reads the header and the first block. */
-int bw_blocks_start(struct bw_block_reader *reader, struct bw_stream *stream,
+int bw_blocks_start(struct bw_block_reader *reader, struct bw_infile *stream,
 		    enum bw_file_kind kind);
 int bw_blocks_next(struct bw_block_reader *reader);
 

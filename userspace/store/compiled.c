@@ -3,7 +3,7 @@
 #include "core/record.h"
 #include "store/compiled.h"
 
-int bw_compiled_read(struct bw_stream *stream, bw_records_fn *each, void *context)
+int bw_compiled_read(struct bw_infile *stream, bw_records_fn *each, void *context)
 {
 	struct bw_block_reader reader;
 
@@ -13,13 +13,13 @@ int bw_compiled_read(struct bw_stream *stream, bw_records_fn *each, void *contex
 
 int bw_compiled_read_file(const char *path, bw_records_fn *each, void *context)
 {
-	struct bw_stream *stream = bw_stored_open(path);
+	struct bw_infile *stream = bw_stored_open(path);
 	int result;
 
 	if (!stream)
 		return -1;
 	result = bw_compiled_read(stream, each, context);
-	bw_stream_close(stream);
+	bw_infile_close(stream);
 	return result;
 }
 
@@ -62,9 +62,9 @@ static int take(void *context, unsigned int section, const void *records, size_t
 	return bw_compiled_take(taker->name, section, records, len, taker->sink, taker->summary);
 }
 
-int bw_compiled_entries(struct bw_stream *stream, const struct bw_sink *sink,
+int bw_compiled_entries(struct bw_infile *stream, const struct bw_sink *sink,
 			struct bw_summary *summary)
 {
 	return bw_compiled_read(stream, take,
-				&(struct taker){ bw_stream_name(stream), sink, summary });
+				&(struct taker){ bw_infile_name(stream), sink, summary });
 }

@@ -140,7 +140,7 @@ int bw_place_verify_state(struct bw_place_reader *reader, const struct bw_place 
 void bw_place_read_end(struct bw_place_reader *reader)
 {
 	if (reader->stream)
-		bw_stream_close(reader->stream);
+		bw_infile_close(reader->stream);
 	reader->stream = NULL;
 	bw_saved_free(&reader->saved);
 }

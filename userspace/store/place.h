@@ -31,7 +31,7 @@ void bw_place_tidy(const struct bw_place *place);
 struct bw_place_reader {
 	const struct bw_place *place;
 	struct bw_saved saved;
-	struct bw_stream *stream;
+	struct bw_infile *stream;
 	struct bw_block_reader blocks;
 };
 

@@ -8,7 +8,7 @@
 
 #include "core/record.h"
 #include "filter/build.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "set/input.h"
 #include "set/set.h"
 #include "store/compiled.h"
@@ -136,7 +136,7 @@ static int take_records(void *context, unsigned int section, const void *records
 	return job->each(job->context, section, records, len);
 }
 
-static int take_compiled(void *context, struct bw_stream *stream)
+static int take_compiled(void *context, struct bw_infile *stream)
 {
 	struct job *job = ((struct thread *)context)->job;
 
@@ -144,7 +144,7 @@ static int take_compiled(void *context, struct bw_stream *stream)
 		return refuse_company();
 	if (job->took_entries)
 		return bw_compiled_entries(stream, job->sinks, &job->compiled);
-	job->compiled_name = bw_stream_name(stream);
+	job->compiled_name = bw_infile_name(stream);
 	return bw_compiled_read(stream, take_records, job);
 }
 

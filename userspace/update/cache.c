@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "cli/atomic.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "uapi/bloomwall.h"
 #include "update/cache.h"
 
@@ -92,7 +92,7 @@ static int wait_is_over(const char *url, const json_t *memo)
 	return -1;
 }
 
-static int store_body(struct bw_http *http, const char *path)
+static int store_body(struct bw_fetch *http, const char *path)
 {
 	struct bw_atomic file;
 	u8 bytes[CHUNK];
@@ -101,7 +101,7 @@ static int store_body(struct bw_http *http, const char *path)
 	if (bw_atomic_open(&file, path, 0600))
 		return -1;
 	do {
-		len = bw_http_read(http, bytes, sizeof(bytes));
+		len = bw_fetch_read(http, bytes, sizeof(bytes));
 	} while (len > 0 && !bw_atomic_write(&file, bytes, len));
 	if (!len)
 		return bw_atomic_commit(&file);
@@ -134,14 +134,14 @@ static int download(const char *url, const char *path, json_t *memo)
 		NULL,
 	};
 	struct bw_exchange exchange = {};
-	struct bw_http *http;
+	struct bw_fetch *http;
 	int result = 0;
 
 	if (wait_is_over(url, memo))
 		return -1;
 	if (headers[0] && copy_is_intact(path, memo))
 		exchange.headers = headers;
-	http = bw_http_open(url, &exchange);
+	http = bw_fetch_open(url, &exchange);
 	if (!http) {
 		u64 retry_at = time(NULL) + min(exchange.retry_after, MAX_RETRY_AFTER);
 
@@ -151,7 +151,7 @@ static int download(const char *url, const char *path, json_t *memo)
 	}
 	if (exchange.status != 304)
 		result = store_body(http, path) ?: remember_copy(memo, path, &exchange);
-	bw_http_close(http);
+	bw_fetch_close(http);
 	return result;
 }
 

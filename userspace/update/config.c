@@ -2,7 +2,7 @@
 #include <ini.h>
 
 #include "cli/cli.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "update/config.h"
 
 #define LINE_BYTES (BLOOMWALL_MAX_URL + 256)

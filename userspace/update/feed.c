@@ -13,7 +13,7 @@
 
 #include "cli/cli.h"
 #include "kernel/change.h"
-#include "read/http.h"
+#include "read/fetch.h"
 #include "store/state.h"
 #include "update/cache.h"
 #include "update/feed.h"

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "read/http.h"
+#include "read/fetch.h"
+#include "read/infile.h"
 #include "read/layer.h"
-#include "read/stream.h"
 
 /* A .tar.gz counts as two. */
 #define NESTING_MAX 4
 
-struct bw_stream {
+struct bw_infile {
 	struct bw_layer *top;
 	bool started;
 	struct bw_span head;
@@ -15,9 +15,9 @@ struct bw_stream {
 	char name[1024];
 };
 
-struct bw_stream *bw_stream_open_as(const char *path, const char *label)
+struct bw_infile *bw_infile_open_as(const char *path, const char *label)
 {
-	struct bw_stream *stream = calloc(1, sizeof(*stream));
+	struct bw_infile *stream = calloc(1, sizeof(*stream));
 	char *url = !label && bw_is_url(path) ? bw_url_for_display(path) : NULL;
 
 	if (stream) {
@@ -35,12 +35,12 @@ struct bw_stream *bw_stream_open_as(const char *path, const char *label)
 	return NULL;
 }
 
-struct bw_stream *bw_stream_open(const char *path)
+struct bw_infile *bw_infile_open(const char *path)
 {
-	return bw_stream_open_as(path, NULL);
+	return bw_infile_open_as(path, NULL);
 }
 
-void bw_stream_close(struct bw_stream *stream)
+void bw_infile_close(struct bw_infile *stream)
 {
 	while (stream && stream->top)
 		stream->top = bw_layer_pop(stream->top);
@@ -59,7 +59,7 @@ static int drain(struct bw_layer *layer)
 	return len;
 }
 
-int bw_stream_verify(struct bw_stream *stream)
+int bw_infile_verify(struct bw_infile *stream)
 {
 	return stream->top->below ? drain(stream->top) : 0;
 }
@@ -75,7 +75,7 @@ static bool is_packaging(const char *member)
 }
 
 /* Moves to the next member of the innermost archive that has one. */
-static int advance(struct bw_stream *stream)
+static int advance(struct bw_infile *stream)
 {
 	while (stream->top) {
 		struct bw_layer *top = stream->top;
@@ -103,7 +103,7 @@ static int advance(struct bw_stream *stream)
 	return 0;
 }
 
-static int push(struct bw_stream *stream, struct bw_layer *layer)
+static int push(struct bw_infile *stream, struct bw_layer *layer)
 {
 	if (!layer)
 		return -1;
@@ -111,7 +111,7 @@ static int push(struct bw_stream *stream, struct bw_layer *layer)
 	return 0;
 }
 
-static int push_unpacker(struct bw_stream *stream, struct bw_span head)
+static int push_unpacker(struct bw_infile *stream, struct bw_span head)
 {
 	struct bw_layer *top = stream->top;
 	unsigned int depth = 0;
@@ -129,7 +129,7 @@ static int push_unpacker(struct bw_stream *stream, struct bw_span head)
 	return advance(stream);
 }
 
-int bw_stream_next(struct bw_stream *stream)
+int bw_infile_next(struct bw_infile *stream)
 {
 	int result = stream->started ? advance(stream) : 1;
 	struct bw_span head;
@@ -142,23 +142,23 @@ int bw_stream_next(struct bw_stream *stream)
 			continue;
 		if (bw_needs_iconv(head) && push(stream, bw_iconv_layer(stream->top, head)))
 			return -1;
-		return bw_layer_peek(stream->top, BW_STREAM_HEAD, &stream->head) ?: 1;
+		return bw_layer_peek(stream->top, BW_INFILE_HEAD, &stream->head) ?: 1;
 	}
 	return result;
 }
 
-const char *bw_stream_name(const struct bw_stream *stream)
+const char *bw_infile_name(const struct bw_infile *stream)
 {
 	return stream->name;
 }
 
-const char *bw_stream_head(const struct bw_stream *stream, size_t *len)
+const char *bw_infile_head(const struct bw_infile *stream, size_t *len)
 {
 	*len = stream->head.len;
 	return stream->head.text;
 }
 
-ssize_t bw_stream_read(struct bw_stream *stream, void *buffer, size_t size)
+ssize_t bw_infile_read(struct bw_infile *stream, void *buffer, size_t size)
 {
 	size_t done = 0;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Fetching over HTTP and HTTPS: certificates are checked, and redirects, size and stalls bounded. */
-#ifndef BLOOMWALL_READ_HTTP_H
-#define BLOOMWALL_READ_HTTP_H
+#ifndef BLOOMWALL_READ_FETCH_H
+#define BLOOMWALL_READ_FETCH_H
 
 #include <sys/types.h>
 
@@ -17,7 +17,7 @@ struct bw_exchange {
 	u64 retry_after;		/* seconds */
 };
 
-struct bw_http;
+struct bw_fetch;
 
 bool bw_is_url(const char *path);
 
@@ -28,14 +28,14 @@ char *bw_url_for_display(const char *url);
  * Waits for the response's head. Any status but 200 is reported and gives NULL, except that 304
  * in answer to headers gives an empty body. exchange may be NULL.
  */
-struct bw_http *bw_http_open(const char *url, struct bw_exchange *exchange);
+struct bw_fetch *bw_fetch_open(const char *url, struct bw_exchange *exchange);
 
 /* The next bytes of the body as it was published: 0 at its end, -1 after reporting. */
-ssize_t bw_http_read(struct bw_http *http, void *buffer, size_t size);
+ssize_t bw_fetch_read(struct bw_fetch *http, void *buffer, size_t size);
 
 /* The body's length, or 0 if it is unknown. */
-u64 bw_http_size(const struct bw_http *http);
+u64 bw_fetch_size(const struct bw_fetch *http);
 
-void bw_http_close(struct bw_http *http);
+void bw_fetch_close(struct bw_fetch *http);
 
 #endif

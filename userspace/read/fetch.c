@@ -2,14 +2,14 @@
 #include <curl/curl.h>
 
 #include "cli/cli.h"
-#include "read/http.h"
+#include "read/fetch.h"
 
 #define REDIRECTS_MAX 5L
 #define STALL_SECONDS 20L
 #define STALL_BYTES_PER_SECOND 100L
 #define BODY_MAX (4ULL << 30)
 
-struct bw_http {
+struct bw_fetch {
 	CURLM *multi;
 	CURL *curl;
 	struct curl_slist *headers;
@@ -41,7 +41,7 @@ char *bw_url_for_display(const char *url)
 
 static size_t receive(char *bytes, size_t size, size_t count, void *context)
 {
-	struct bw_http *http = context;
+	struct bw_fetch *http = context;
 
 	size *= count;
 	if (size > sizeof(http->body) - http->len) {
@@ -54,7 +54,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
 	return size;
 }
 
-static void configure(struct bw_http *http, const char *url)
+static void configure(struct bw_fetch *http, const char *url)
 {
 	const char *authorities = getenv("SSL_CERT_FILE");
 	CURL *curl = http->curl;
@@ -77,7 +77,7 @@ static void configure(struct bw_http *http, const char *url)
 }
 
 /* Runs the transfer until there are bytes, or it ends. */
-static void pump(struct bw_http *http)
+static void pump(struct bw_fetch *http)
 {
 	http->at = 0;
 	http->len = 0;
@@ -99,11 +99,11 @@ static void pump(struct bw_http *http)
 	}
 }
 
-static int check_transfer(const struct bw_http *http)
+static int check_transfer(const struct bw_fetch *http)
 {
 	const char *cause = "";
 
-	if (max(http->received, bw_http_size(http)) > BODY_MAX)
+	if (max(http->received, bw_fetch_size(http)) > BODY_MAX)
 		return bw_error("cannot fetch %s: it is larger than the limit of %llu GiB; download it first",
 				http->name, BODY_MAX >> 30);
 	if (http->result == CURLE_PARTIAL_FILE)
@@ -127,7 +127,7 @@ static void copy_header(CURL *curl, const char *name, char *to, size_t size)
 		strcpy(to, header->value);
 }
 
-static int check_response(struct bw_http *http, struct bw_exchange *exchange)
+static int check_response(struct bw_fetch *http, struct bw_exchange *exchange)
 {
 	curl_off_t retry_after = 0;
 
@@ -145,7 +145,7 @@ static int check_response(struct bw_http *http, struct bw_exchange *exchange)
 			exchange->status);
 }
 
-static int prepare(struct bw_http *http, const char *url, const char *const *headers)
+static int prepare(struct bw_fetch *http, const char *url, const char *const *headers)
 {
 	http->name = bw_url_for_display(url);
 	http->curl = curl_easy_init();
@@ -163,9 +163,9 @@ static int prepare(struct bw_http *http, const char *url, const char *const *hea
 	return curl_multi_add_handle(http->multi, http->curl) ? -1 : 0;
 }
 
-struct bw_http *bw_http_open(const char *url, struct bw_exchange *exchange)
+struct bw_fetch *bw_fetch_open(const char *url, struct bw_exchange *exchange)
 {
-	struct bw_http *http = calloc(1, sizeof(*http));
+	struct bw_fetch *http = calloc(1, sizeof(*http));
 	struct bw_exchange unused = {};
 
 	exchange = exchange ?: &unused;
@@ -176,11 +176,11 @@ struct bw_http *bw_http_open(const char *url, struct bw_exchange *exchange)
 		if (!check_response(http, exchange))
 			return http;
 	}
-	bw_http_close(http);
+	bw_fetch_close(http);
 	return NULL;
 }
 
-ssize_t bw_http_read(struct bw_http *http, void *buffer, size_t size)
+ssize_t bw_fetch_read(struct bw_fetch *http, void *buffer, size_t size)
 {
 	if (http->at == http->len) {
 		pump(http);
@@ -193,7 +193,7 @@ ssize_t bw_http_read(struct bw_http *http, void *buffer, size_t size)
 	return size;
 }
 
-u64 bw_http_size(const struct bw_http *http)
+u64 bw_fetch_size(const struct bw_fetch *http)
 {
 	curl_off_t size = 0;
 
@@ -201,7 +201,7 @@ u64 bw_http_size(const struct bw_http *http)
 	return max_t(curl_off_t, size, 0);
 }
 
-void bw_http_close(struct bw_http *http)
+void bw_fetch_close(struct bw_fetch *http)
 {
 	if (!http)
 		return;
