@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """DNS and QUIC over UDP, datagram by datagram."""
 import random
+import socket
 import struct
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from harness.network import Addresses
 from harness.packets import ICMP, ICMPV6, UDP, ip, patched, sealed, udp
 from harness.wire import BROADCAST, ROUTER, Flow, WireCase
 
+IP_MULTICAST_ALL = 49
 LISTED, UNLISTED = "www.ads.example", "www.notads.example"
 NOERROR, NXDOMAIN = 0, 3
 OPT = b"\0\0\x29\x10\0\0\0\x80\0"
@@ -85,9 +87,11 @@ class Dns(WireCase):
         for port, message in ((53, dns_question), (443, quic_hello)):
             for version, to in ((4, BROADCAST), (4, "255.255.255.255"), (4, "224.0.0.1"),
                                 (6, "ff02::1")):
-                with self.router.listen_udp(port) as sock:
-                    flow = Flow(self.router, port, version, Addresses(to, to))
-                    self.assert_silence(flow.send(message(LISTED), message(UNLISTED)))
+                with self.subTest(to), self.router.listen_udp(port) as sock:
+                    sock.setsockopt(socket.IPPROTO_IP, IP_MULTICAST_ALL, 1)
+                    for name in LISTED, UNLISTED:
+                        flow = Flow(self.router, port, version, Addresses(to, to))
+                        self.assert_silence(flow.send(message(name)))
                     self.assertEqual(sock.recv(2000), message(UNLISTED))
 
     def test_nothing_answers_an_error(self):

@@ -239,7 +239,7 @@ class Update(ModuleCase):
         shutil.copy(ROOT / "tests/samples/feeds-1.json", STATUS)
         self.assertEqual([(feed["name"], feed["succeeded_at"], feed["error"])
                           for feed in tool_json("stats")["feeds"]],
-                         [("ads", 1704067200, None), ("down", 0, "cannot fetch it")])
+                         [("ads", 1704067200, None), ("down", None, "cannot fetch it")])
         STATUS.write_text('{"version": 2}')
         self.configure(self.feed("ads", ["ads.example"]))
         self.assertIn("newer", tool("update", "--config", self.config, status=2).stderr)
