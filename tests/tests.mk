@@ -17,8 +17,7 @@ build/native/kunit/%: build/asan/tests/kunit/%.o $(NATIVE_MAIN) build/asan/libco
 		build/asan/userspace/shim/mem.o
 	$(call link,asan)
 
-build/native/unit/%: build/asan/tests/unit/%.o $(NATIVE_MAIN) build/asan/libbloomwall.a
-	$(call link,asan)
+build/obj/tests/%.o: private TOOL_FLAGS += -Itests
 
 build/helpers/%: build/obj/tests/helpers/%.o build/obj/libbloomwall.a
 	$(call link,obj)

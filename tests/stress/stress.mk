@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The parts of the tests that are too long for every run. See docs/testing.md.
 
-.PHONY: stress mutants
+.PHONY: stress flood mutants
 
 STRESS = env STRESS=10 python3 -m harness.runner
 
@@ -11,6 +11,10 @@ stress:
 		tests/guest/test_big_loads.py
 	@scripts/vm -k 6.1 -c 2 -m 2048 $(STRESS) tests/guest/test_big_loads.py
 	@scripts/vm -k uml $(STRESS) tests/guest/test_model.py
+
+flood:
+	@scripts/setup test
+	@scripts/vm -k uml env BLOOMWALL_FULL_FLOOD=1 python3 -m harness.runner tests/guest/test_flood.py
 
 mutants:
 	@scripts/setup test
