@@ -25,7 +25,7 @@ def svg(results):
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{bottom + 26}" '
              'font-family="sans-serif" font-size="13">',
              '<rect width="100%" height="100%" fill="white"/>',
-             text(LEFT, 24, "Times faster than the best of ipset and nftables, for an unlisted packet")]
+             text(LEFT, 24, "An unlisted packet: times faster than the best of ipset and nftables")]
     for power in range(3):
         x = LEFT + DECADE * power
         parts += [f'<path d="M{x} {TOP - 6}V{bottom}" stroke="#ccc"/>',

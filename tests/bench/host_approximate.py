@@ -14,8 +14,8 @@ def row(kind, rate, strangers):
     size = built["bits"] / tool_json("size", "-n", ENTRIES, "-p", rate)["bits"]
     met = not built["missed"] and built["wrong"] <= rate * strangers and size <= 1.2
     return [kind, f"{rate:.0e}", built["missed"], f"{built['wrong']:,} of {strangers:,}",
-            f"{built['wrong'] / strangers:.1e}", number(built["bits"] / ENTRIES), number(size) + "×",
-            "met" if met else "MISSED"]
+            f"{built['wrong'] / strangers:.1e}", number(built["bits"] / ENTRIES),
+            number(size) + "×", "met" if met else "MISSED"]
 
 
 print(table("Approximate lists of 1M entries",

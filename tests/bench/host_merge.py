@@ -9,7 +9,8 @@ with scratch() as directory:
     lap(directory, f"{helper('sample')} addresses 5e7 >large; head -n 5000000 large >small")
     ours, peer = race(directory, "bloomwall merge small", "iprange small")
     require(ours[0].output == peer[0].output, "merge and iprange differ")
-    small, large = race(directory, *(f"bloomwall merge {name} | wc -l" for name in ("small", "large")))
+    small, large = race(directory, "bloomwall merge small | wc -l",
+                        "bloomwall merge large | wc -l")
     print(table("`merge`", "Random IPv4 lines | bloomwall, s | MiB | Against, s | Ratio | Target", [
         ["5M", seconds(ours), mebibytes(ours), f"{seconds(peer)} iprange",
          *ratio(peer, ours).at_least(1)],

@@ -8,13 +8,15 @@ from .report import table
 MEBIBYTES = 32
 BOUND, INPUT = f"{MEBIBYTES}M", 10 * MEBIBYTES << 20
 SORT = f"sort -S {BOUND}"
+GREP = r"grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'"
 
 
 def row(directory, title, ours, peer, target, same):
     ours, peer = race(directory, f"bloomwall {ours} --memory {BOUND}", peer)
     require(same(ours[0].output.split(), peer[0].output.split()), f"the results of {title} differ")
     require(all(each.peak <= MEBIBYTES << 20 for each in ours), f"{title} exceeded its bound")
-    return [title, seconds(ours), mebibytes(ours), seconds(peer), *ratio(peer, ours).at_least(target)]
+    return [title, seconds(ours), mebibytes(ours), seconds(peer),
+            *ratio(peer, ours).at_least(target)]
 
 
 def make(directory, name, kind, first=0):
@@ -25,10 +27,10 @@ with scratch() as directory:
     make(directory, "log", "log")
     make(directory, "a", "urls")
     make(directory, "b", "urls", 2_000_000)
+    top = row(directory, "`top`", "top log", f"{GREP} log | {SORT} | uniq -c | {SORT} -rn | head",
+              5, lambda ours, peer: ours[::2] == peer[1::2] and ours[1::2] == peer[::2])
+    both = row(directory, "`intersect`", "intersect a b", f"comm -12 <({SORT} -u a) <({SORT} -u b)",
+               1, lambda ours, peer: ours and sorted(ours) == peer)
     print(table(f"{INPUT >> 20} MiB of input in {MEBIBYTES} MiB",
-                "Work | bloomwall, s | MiB | Pipeline, s | Faster by | Target", [
-        row(directory, "`top`", "top log",
-            rf"grep -oE '([0-9]{{1,3}}\.){{3}}[0-9]{{1,3}}' log | {SORT} | uniq -c | {SORT} -rn | head",
-            5, lambda ours, peer: ours[::2] == peer[1::2] and ours[1::2] == peer[::2]),
-        row(directory, "`intersect`", "intersect a b", f"comm -12 <({SORT} -u a) <({SORT} -u b)",
-            1, lambda ours, peer: ours and sorted(ours) == peer)]), end="")
+                "Work | bloomwall, s | MiB | Pipeline, s | Faster by | Target", [top, both]),
+          end="")

@@ -25,7 +25,8 @@ class Comparison:
         return number(self.value) + self.unit + (spread if len(self.rounds) > 1 else "")
 
     def at_least(self, target):
-        return [self, f"≥ {target}: {'met' if self.value >= target else 'MISSED'}" if target else ""]
+        verdict = "met" if self.value >= target else "MISSED"
+        return [self, f"≥ {target}: {verdict}" if target else ""]
 
     def at_most(self, target):
         return [self, f"≤ {target}: {'met' if self.value <= target else 'MISSED'}"]

@@ -63,8 +63,17 @@ static bool build(const u8 *data, const u8 *end, struct bw_content *content)
 	return !error;
 }
 
-#define index_twice(build, set) \
-	build((const typeof(*(set)) *[BLOOMWALL_MAX_LISTS]){ [0] = (set), [LAST_SLOT] = (set) })
+static void index_twice(struct loaded *loaded)
+{
+	const struct bw_content *content = &loaded->content;
+	const struct bw_ipv4_set *ipv4[] = { content->ipv4[0], [LAST_SLOT] = content->ipv4[0] };
+	const struct bw_ipv6_set *ipv6[] = { content->ipv6[0], [LAST_SLOT] = content->ipv6[0] };
+	const struct bw_key_set *keys[] = { content->keys[0], [LAST_SLOT] = content->keys[0] };
+
+	loaded->ipv4 = *ipv4 ? bw_ipv4_index_build(ipv4) : NULL;
+	loaded->ipv6 = *ipv6 ? bw_ipv6_index_build(ipv6) : NULL;
+	loaded->keys = *keys ? bw_key_index_build(keys) : NULL;
+}
 
 static void find_entry(const struct loaded *loaded, const struct bw_entry *entry)
 {
@@ -104,13 +113,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	if (!build(data, end, &loaded.content))
 		return 0;
-	if (loaded.content.ipv4[0])
-		loaded.ipv4 = index_twice(bw_ipv4_index_build, loaded.content.ipv4[0]);
-	if (loaded.content.ipv6[0])
-		loaded.ipv6 = index_twice(bw_ipv6_index_build, loaded.content.ipv6[0]);
-	if (loaded.content.keys[0])
-		loaded.keys = index_twice(bw_key_index_build, loaded.content.keys[0]);
-
+	index_twice(&loaded);
 	while (next_message(&data, end, &message) && message.section < BLOOMWALL_SECTION_FILTER) {
 		for (size_t at = 0; at < message.len;) {
 			at += bw_record_read(message.section, message.records + at, message.len - at,

@@ -15,7 +15,8 @@ DRAFT_VERSION = "version 0xff"
 
 @functools.cache
 def capture(name):
-    return [(number, Packet(data)) for number, data in ip_packets(shared(f"corpus/captures/{name}"))]
+    path = shared(f"corpus/captures/{name}")
+    return [(number, Packet(data)) for number, data in ip_packets(path)]
 
 
 def expected():

@@ -48,12 +48,14 @@ class Lists(RouterCase):
         self.assertEqual(filter_["bits"],
                          8 * tool_json("size", "-n", 1000, "-p", "1e-9")["allocated"]["bytes"])
         self.assertIn("cannot be listed", self.router.tool("dump", "list").stderr)
-        self.assertIn("raise -n", self.router.tool("load", "list", "-", "--approximate", "1e-9", "-n",
-                                                   1, input="a.example\nb.example", status=2).stderr)
+        overfilled = self.router.tool("load", "list", "-", "--approximate", "1e-9", "-n", 1,
+                                      input="a.example\nb.example", status=2)
+        self.assertIn("raise -n", overfilled.stderr)
         self.router.tool("add", "list", "@@www.ads.example", "new.example")
         self.router.tool("load", "list", "tests/samples/approximate-1.bwl")
+        names = "ads.example", "new.example", "www.ads.example", "b.example"
         self.assertEqual([self.router.fate(Packet(PUBLIC_CLIENT.v6, TWIN.v6, port=53, name=name))
-                          for name in ("ads.example", "new.example", "www.ads.example", "b.example")],
+                          for name in names],
                          ["refused", "refused", "passed", "passed"])
 
     def test_bans_expire_and_are_renewed(self):
@@ -92,7 +94,7 @@ class Lists(RouterCase):
 
     def test_a_sample_is_uniform(self):
         self.router.load("list", [f"n{number:04}.example" for number in range(3000)])
-        self.router.tool("add", "list", "-", input="\n".join(f"n{n}.example" for n in range(3000, 4000)))
+        self.router.tool("add", "list", *(f"n{number}.example" for number in range(3000, 4000)))
         sample = self.router.tool("dump", "list", "--sample", 1000).stdout.split()
         self.assertEqual(len(set(sample)), 1000)
         quarters = Counter(name[1] for name in sample)

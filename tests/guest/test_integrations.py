@@ -183,8 +183,9 @@ class PolicyRouting(NetworkCase):
 
         self.gateway.load("tunnel", LISTED, "--action", "mark=0x100/0x100", "--match", "dst")
         for flag, via in zip(("-4", "-6"), FAR_END):
-            self.gateway.run("ip", flag, "-batch", "-", input="rule add fwmark 0x100/0x100 table 100"
-                             f"\nroute add default via {via} dev wg0 table 100\n")
+            self.gateway.run("ip", flag, "-batch", "-",
+                             input="rule add fwmark 0x100/0x100 table 100\n"
+                             f"route add default via {via} dev wg0 table 100\n")
         self.gateway.sysctl("net.ipv4.conf.wg0.rp_filter", 2)
         self.gateway.run("nft", "-f", SHIPPED / "nftables/route-marked.nft")
         for host in self.client, self.gateway:

@@ -110,7 +110,8 @@ class Places(NetworkCase):
     def test_an_own_address_in_a_vrf(self):
         host = self.host("vrf")
         host.ip("link add blue up type vrf table 10", "link add port up master blue type dummy",
-                f"address add {LISTED.v4}/24 dev port", f"address add {LISTED.v6}/64 dev port nodad")
+                f"address add {LISTED.v4}/24 dev port",
+                f"address add {LISTED.v6}/64 dev port nodad")
         host.load("bad", ["203.0.113.0/24", "2001:db8:bad::/64"])
         for address in LISTED:
             host.run("ping", "-c1", "-W60", "-I", "blue", address)

@@ -44,11 +44,12 @@ class Recipes(NetworkCase):
         self.assertEqual(self.client.https(SERVER.v4, "cdn.shop.example"), "reset")
         event = json.loads(watch.stdout.readline())
         self.assertAlmostEqual(event["time"], time.time(), delta=60)
-        self.assertEqual([event[key] for key in "verdict list entry protocol src dst dport name".split()],
+        keys = "verdict", "list", "entry", "protocol", "src", "dst", "dport", "name"
+        self.assertEqual([event[key] for key in keys],
                          ["blocked", "ads", "shop.example", "tcp", CLIENT.v4, SERVER.v4, 443,
                           "cdn.shop.example"])
-        self.assertEqual(gateway.tool("check", "--all", "--client", CLIENT.v4, event["name"]).stdout,
-                         "cdn.shop.example\tblocked\tads\tshop.example\n")
+        why = gateway.tool("check", "--all", "--client", CLIENT.v4, event["name"])
+        self.assertEqual(why.stdout, "cdn.shop.example\tblocked\tads\tshop.example\n")
         self.assertIn("not for that client", gateway.tool(
             "check", "--all", "--client", PUBLIC_CLIENT.v4, event["name"], status=1).stderr)
 

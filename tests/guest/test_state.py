@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`save` and `restore` lose nothing, and what fails leaves the kernel and the files as they were."""
+"""`save` and `restore` lose nothing, and a failure leaves the kernel and the files alone."""
 import os
 import shutil
 import time
@@ -42,7 +42,7 @@ class State(ModuleCase):
         self.assertTrue(samples)
         for sample in samples:
             reboot()
-            tool("restore", shutil.copytree(sample, self.tmp / "copy") if sample.is_dir() else sample)
+            tool("restore", sample)
             now = lists()
             self.assertEqual(now["country"]["settings"], {
                 "action": "drop", "match": "inbound", "invert": True, "interface": ["wan"],

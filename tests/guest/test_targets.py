@@ -29,7 +29,8 @@ class Targets(ModuleCase):
     def test_dns_servers(self):
         run("dnsmasq", "--test", "-C", self.written("dnsmasq"))
         server = ["server:", 'username: ""', 'chroot: ""', f"directory: {self.tmp}"]
-        run("unbound-checkconf", self.write("zones", [*server, f"include: {self.written('unbound')}"]))
+        zones = self.written("unbound")
+        run("unbound-checkconf", self.write("zones", [*server, f"include: {zones}"]))
         run("unbound-checkconf", self.write("policy", [
             *server, 'module-config: "respip iterator"', "rpz:", "name: rpz.example",
             f"zonefile: {self.written('rpz')}"]))

@@ -6,6 +6,7 @@ from collections import namedtuple
 from .servers import Server
 
 Page = namedtuple("Page", "body status headers")
+CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 class FeedServer(Server):
@@ -28,10 +29,11 @@ class FeedServer(Server):
     def stream(self, sock):
         with sock.makefile("r", encoding="latin-1") as reader:
             path = reader.readline().split()[1]
-            asked = dict(line.split(": ", 1) for line in iter(lambda: reader.readline().strip(), ""))
+            lines = iter(lambda: reader.readline().strip(), "")
+            asked = dict(line.split(": ", 1) for line in lines)
         self.before_answer()
         body, status, headers = self.pages.get(path, Page("", 404, {}))
-        for validator, condition in ("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since"):
+        for validator, condition in CONDITIONS.items():
             if status == 200 and asked.get(condition, False) == headers.get(validator):
                 body, status = "", 304
         self.seen.append((path, status))

@@ -18,8 +18,8 @@ SAMPLES = {
 2001:db8:1::/48
 300.1.1.1
 1.2.3.4.5
-""", "192.0.2.0/25 192.0.2.200/31 192.0.2.210 198.51.100.1 198.51.100.2/31 203.0.113.0/24 "
-     "2001:db8::1 2001:db8:1::/48", 2),
+""", """192.0.2.0/25 192.0.2.200/31 192.0.2.210 198.51.100.1 198.51.100.2/31 203.0.113.0/24
+2001:db8::1 2001:db8:1::/48""", 2),
     "counted": Sample("plain", "# IP\tnumber of lists\n192.0.2.1\t8\n198.51.100.7\t24\n",
                       "192.0.2.1 198.51.100.7"),
     "dshield": Sample("dshield", """\
@@ -87,8 +87,8 @@ word
 .n.example^
 /o[0-9]\\.example/
 p.example##.ad
-""", "a.example =c.example d.example e.example f.example http://g.example/dir/page "
-     "@@ok.a.example", 10),
+""", """a.example =c.example d.example e.example f.example http://g.example/dir/page
+@@ok.a.example""", 10),
     "dnsmasq": Sample("dnsmasq", """\
 address=/a.example/#
 address=/b.example/c.example/0.0.0.0
@@ -126,8 +126,8 @@ http://c.example/
 http://192.0.2.1/bin.sh
 192.0.2.9/0/x.php
 198.51.100.9/8
-""", "http://a.example/p;v=1?q=1 http://b.example/p =c.example http://192.0.2.1/bin.sh "
-     "http://192.0.2.9/0/x.php http://198.51.100.9/8"),
+""", """http://a.example/p;v=1?q=1 http://b.example/p =c.example http://192.0.2.1/bin.sh
+http://192.0.2.9/0/x.php http://198.51.100.9/8"""),
     "urlhaus": Sample("csv", """\
 # A dump of the database
 # id,dateadded,url,url_status,publisher_link,reporter

@@ -38,7 +38,7 @@ static void only_queries_are_judged(struct kunit *test)
 
 static void a_label_stays_one_label(struct kunit *test)
 {
-	expect(test, TEXT(QUERY("\1\0", "\0") "\x0b" "ads.example\0\0\1\0\1"), "ads%2Eexample. ", false);
+	expect(test, TEXT(QUERY("\1\0", "\0") "\013ads.example\0\0\1\0\1"), "ads%2Eexample. ", false);
 	expect(test, TEXT(QUERY("\1\0", "\0") "\x0c_Long-0\xff\2\0[Z" ADS),
 	       "example.ads._long-0%FF%02%00%5Bz. ", false);
 }

@@ -42,8 +42,9 @@ class Compiled(Case):
 
     def test_the_columns_and_status_of_check(self):
         path = self.compile(MIXED)
-        self.assertEqual(tool("check", "--file", path, "-", input="WWW.Ads.example.\nx.example").stdout,
-                         f"WWW.Ads.example.\tblocked\t{path}\tads.example\nx.example\tunlisted\t-\t-\n")
+        done = tool("check", "--file", path, "-", input="WWW.Ads.example.\nx.example")
+        self.assertEqual(done.stdout, f"WWW.Ads.example.\tblocked\t{path}\tads.example\n"
+                                      "x.example\tunlisted\t-\t-\n")
         done = tool("check", "--json", "--file", path, 'http://x.example/"\x1b', status=1)
         self.assertEqual(json.loads(done.stdout), {"item": r'http://x.example/"\x1b', "entry": None,
                                                    "verdict": "unlisted", "list": None})

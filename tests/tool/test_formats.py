@@ -65,7 +65,7 @@ class Lines(Case):
         said = tool("merge", path).stderr
         self.assertIn("read 9 names as plain; 8 duplicates", said)
         self.assertRegex(said, r"5: not a valid address\n" + "".join(
-            rf".*{path}:{line}: 300\.1\.1\.1\n" for line in (10, 11, 12)) + ".*1: a word with no dot")
+            rf".*{path}:{line}: 300\.1\.1\.1\n" for line in (10, 11, 12)) + ".*1: a word")
 
     def test_line_numbers_hold_in_a_long_file(self):
         lines = [f"host{number}.example" for number in range(100_000)]

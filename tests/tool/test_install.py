@@ -12,7 +12,8 @@ class Install(Case):
         run("make", "-C", ROOT, "--assume-old=tool", *arguments)
 
     def files(self):
-        return {str(path.relative_to(self.tmp)) for path in self.tmp.rglob("*") if not path.is_dir()}
+        return {str(path.relative_to(self.tmp)) for path in self.tmp.rglob("*")
+                if not path.is_dir()}
 
     def test_a_staged_installation_is_whole(self):
         self.make("install", f"DESTDIR={self.tmp}/a b", "PREFIX=/usr")

@@ -140,7 +140,7 @@ class Files(ShardCase):
         files = self.shard(list(KEYED), nodes)[1]
         command = "shard", "-", "-o", self.tmp / "shards", *flags(nodes)
         self.assertIn("no entries", tool(*command, input="# nothing\n", status=2).stderr)
-        self.assertIn("unreadable", tool(*command, input="bad gateway\ntry again\n", status=2).stderr)
+        self.assertIn("unreadable", tool(*command, input="bad gateway\ntry again", status=2).stderr)
         self.assertIn("cannot write", tool(*command, status=2, preexec_fn=limit, input="".join(
             f"site{i}.example\n" for i in range(100))).stderr)
         self.assertEqual({path.name: path.read_text().splitlines()
@@ -153,7 +153,7 @@ class BehindNginx(ShardCase):
            "http://%61ds.example/", "http://ads..example../", "HTTP://WWW.HOST.EXAMPLE/dir/x",
            "203.000.113.007", "203.0.113.7:80", "::ffff:203.0.113.7", "http://0xcb.0.113.9/x",
            "http://3405803785/x", "2001:DB8:0:0::7", "[2001:db8::7]:443", "localhost",
-           "http://[2001:0db8::9]:80/x", "http://a%20b.example/", "http://" + "a" * 70 + ".invalid/",
+           "http://[2001:0db8::9]:80/x", "http://a%20b.example/", f"http://{'a' * 70}.invalid/",
            "http://www.host.example/dir/" + "x" * 20000, "not an item"]
     CANONICAL = ["ads.example", "x.ok.ads.example", "a.b.exact.example", "b.exact.example",
                  "http://a.www.host.example/dir/x?y", "https://host.example/p?a=1", "a.invalid",

@@ -53,8 +53,8 @@ class Top(Case):
 
     def test_counts_are_exact_in_little_memory(self):
         rng, bound = random.Random(1), 20 << 20
-        numbers = [rng.getrandbits(40) if rng.random() < 0.8 else int(rng.paretovariate(0.5)) % 2**40
-                   for _ in range(600_000)]
+        numbers = [rng.getrandbits(40) if rng.random() < 0.8 else
+                   int(rng.paretovariate(0.5)) % 2**40 for _ in range(600_000)]
         log = self.write("log", [f"at 13:55:36 from 2001:db8::{n >> 32:x}:{n >> 16 & 0xffff:x}:"
                                  f"{n & 0xffff:x} port 22" for n in numbers])
         ranked = sorted(Counter(numbers).items(), key=lambda pair: (-pair[1], pair[0]))[:2000]

@@ -13,7 +13,8 @@ def flags_of(command):
 
 class Usage(Case):
     def test_the_version(self):
-        self.assertEqual(tool("--version").stdout, f"bloomwall {(ROOT / 'kmod/VERSION').read_text()}")
+        version = (ROOT / "kmod/VERSION").read_text()
+        self.assertEqual(tool("--version").stdout, f"bloomwall {version}")
 
     def test_each_command_has_examples_and_refuses_a_wrong_flag(self):
         self.assertEqual(len(COMMANDS), len(list(ROOT.glob("userspace/cmd/*.c"))))

@@ -28,7 +28,8 @@ static void *begin_request(void *unused, const char *target, struct MHD_Connecti
 {
 	struct request *request = calloc(1, sizeof(*request) + strlen(target) + 1);
 
-	(void)unused, (void)connection;
+	(void)unused;
+	(void)connection;
 	if (request)
 		strcpy(request->target, target);
 	return request;
@@ -71,7 +72,7 @@ static enum MHD_Result reply(struct MHD_Connection *connection, unsigned int sta
 static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int status,
 			      const char *why)
 {
-	const char *headers[] = { "Allow", "GET, HEAD", NULL };
+	static const char *const headers[] = { "Allow", "GET, HEAD", NULL };
 
 	return reply(connection, status, json_pack("{s:o}", "error", bw_json_text(why)), headers);
 }
@@ -80,7 +81,7 @@ static enum MHD_Result give_verdict(struct MHD_Connection *connection, const cha
 				    const struct bw_match *match)
 {
 	char *list = match ? bw_answer_encode(match->list) : NULL;
-	const char *headers[] = { "X-Verdict", bw_verdict_name(match), "X-List", list, NULL };
+	const char *const headers[] = { "X-Verdict", bw_verdict_name(match), "X-List", list, NULL };
 	enum MHD_Result result;
 
 	result = reply(connection, bw_match_blocks(match) ? MHD_HTTP_FORBIDDEN : MHD_HTTP_OK,
@@ -183,7 +184,8 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
 {
 	struct request *request = *state;
 
-	(void)version, (void)body;
+	(void)version;
+	(void)body;
 	if (!request)
 		return MHD_NO;
 	if (strcmp(method, "GET") && strcmp(method, "HEAD"))

@@ -50,8 +50,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "FILE... -o OUT",
-	.doc = "Write the union of lists as one binary file, which every command takes as a FILE without parsing text. OUT is replaced whole or not at all.\v"
-	       "Examples:\n"
+	.doc = "Write the union of lists as one binary file, which every command takes as a FILE without parsing text. OUT is replaced whole or not at all.\vExamples:\n"
 	       "  bloomwall compile hosts.txt easylist.txt -o ads.bwl\n"
 	       "  zcat urls.gz | bloomwall compile - --approximate 1e-4 -n 1e9 -o urls.bwl\n"
 	       "  bloomwall check --file ads.bwl tracker.example\n"

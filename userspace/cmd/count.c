@@ -56,7 +56,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one FILE, or - for standard input");
-		return EINVAL;
+		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -71,8 +71,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "FILE...",
-	.doc = "Print each entry with how often it occurs, the most frequent first. Entries are compared by their canonical text, not by what they cover.\v"
-	       "Examples:\n"
+	.doc = "Print each entry with how often it occurs, the most frequent first. Entries are compared by their canonical text, not by what they cover.\vExamples:\n"
 	       "  bloomwall count --per-file --at-least 3 feeds/*.txt\n"
 	       "  bloomwall count --exactly 1 --memory 512M addresses.txt",
 	.children = (const struct argp_child[]){

@@ -54,9 +54,10 @@ static void report_absent(const struct deletion *deletion, const bool *present)
 static int delete(struct bw_kernel *kernel, struct deletion *deletion, bool *present)
 {
 	const struct bw_entries *entries = &deletion->entries;
+	struct bw_list_change change = { .name = deletion->list };
 
 	if (bw_list_require(kernel, deletion->list) || bw_change_begin(kernel) ||
-	    bw_change_list(kernel, &(struct bw_list_change){ .name = deletion->list }) ||
+	    bw_change_list(kernel, &change) ||
 	    bw_change_del(kernel, entries->items, entries->count, present) ||
 	    bw_commit_guarded(kernel, deletion->force))
 		return -1;

@@ -39,8 +39,7 @@ static const struct argp argp = {
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Print what both lists cover. A prefix meets its addresses, and a name meets its subdomains and URLs.\v"
-	       "Examples:\n"
+	.doc = "Print what both lists cover. A prefix meets its addresses, and a name meets its subdomains and URLs.\vExamples:\n"
 	       "  bloomwall intersect firehol_level1.netset visitors.txt\n"
 	       "  bloomwall intersect --memory 256M urls-a.txt urls-b.txt\n"
 	       "  zcat crawl.gz | bloomwall intersect --approximate 1e-6 phishing.txt -",

@@ -31,7 +31,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one FILE, or - for standard input");
-		return EINVAL;
+		return 0;
 	case ARGP_KEY_SUCCESS:
 		if (!request->output || !strcmp(request->output, "-"))
 			argp_error(state, "name a file for the picture, with -o OUT.png");
@@ -48,8 +48,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "FILE... -o OUT.png",
-	.doc = "Draw the IPv4 addresses of lists on a Hilbert curve, one pixel for each /24, and print their islands: listed /24s that touch up, down, left or right.\v"
-	       "Examples:\n"
+	.doc = "Draw the IPv4 addresses of lists on a Hilbert curve, one pixel for each /24, and print their islands: listed /24s that touch up, down, left or right.\vExamples:\n"
 	       "  bloomwall map firehol_level1.netset -o abuse.png\n"
 	       "  sudo bloomwall dump abuse | bloomwall map - -o abuse.png -k 20 --json",
 	.children = (const struct argp_child[]){
@@ -106,7 +105,8 @@ static int print_json(const struct bw_grid *grid, const struct bw_islands *islan
 							 "addresses", bw_json_count(island->addresses),
 							 "prefixes", prefixes));
 	}
-	return bw_json_print(json_pack("{so si si so}", "addresses", bw_json_count(grid->addresses),
+	return bw_json_print(json_pack("{s:o, s:i, s:i, s:o}",
+				       "addresses", bw_json_count(grid->addresses),
 				       "cells", grid->cells, "islands", islands->count,
 				       "largest", largest));
 }

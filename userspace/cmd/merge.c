@@ -27,7 +27,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return request->target ? 0 : EINVAL;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one FILE, or - for standard input");
-		return EINVAL;
+		return 0;
 	case ARGP_KEY_SUCCESS:
 		if (request->target && request->json)
 			argp_error(state, "--to and --json each choose the output: give one");
@@ -43,8 +43,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "FILE...",
-	.doc = "Print the union of lists as minimal canonical text: prefixes joined, and covered names and URLs left out. An exception in any FILE applies to all of them.\v"
-	       "Examples:\n"
+	.doc = "Print the union of lists as minimal canonical text: prefixes joined, and covered names and URLs left out. An exception in any FILE applies to all of them.\vExamples:\n"
 	       "  bloomwall merge firehol_level1.netset drop.txt > abuse.txt\n"
 	       "  bloomwall merge --to unbound hosts.txt > blocked.conf\n"
 	       "  bloomwall merge --memory 256M huge.txt.zst",

@@ -11,8 +11,7 @@ static const struct argp argp = {
 	},
 	.parser = bw_state_parse_option,
 	.args_doc = "[FILE]",
-	.doc = "Bring back the lists that \"save\" wrote to FILE, by default " BW_STATE_DIRECTORY ": all of them or none. Each replaces any list of its name, and other lists stay. The time since the save counts against timeouts and pauses.\v"
-	       "Examples:\n"
+	.doc = "Bring back the lists that \"save\" wrote to FILE, by default " BW_STATE_DIRECTORY ": all of them or none. Each replaces any list of its name, and other lists stay. The time since the save counts against timeouts and pauses.\vExamples:\n"
 	       "  sudo bloomwall restore\n"
 	       "  sudo bloomwall restore backup.bws",
 };

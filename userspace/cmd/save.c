@@ -13,8 +13,7 @@ static const struct argp argp = {
 	},
 	.parser = bw_state_parse_option,
 	.args_doc = "[FILE]",
-	.doc = "Write every list to disk, with its settings, added entries and timeouts. What was saved before is replaced whole or not at all, and what has not changed is not written again. FILE may be a directory, as the default is: " BW_STATE_DIRECTORY ".\v"
-	       "Examples:\n"
+	.doc = "Write every list to disk, with its settings, added entries and timeouts. What was saved before is replaced whole or not at all, and what has not changed is not written again. FILE may be a directory, as the default is: " BW_STATE_DIRECTORY ".\vExamples:\n"
 	       "  sudo bloomwall save\n"
 	       "  sudo bloomwall save backup.bws\n"
 	       "  sudo bloomwall save - | ssh root@standby.example bloomwall restore -",

@@ -39,8 +39,7 @@ static const struct argp argp = {
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Answer lookups over HTTP: 403 if the item is blocked and 200 if it is not, with the JSON of \"check --json\".\v"
-	       "Ask for /check/ITEM, /check?item=ITEM, or /check with the header X-Item. The header X-Client says who asks. There is no authentication.\n\n"
+	.doc = "Answer lookups over HTTP: 403 if the item is blocked and 200 if it is not, with the JSON of \"check --json\".\vAsk for /check/ITEM, /check?item=ITEM, or /check with the header X-Item. The header X-Client says who asks. There is no authentication.\n\n"
 	       "Examples:\n"
 	       "  bloomwall serve --file ads.txt &\n"
 	       "  curl http://" DEFAULT_LISTEN "/check/tracker.example\n"

@@ -30,7 +30,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one FILE, or - for standard input");
-		return EINVAL;
+		return 0;
 	case ARGP_KEY_SUCCESS:
 		if (!split->ring.nr_nodes)
 			argp_error(state, "name each node, with --node HOST:PORT[=WEIGHT]");
@@ -52,8 +52,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "FILE... --node HOST:PORT[=WEIGHT]... -o DIR",
-	.doc = "Write one list for each node, placing every key where nginx's \"hash $key consistent\" does. The key is a host's last two labels, or a whole address. Prefixes and top-level domains go to every node.\v"
-	       "Examples:\n"
+	.doc = "Write one list for each node, placing every key where nginx's \"hash $key consistent\" does. The key is a host's last two labels, or a whole address. Prefixes and top-level domains go to every node.\vExamples:\n"
 	       "  bloomwall shard urls.txt -o shards --node=192.0.2.{1,2,3}:8053=63\n"
 	       "  bloomwall shard urls.txt -o shards --node=192.0.2.{1,2,3,4}:8053=63 \\\n"
 	       "      --old-node=192.0.2.{1,2,3}:8053=63\n"
@@ -98,7 +97,8 @@ static int print_json(const struct bw_split *split)
 						       "keys", bw_json_count(held->keys),
 						       "entries", bw_json_count(held->entries)));
 	}
-	return bw_json_print(json_pack("{so so so so so}", "keys", bw_json_count(split->total.keys),
+	return bw_json_print(json_pack("{s:o, s:o, s:o, s:o, s:o}",
+				       "keys", bw_json_count(split->total.keys),
 				       "entries", bw_json_count(split->total.entries),
 				       "on_every_node", bw_json_count(split->everywhere),
 				       "nodes", nodes,

@@ -68,8 +68,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
-	.doc = "Work out the textbook's Bloom filter, and the one that --approximate P allocates.\v"
-	       "Examples:\n"
+	.doc = "Work out the textbook's Bloom filter, and the one that --approximate P allocates.\vExamples:\n"
 	       "  bloomwall size -n 1e10 -p 0.0001      the memory for ten billion URLs\n"
 	       "  bloomwall size --memory 4G -p 1e-6    how many entries fit\n"
 	       "  bloomwall size --memory 4G -n 1G      the rate that they get",

@@ -44,8 +44,7 @@ static const struct argp argp = {
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Answer Squid's external ACL requests: OK if the URL is blocked, ERR if it is not, and BH if the lists cannot be asked.\v"
-	       "Squid's group must be the module's check_gid, unless --file is used.\n\n"
+	.doc = "Answer Squid's external ACL requests: OK if the URL is blocked, ERR if it is not, and BH if the lists cannot be asked.\vSquid's group must be the module's check_gid, unless --file is used.\n\n"
 	       "Example, in squid.conf:\n"
 	       "  external_acl_type bloomwall ttl=0 negative_ttl=0 concurrency=100 \\\n"
 	       "      %URI /usr/sbin/bloomwall squid-helper\n"

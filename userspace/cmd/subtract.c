@@ -5,8 +5,7 @@
 #include "set/binary.h"
 
 static const struct argp argp = {
-	.doc = "Print what A covers and B does not. Where B takes only part of a name or URL, that part is printed as an exception.\v"
-	       "Examples:\n"
+	.doc = "Print what A covers and B does not. Where B takes only part of a name or URL, that part is printed as an exception.\vExamples:\n"
 	       "  bloomwall subtract feed.txt customers.txt | sudo bloomwall load abuse -\n"
 	       "  bloomwall subtract today.txt yesterday.txt",
 	.children = (const struct argp_child[]){ { .argp = &bw_binary_argp }, {} },

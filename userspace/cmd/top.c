@@ -79,7 +79,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one LOG, or - for standard input");
-		return EINVAL;
+		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -98,8 +98,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "LOG...",
-	.doc = "Print the most frequent IPv4 and IPv6 addresses in any text log, each with its exact count. Ties go by address.\v"
-	       "Strangers write parts of a log, and can put anyone's address there. For a ban list, pick the one that the server wrote.\n\n"
+	.doc = "Print the most frequent IPv4 and IPv6 addresses in any text log, each with its exact count. Ties go by address.\vStrangers write parts of a log, and can put anyone's address there. For a ban list, pick the one that the server wrote.\n\n"
 	       "Examples:\n"
 	       "  bloomwall top --first /var/log/nginx/access.log*\n"
 	       "  journalctl -u ssh -g 'Failed password' |\n"

@@ -58,9 +58,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "[LIST...]",
-	.doc = "Fetch the configured feeds, load those that changed, and save.\v"
-	       "A feed that fails, or that changes suspiciously, keeps its old list and does not "
-	       "stop the others. \"man bloomwall.conf\" describes the file.\n\n"
+	.doc = "Fetch the configured feeds, load those that changed, and save.\vA feed that fails, or that changes suspiciously, keeps its old list and does not stop the others. \"man bloomwall.conf\" describes the file.\n\n"
 	       "Examples:\n"
 	       "  bloomwall update\n"
 	       "  bloomwall update --force ads    # the feed really did halve",

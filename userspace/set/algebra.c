@@ -111,9 +111,9 @@ static int combine(struct bw_set *a, struct bw_set *b, bool in_b, const struct b
 int bw_set_intersect(struct bw_set *a, struct bw_set *b, struct bw_set *result)
 {
 	struct work work = { .result = result };
+	struct bw_meeting meeting = { .met = add_overlap, .context = &work };
 
-	if (combine(a, b, true, &(struct bw_meeting){ .met = add_overlap, .context = &work }) ||
-	    copy_key_exceptions(b, &result->exceptions))
+	if (combine(a, b, true, &meeting) || copy_key_exceptions(b, &result->exceptions))
 		return -1;
 	report_losses(&work);
 	return 0;

@@ -24,8 +24,9 @@ struct bw_sorter {
 	u64 runs;
 
 	bool filling;
-	LIST_ENTRY(bw_sorter) link;
 	struct bw_merger *walk;
+
+	LIST_ENTRY(bw_sorter) link;
 };
 
 static LIST_HEAD(, bw_sorter) filling;

@@ -80,7 +80,7 @@ static inline u64 ror64(u64 word, unsigned int bits)
 static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
 {
 #ifdef __SIZEOF_INT128__
-	return (unsigned __int128)a * b >> shift;
+	return (__uint128_t)a * b >> shift;
 #else
 	u64 middle = (a >> 32) * (u32)b + ((u64)(u32)a * (u32)b >> 32);
 	u64 other = (u32)a * (b >> 32) + (u32)middle;

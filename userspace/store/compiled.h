@@ -7,8 +7,8 @@
 #include "store/sections.h"
 
 /* Damage may be found after some calls of each(), which may be NULL. */
-int bw_compiled_read(struct bw_infile *stream, bw_records_fn *each, void *context);
-int bw_compiled_read_file(const char *path, bw_records_fn *each, void *context);
+int bw_compiled_read(struct bw_infile *stream, bw_records_fn each, void *context);
+int bw_compiled_read_file(const char *path, bw_records_fn each, void *context);
 
 /* As entries, which are added to the summary. An approximate file is refused. */
 int bw_compiled_entries(struct bw_infile *stream, const struct bw_sink *sink,

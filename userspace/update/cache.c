@@ -128,7 +128,7 @@ static int remember_copy(json_t *memo, const char *path, const struct bw_exchang
 static int download(const char *url, const char *path, json_t *memo)
 {
 	const json_t *conditions = json_object_get(memo, "conditions");
-	const char *headers[] = {
+	const char *const headers[] = {
 		json_string_value(json_array_get(conditions, 0)),
 		json_string_value(json_array_get(conditions, 1)),
 		NULL,

@@ -56,7 +56,7 @@ void bw_feed_statuses_free(struct bw_feed_statuses *statuses)
 	statuses->feeds = NULL;
 }
 
-static int damaged(const char *why)
+static int report_damage(const char *why)
 {
 	bw_error(STATUS_PATH " is damaged (%s); \"bloomwall update\" writes it anew", why);
 	return DAMAGED;
@@ -72,7 +72,7 @@ static int unpack_feed(struct bw_feed_statuses *statuses, const char *name, json
 	if (strlen(name) > BLOOMWALL_MAX_LIST_NAME ||
 	    json_unpack(feed, "{s:I, s:I, s?s, s:o}", "tried_at", &tried_at,
 			"succeeded_at", &succeeded_at, "error", &error, "memo", &memo))
-		return damaged("a feed is incomplete");
+		return report_damage("a feed is incomplete");
 	status = bw_feed_status_get(statuses, name);
 	if (!status)
 		return -1;
@@ -92,7 +92,7 @@ static int unpack(struct bw_feed_statuses *statuses, const json_t *root)
 	if (version > STATUS_VERSION)
 		return bw_error(STATUS_PATH " is from a newer bloomwall: upgrade, or delete it");
 	if (version != STATUS_VERSION || !json_is_object(feeds))
-		return damaged("it has no version or no feeds");
+		return report_damage("it has no version or no feeds");
 	json_object_foreach(feeds, name, feed) {
 		int result = unpack_feed(statuses, name, feed);
 
@@ -116,7 +116,7 @@ static int read_file(struct bw_feed_statuses *statuses)
 		return bw_error("cannot read " STATUS_PATH ": %s", strerror(errno));
 	root = json_loadf(file, 0, &error);
 	fclose(file);
-	result = root ? unpack(statuses, root) : damaged(error.text);
+	result = root ? unpack(statuses, root) : report_damage(error.text);
 	json_decref(root);
 	if (result)
 		bw_feed_statuses_free(statuses);
