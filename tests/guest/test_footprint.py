@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The memory that lists take: what `stats` says, and what the kernel really gave up."""
-from harness import ROOT, shared, tool, tool_json, wait_for
+import time
+
+from harness import ROOT, shared, tool, tool_json
 from harness.guest import ModuleCase, unclaimed
 
 MB = 1_000_000
@@ -8,23 +10,35 @@ MB = 1_000_000
 NOISE = MB // 2
 
 
+def settled():
+    """Free memory, once what is freed after a grace period has been."""
+    last = unclaimed()
+    while True:
+        time.sleep(0.5)
+        last, earlier = unclaimed(), last
+        if abs(last - earlier) < NOISE // 8:
+            return last
+
+
 class Footprint(ModuleCase):
-    def check(self, path, limit):
-        # The first load also brings in the kernel's reject modules and the tool's libraries.
-        tool("load", "list", "-", input="192.0.2.1\nwarm.example\n")
-        tool("unload", "list")
-        before = unclaimed()
+    def measure(self, path):
+        """Its stats, the memory that it took, and how much of that did not come back."""
+        before = settled()
         tool("load", "list", path, "--include-local")
-        stats = tool_json("stats")
-        reported = stats["memory_bytes"]
-        self.assertLessEqual(reported, limit)
-        wait_for(lambda: before - unclaimed() <= min(limit, reported + NOISE),
-                 f"the kernel's use to fall to the {reported} bytes of stats", deadline=20)
-        taken = before - unclaimed()
-        print(f"    stats: {reported} bytes; the kernel's free memory: {taken} bytes less")
-        self.assertGreaterEqual(taken, reported - NOISE)
+        stats, taken = tool_json("stats"), before - settled()
         tool("unload", "list")
-        wait_for(lambda: before - unclaimed() <= NOISE, "the memory to come back", deadline=20)
+        return stats, taken, before - settled()
+
+    def check(self, path, limit):
+        # A first load brings in other modules, and the kernel may tidy up after earlier tests.
+        for _ in range(5):
+            stats, taken, kept = self.measure(path)
+            if abs(kept) <= NOISE // 4:
+                break
+        print(f"    stats: {stats['memory_bytes']} bytes; free memory: {taken} bytes less")
+        self.assertLessEqual(kept, NOISE)
+        self.assertLessEqual(max(stats["memory_bytes"], taken), limit)
+        self.assertAlmostEqual(taken, stats["memory_bytes"], delta=NOISE)
         return stats["lists"][0]
 
     def test_ten_entries(self):

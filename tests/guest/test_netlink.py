@@ -101,7 +101,7 @@ class Changes(RouterCase):
         self.assertEqual([self.kernel.decider(entry) for entry in entries[:200]],
                          ["a"] * 100 + [None] * 100)
 
-    @unittest.skipIf(KERNEL in ("debug", "uml"), "only Debian's kernels can list their hooks")
+    @unittest.skipIf(KERNEL != "6.12", "this kernel cannot list its hooks")
     def test_hooks_are_there_only_while_needed(self):
         def hooks():
             return self.router.run("nft", "list", "hooks").stdout.count("[bloomwall]")
