@@ -25,4 +25,10 @@
 #define system_dfl_wq system_unbound_wq
 #endif
 
+#if !defined(__uninitialized) && __has_attribute(__uninitialized__)
+#define __uninitialized __attribute__((__uninitialized__))
+#elif !defined(__uninitialized)
+#define __uninitialized
+#endif
+
 #endif

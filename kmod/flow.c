@@ -54,7 +54,9 @@ static void key_ipv4(struct bw_flow_key *key, const struct bw_packet *packet)
 
 	key->side = source == destination ? packet->sport < packet->dport : source < destination;
 	key->words[1] = key->side ? source << 32 | destination : destination << 32 | source;
-	memset(&key->words[2], 0, 3 * sizeof(u64));
+	key->words[2] = 0;
+	key->words[3] = 0;
+	key->words[4] = 0;
 }
 
 static void key_ipv6(struct bw_flow_key *key, const struct bw_packet *packet)
@@ -72,7 +74,7 @@ void bw_flow_key(const struct bw_flows *flows, const struct bw_packet *packet,
 		 const struct bw_quic_id *id, struct bw_flow_key *key)
 {
 	u32 tag = id ? hsiphash(id, sizeof(*id), &flows->secret) << 2 | 2 : 0;
-	u32 ports = (u32)packet->sport << 16 | packet->dport;
+	u32 ports = bw_flow_ports(packet);
 	bool ipv4 = bw_is_ipv4(packet);
 
 	if (ipv4)
@@ -80,6 +82,7 @@ void bw_flow_key(const struct bw_flows *flows, const struct bw_packet *packet,
 	else
 		key_ipv6(key, packet);
 	key->words[0] = (u64)(tag | ipv4) << 32 | (key->side ? ports : ror32(ports, 16));
+	key->ports = ports;
 	key->quic = id;
 	key->hash = ipv4 ? hsiphash(key->words, 2 * sizeof(u64), &flows->secret) :
 			   hsiphash(key->words, sizeof(key->words), &flows->secret);
@@ -172,12 +175,14 @@ struct bw_flow *bw_flow_add(struct bw_flows *flows, const struct bw_flow_key *ke
 		return NULL;
 	}
 	hlist_add_head(&flow->chain, &flows->buckets[key->hash & flows->mask]);
+	atomic_inc(bw_flow_clients(flows, key->ports));
 	return flow;
 }
 
 void bw_flow_remove(struct bw_flows *flows, struct bw_flow *flow)
 {
 	hlist_del(&flow->chain);
+	atomic_dec(bw_flow_clients(flows, flow->key.ports));
 	strike_off(flows, flow);
 	if (flow->key.quic)
 		bw_quic_finish(&flow->quic, &flows->heap);
@@ -257,9 +262,11 @@ int bw_flows_init(struct bw_flows *flows)
 	unsigned int at;
 
 	flows->buckets = kvcalloc(buckets, sizeof(*flows->buckets), GFP_KERNEL | __GFP_NOWARN);
+	flows->clients = kvcalloc(buckets, sizeof(*flows->clients), GFP_KERNEL | __GFP_NOWARN);
 	flows->roll = kvcalloc(pages, sizeof(*flows->roll), GFP_KERNEL | __GFP_NOWARN);
-	if (!flows->buckets || !flows->roll) {
+	if (!flows->buckets || !flows->clients || !flows->roll) {
 		kvfree(flows->buckets);
+		kvfree(flows->clients);
 		kvfree(flows->roll);
 		return -ENOMEM;
 	}
@@ -268,7 +275,8 @@ int bw_flows_init(struct bw_flows *flows)
 	flows->heap = (struct bw_heap){ heap_alloc, heap_free };
 	flows->count = 0;
 	atomic_long_set(&flows->bytes, kmalloc_size_roundup(sizeof(*flows)) +
-			buckets * sizeof(*flows->buckets) + pages * sizeof(*flows->roll));
+			buckets * (sizeof(*flows->buckets) + sizeof(*flows->clients)) +
+			pages * sizeof(*flows->roll));
 	get_random_bytes(&flows->secret, sizeof(flows->secret));
 	spin_lock_init(&flows->roll_lock);
 	for (at = 0; at < BW_FLOW_LOCKS; at++)
@@ -284,5 +292,6 @@ void bw_flows_destroy(struct bw_flows *flows)
 	remove_expired(flows, true);
 	kfree(flows->roll[0]);
 	kvfree(flows->roll);
+	kvfree(flows->clients);
 	kvfree(flows->buckets);
 }

@@ -3,6 +3,7 @@
 #ifndef BLOOMWALL_FLOW_H
 #define BLOOMWALL_FLOW_H
 
+#include <linux/hash.h>
 #include <linux/siphash.h>
 #include <linux/sizes.h>
 #include <linux/workqueue.h>
@@ -20,6 +21,7 @@
 struct bw_flow_key {
 	u64 words[5];
 	u32 hash;
+	u32 ports;	/* as in the packet that it was made from */
 	bool side;
 	bool quic;
 };
@@ -49,6 +51,7 @@ struct bw_flow {
 
 struct bw_flows {
 	struct hlist_head *buckets;
+	atomic_t *clients;		/* as many: records, by the ports that their clients send with */
 	u32 mask;
 	hsiphash_key_t secret;
 	long limit;
@@ -76,7 +79,24 @@ void bw_flows_destroy(struct bw_flows *flows);
 void bw_flow_key(const struct bw_flows *flows, const struct bw_packet *packet,
 		 const struct bw_quic_id *id, struct bw_flow_key *key);
 
-/* Takes no lock. */
+static inline u32 bw_flow_ports(const struct bw_packet *packet)
+{
+	return (u32)packet->sport << 16 | packet->dport;
+}
+
+/* The hash is weak, but a sender who makes it collide only costs others a proper lookup. */
+static inline atomic_t *bw_flow_clients(const struct bw_flows *flows, u32 ports)
+{
+	return &flows->clients[hash_64(ports, 32) & flows->mask];
+}
+
+/* These two take no lock. */
+static inline bool bw_flows_may_have_client(const struct bw_flows *flows,
+					    const struct bw_packet *packet)
+{
+	return atomic_read(bw_flow_clients(flows, bw_flow_ports(packet)));
+}
+
 static inline bool bw_flows_may_hold(const struct bw_flows *flows, const struct bw_flow_key *key)
 {
 	return !hlist_empty(&flows->buckets[key->hash & flows->mask]);

@@ -98,7 +98,7 @@ static noinline unsigned int judge_arrival(const struct bw_snapshot *snapshot, s
 	if (!list || (other && other < list))
 		list = other;
 	if (list)
-		bw_apply_mark(skb, bw_verdict_of(list));
+		bw_apply_mark(skb, list);
 	return NF_ACCEPT;
 }
 
@@ -134,7 +134,7 @@ static unsigned int mark_own(void *priv, struct sk_buff *skb, const struct nf_ho
 		return NF_ACCEPT;
 	list = if_marks(judge(snapshot, skb, state, BW_MARK_DESTINATION));
 	if (list)
-		bw_apply_mark(skb, bw_verdict_of(list));
+		bw_apply_mark(skb, list);
 	if (skb->mark == before)
 		return NF_ACCEPT;
 
@@ -156,7 +156,7 @@ static bool late_source_blocked(const struct bw_snapshot *snapshot, struct sk_bu
 static unsigned int inspect(struct bw_net *bw, struct sk_buff *skb,
 			    const struct nf_hook_state *state)
 {
-	struct bw_packet packet;
+	struct bw_packet packet __uninitialized;
 
 	if (bw_is_own_reply(skb))
 		return NF_ACCEPT;

@@ -2,7 +2,6 @@
 #include <linux/interrupt.h>
 #include <linux/local_lock.h>
 #include <linux/slab.h>
-#include <net/netfilter/nf_conntrack.h>
 
 #include "inspect.h"
 #include "inspection.h"
@@ -65,15 +64,16 @@ size_t bw_inspector_bytes(const struct bw_inspector *inspector)
 static bool blocks(struct bw_reader *reader)
 {
 	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
-	struct bw_verdict verdict;
+	const struct bw_list *list;
 
-	verdict = bw_judge_request(in->bw, in->packet, &reader->request, reader->seen_in);
-	if (verdict.action == BLOOMWALL_MARK)
-		bw_apply_mark(in->packet->skb, verdict);
-	if (verdict.action != BLOOMWALL_DROP &&
-	    (verdict.action != BLOOMWALL_BLOCK || in->packet->refused))
+	list = bw_judge_request(in->bw, in->packet, &reader->request, reader->seen_in);
+	if (likely(!list))
 		return false;
-	in->silent = verdict.action == BLOOMWALL_DROP;
+	if (list->settings->action == BLOOMWALL_MARK)
+		bw_apply_mark(in->packet->skb, list);
+	if (!bw_list_blocks(list) || (list->settings->action == BLOOMWALL_BLOCK && in->packet->refused))
+		return false;
+	in->silent = list->settings->action == BLOOMWALL_DROP;
 	return true;
 }
 
@@ -106,19 +106,6 @@ void bw_inspection_end(struct bw_inspection *in)
 		this_cpu_add(tally->causes[BW_FLOW_EVICTED], bw_flows_trim(in->flows));
 	local_unlock(&scratch_lock);
 	local_bh_enable();
-}
-
-bool bw_to_dns_port(const struct bw_packet *packet)
-{
-#if IS_ENABLED(CONFIG_NF_NAT)
-	enum ip_conntrack_info info;
-	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
-
-	if (ct && CTINFO2DIR(info) == IP_CT_DIR_ORIGINAL && READ_ONCE(ct->status) & IPS_DST_NAT &&
-	    ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple.dst.u.all == htons(BW_DNS_PORT))
-		return true;
-#endif
-	return packet->dport == BW_DNS_PORT;
 }
 
 struct bw_flow *bw_follow(struct bw_inspection *in, const struct bw_flow_key *key)

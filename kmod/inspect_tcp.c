@@ -41,7 +41,7 @@ static bool opens_message(const struct bw_packet *packet)
 	       bw_stream_opens(peek(packet, buffer), bw_to_dns_port(packet));
 }
 
-static bool read_pieces(struct segment *segment, struct bw_stream *stream)
+static noinline bool read_pieces(struct segment *segment, struct bw_stream *stream)
 {
 	struct bw_packet *packet = segment->in.packet;
 	struct skb_seq_state pieces;
@@ -87,7 +87,7 @@ static bool conclude(struct segment *segment, struct bw_flow *flow, bool blocked
 }
 
 /* A record is made only if the segment leaves something unfinished, or is blocked. */
-static bool read_alone(struct segment *segment, bool may_follow)
+static noinline bool read_alone(struct segment *segment, bool may_follow)
 {
 	struct bw_flow *flow = NULL;
 	struct bw_stream stream;
@@ -191,16 +191,14 @@ static struct bw_flow *start(struct segment *segment, struct bw_flow *flow)
 	return flow;
 }
 
-unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
+static noinline unsigned int inspect_segment(struct bw_net *bw, struct bw_packet *packet)
 {
 	struct bw_flows *flows = &bw->inspector->flows;
-	struct segment segment;
+	struct segment segment __uninitialized;
 	struct bw_flow *flow;
 	bool unsure, blocked;
 
 	segment.len = bw_payload_len(packet);
-	if (!segment.len && !packet->tcp_syn && !(packet->tcp_flags & (TCPHDR_FIN | TCPHDR_RST)))
-		return NF_ACCEPT;
 	bw_flow_key(flows, packet, NULL, &segment.key);
 	unsure = packet->tcp_syn || bw_flows_may_hold(flows, &segment.key);
 	if (!unsure && !opens_message(packet))
@@ -223,4 +221,29 @@ unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
 	if (!blocked || (!segment.in.silent && bw_reset_both(packet, segment.reset_at)))
 		return NF_ACCEPT;
 	return NF_DROP;
+}
+
+/* Whether a request or an answer could start here: with three capitals, a handshake, or as DNS. */
+static bool may_start_message(const struct bw_packet *packet)
+{
+	u8 buffer[sizeof(u32)];
+	struct bw_span start = bw_view(packet, packet->payload,
+				       min_t(u32, bw_payload_len(packet), sizeof(buffer)), buffer);
+	u32 word;
+
+	if (bw_span_len(start) < sizeof(word) || packet->sport == BW_DNS_PORT ||
+	    bw_to_dns_port(packet))
+		return true;
+	word = get_unaligned_be32(start.at);
+	return (word & 0xe0e0e000) == 0x40404000 || word >> 16 == (BW_TLS_HANDSHAKE << 8 | 3);
+}
+
+/* Bulk data stops here, unless a client that is being followed may have sent it. */
+unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
+{
+	if (packet->tcp_syn || packet->tcp_flags & (TCPHDR_FIN | TCPHDR_RST) ||
+	    (bw_payload_len(packet) && (bw_flows_may_have_client(&bw->inspector->flows, packet) ||
+					may_start_message(packet))))
+		return inspect_segment(bw, packet);
+	return NF_ACCEPT;
 }

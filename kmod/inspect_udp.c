@@ -131,7 +131,7 @@ static bool read_initial(struct bw_inspection *in, const struct bw_initial *init
 	return blocked;
 }
 
-static bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
+static noinline bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
 {
 	struct bw_initial initial;
 	struct bw_span datagram;
@@ -162,7 +162,7 @@ static noinline_for_stack void answer_and_end(struct bw_inspection *in, struct b
 	bw_answer(in->packet, answer, len);
 }
 
-static bool read_dns(struct bw_inspection *in, u32 offset, u32 len)
+static noinline bool read_dns(struct bw_inspection *in, u32 offset, u32 len)
 {
 	struct bw_span query, question;
 	bool blocked;
@@ -177,7 +177,8 @@ static bool read_dns(struct bw_inspection *in, u32 offset, u32 len)
 	return blocked;
 }
 
-static bool read_datagram(struct bw_inspection *in, u32 offset, u32 len, bool to_dns_port)
+static __always_inline bool read_datagram(struct bw_inspection *in, u32 offset, u32 len,
+					  bool to_dns_port)
 {
 	u8 buffer[BW_QUIC_PEEK];
 	u32 version = bw_quic_version(bw_view(in->packet, offset,
@@ -201,7 +202,7 @@ static unsigned int discard(const struct bw_inspection *in)
 	return NF_STOLEN;
 }
 
-static unsigned int inspect_batch(struct bw_inspection *in, bool to_dns_port)
+static noinline unsigned int inspect_batch(struct bw_inspection *in, bool to_dns_port)
 {
 	struct bw_packet *packet = in->packet;
 	u32 size = skb_shinfo(packet->skb)->gso_size, end = packet->skb->len;
@@ -235,7 +236,7 @@ static bool is_batch(const struct sk_buff *skb)
 unsigned int bw_inspect_udp(struct bw_net *bw, struct bw_packet *packet)
 {
 	bool to_dns_port = bw_to_dns_port(packet);
-	struct bw_inspection in;
+	struct bw_inspection in __uninitialized;
 
 	bw_inspection_init(&in, bw, packet);
 	if (is_batch(packet->skb))

@@ -3,6 +3,8 @@
 #ifndef BLOOMWALL_INSPECTION_H
 #define BLOOMWALL_INSPECTION_H
 
+#include <net/netfilter/nf_conntrack.h>
+
 #include "flow.h"
 #include "net.h"
 
@@ -42,6 +44,7 @@ static inline void bw_inspection_init(struct bw_inspection *in, struct bw_net *b
 	in->packet = packet;
 	in->flows = &bw->inspector->flows;
 	in->decryptions = 0;
+	in->silent = false;
 }
 
 static inline void bw_count(struct bw_net *bw, enum bw_cause cause)
@@ -62,7 +65,18 @@ static inline struct bw_span bw_view(const struct bw_packet *packet, u32 offset,
 }
 
 /* Before or after NAT. */
-bool bw_to_dns_port(const struct bw_packet *packet);
+static inline bool bw_to_dns_port(const struct bw_packet *packet)
+{
+#if IS_ENABLED(CONFIG_NF_NAT)
+	enum ip_conntrack_info info;
+	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
+
+	if (ct && CTINFO2DIR(info) == IP_CT_DIR_ORIGINAL && READ_ONCE(ct->status) & IPS_DST_NAT &&
+	    ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple.dst.u.all == htons(BW_DNS_PORT))
+		return true;
+#endif
+	return packet->dport == BW_DNS_PORT;
+}
 
 /* bw_flow_add(), with the cause noted. */
 struct bw_flow *bw_follow(struct bw_inspection *in, const struct bw_flow_key *key);

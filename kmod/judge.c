@@ -60,8 +60,8 @@ static void hit(const struct bw_query *query, const struct bw_list *list)
 const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
 				       const struct bw_packet *packet, enum bw_stage stage)
 {
-	struct endpoints ends;
-	struct bw_query query;
+	struct endpoints ends __uninitialized;
+	struct bw_query query __uninitialized;
 
 	find_endpoints(&ends, packet);
 	query.snapshot = snapshot;
@@ -85,17 +85,17 @@ static bool begin_request(struct bw_query *query, struct endpoints *ends, struct
 	return true;
 }
 
-struct bw_verdict bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
-				   const struct bw_request *request,
-				   enum bloomwall_seen_in seen_in)
+const struct bw_list *bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
+				       const struct bw_request *request,
+				       enum bloomwall_seen_in seen_in)
 {
-	struct endpoints ends;
-	struct bw_query query;
+	struct endpoints ends __uninitialized;
+	struct bw_query query __uninitialized;
 
 	if (!begin_request(&query, &ends, bw, packet, request))
-		return bw_verdict_of(NULL);
+		return NULL;
 	query.seen_in = seen_in;
-	return bw_verdict_of(bw_query_decide(&query, hit));
+	return bw_query_decide(&query, hit);
 }
 
 bool bw_wants_url(struct bw_net *bw, const struct bw_request *host)

@@ -8,21 +8,13 @@
 #include "match.h"
 #include "packet.h"
 
-/* Weaker than every action. */
-#define BW_UNLISTED __BLOOMWALL_ACTION_COUNT
-
-struct bw_verdict {
-	enum bloomwall_action action;
-	u32 mark, mask;
-};
-
 /* The list that decides on the address that the stage is about, or NULL. */
 const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
 				       const struct bw_packet *packet, enum bw_stage stage);
 
-struct bw_verdict bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
-				   const struct bw_request *request,
-				   enum bloomwall_seen_in seen_in);
+const struct bw_list *bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
+				       const struct bw_request *request,
+				       enum bloomwall_seen_in seen_in);
 
 /* False if no URL is listed on that host, so that its bare name gets the same verdict. */
 bool bw_wants_url(struct bw_net *bw, const struct bw_request *host);
@@ -31,18 +23,9 @@ bool bw_wants_url(struct bw_net *bw, const struct bw_request *host);
 bool bw_may_resolve_below(struct bw_net *bw, struct bw_packet *packet,
 			  const struct bw_request *name);
 
-static inline struct bw_verdict bw_verdict_of(const struct bw_list *list)
+static inline void bw_apply_mark(struct sk_buff *skb, const struct bw_list *list)
 {
-	if (!list)
-		return (struct bw_verdict){ BW_UNLISTED };
-	return (struct bw_verdict){ list->settings->action,
-				    list->settings->mark & list->settings->mask,
-				    list->settings->mask };
-}
-
-static inline void bw_apply_mark(struct sk_buff *skb, struct bw_verdict verdict)
-{
-	skb->mark = (skb->mark & ~verdict.mask) | verdict.mark;
+	skb->mark = (skb->mark & ~list->settings->mask) | (list->settings->mark & list->settings->mask);
 }
 
 #endif

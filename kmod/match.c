@@ -24,7 +24,9 @@ bool bw_query_begin(struct bw_query *query)
 		bw_ipv6_index_lists(snapshot->ipv6, item->v6, candidates);
 	}
 
-	query->added = (struct bw_added_cover){};
+	query->added.slots[0] = (struct bw_slots){};
+	query->added.slots[1] = (struct bw_slots){};
+	query->added.found = NULL;
 	if (snapshot->added[item->kind])
 		bw_added_lookup(snapshot->added[item->kind], snapshot->generation, item,
 				&query->added);

@@ -11,7 +11,7 @@
 /* Nearly every host: up to 63 bytes of letters, digits, '-' and '_', in labels. Otherwise 0. */
 static u32 reverse_clean(const u8 *text, u32 len, u8 *to)
 {
-	u8 lowered[BW_LABEL_MAX + 1 + 8];
+	u8 lowered[BW_LABEL_MAX + 1 + 8] __uninitialized;
 	u64 dots = 0, good = BW_TOPS;
 	u32 at, end, out = 0;
 
@@ -31,7 +31,7 @@ static u32 reverse_clean(const u8 *text, u32 len, u8 *to)
 		u32 start = fls64(dots);
 
 		for (at = 0; at < end - start; at += 8)
-			memcpy(to + out + at, lowered + start + at, 8);
+			put_unaligned_le64(get_unaligned_le64(lowered + start + at), to + out + at);
 		out += end - start;
 		to[out++] = '.';
 		if (!start)
@@ -169,7 +169,7 @@ static u32 bracketed(const u8 *text, size_t len, u8 *to)
 	return close_bracket(to, bw_ip6_write(address, to + 1));
 }
 
-static u32 any_host(const u8 *text, size_t len, u8 *to)
+static noinline u32 any_host(const u8 *text, size_t len, u8 *to)
 {
 	size_t start = len;
 	const u8 *port;

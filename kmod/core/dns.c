@@ -126,7 +126,7 @@ enum bw_progress bw_dns_read_datagram(struct bw_reader *reader, struct bw_span q
 				      struct bw_span *blocked)
 {
 	const u8 *header = query.at;
-	struct question question;
+	struct question question __uninitialized;
 	u32 questions;
 
 	if (bw_span_skip(&query, BW_DNS_HEADER) < BW_DNS_HEADER)

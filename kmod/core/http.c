@@ -45,8 +45,9 @@ static __always_inline bool take_prefix(struct bw_span *text, const char *prefix
 
 	if (bw_span_len(*text) < len)
 		return false;
+#pragma GCC unroll 20
 	for (at = 0; at < len; at++)
-		if (bw_lower(text->at[at]) != prefix[at])
+		if ((text->at[at] | (prefix[at] >= 'a' ? 0x20 : 0)) != prefix[at])
 			return false;
 	text->at += len;
 	return true;
@@ -137,7 +138,7 @@ static enum bw_progress judge(const struct reading *reading, u32 host_len, struc
 	return reader->blocks(reader) ? BW_READ_BLOCKED : BW_READ_ON;
 }
 
-static enum bw_progress take_request_line(struct reading *reading, struct bw_span line)
+static noinline enum bw_progress take_request_line(struct reading *reading, struct bw_span line)
 {
 	struct bw_span version, target, host;
 	struct bw_http *http = reading->http;
@@ -163,7 +164,7 @@ static enum bw_progress take_request_line(struct reading *reading, struct bw_spa
 }
 
 /* Only the first Host header goes with the path, or the work would be quadratic. */
-static enum bw_progress take_host(struct reading *reading, struct bw_span value)
+static noinline enum bw_progress take_host(struct reading *reading, struct bw_span value)
 {
 	u8 *key = reading->reader->room, *other = key + BW_HOST_ROOM;
 	u32 len = write_host(trimmed(value), key);
@@ -230,7 +231,7 @@ static bool is_blank(struct bw_span line)
 	return line.at == line.end || (bw_span_len(line) == 1 && *line.at == '\r');
 }
 
-static enum bw_progress take_header(struct reading *reading, struct bw_span line)
+static __always_inline enum bw_progress take_header(struct reading *reading, struct bw_span line)
 {
 	if (is_blank(line))
 		return end_head(reading);
@@ -256,7 +257,7 @@ static enum bw_progress take_chunk_size(struct reading *reading, struct bw_span 
 }
 
 /* line lacks its LF. */
-static enum bw_progress take_line(struct reading *reading, struct bw_span line)
+static __always_inline enum bw_progress take_line(struct reading *reading, struct bw_span line)
 {
 	switch (reading->http->line) {
 	case HEADER:
@@ -291,7 +292,8 @@ static bool keep_target(struct reading *reading)
 }
 
 /* The slow way, for a line that is cut or that follows a cut. */
-static enum bw_progress gather_line(struct reading *reading, struct bw_span piece, bool ends)
+static noinline enum bw_progress gather_line(struct reading *reading, struct bw_span piece,
+					     bool ends)
 {
 	struct bw_buffer *kept = &reading->place->kept;
 	enum bw_progress progress;

@@ -4,7 +4,7 @@
 
 /*
  * The summary has this many bits for each range, rounded up to a power of two. A small one can be
- * generous, and stops 49 of 50 unlisted addresses; a large one stops 6 of 7 or more.
+ * generous, and stops 49 of 50 unlisted addresses or more; a large one at least 6 of 7.
  */
 #define SMALL_BITS_PER_RANGE 48
 #define LARGE_BITS_PER_RANGE 6
@@ -36,18 +36,36 @@ static void set_bits_between(u32 *words, u32 first, u32 last)
 	words[last / 32] |= mask & (U32_MAX >> (31 - last % 32));
 }
 
+static void summarise_piece(struct bw_ipv4_index *index, struct bw_range4 piece)
+{
+	u32 first = piece.first >> index->shift, last = piece.last >> index->shift;
+
+	if (index->second_shift)
+		set_bits_between(index->summary, first, last);
+	else if (piece.first == piece.last)
+		index->summary[first / 32] |= BIT(first % 32) | BIT(piece.first % 32);
+	else
+		set_bits_between(index->summary, first & ~31, last | 31);
+}
+
+/* A single address takes one place, and any longer range more. */
+static bool is_mostly_single(const struct bw_ipv4_set *set)
+{
+	return bw_ipv4_places(set) <= (u64)bw_ipv4_ranges(set) * 33 / 32;
+}
+
 static int summarise(struct bw_ipv4_index *index)
 {
 	struct bw_ipv4_walk walk = { .set = index->merged.all };
 	struct bw_range4 piece;
 
 	index->shift = summary_shift(bw_ipv4_ranges(index->merged.all));
+	index->second_shift = is_mostly_single(index->merged.all) ? 0 : index->shift;
 	index->summary = bw_alloc(summary_size(index));
 	if (!index->summary)
 		return -ENOMEM;
 	for (u32 steps = 1; bw_ipv4_step(&walk, &piece); steps++) {
-		set_bits_between(index->summary, piece.first >> index->shift,
-				 piece.last >> index->shift);
+		summarise_piece(index, piece);
 		if (!(steps % 4096))
 			cond_resched();
 	}

@@ -7,9 +7,13 @@
 #include "core/merged.h"
 
 struct bw_ipv4_index {
-	/* One bit for each block of 2^shift addresses, clear if none of them is listed. */
+	/*
+	 * One bit for each block of 2^shift addresses, clear if none of them is listed. Where nearly
+	 * all entries are single addresses, each also sets the bit of that word which its lowest five
+	 * bits name. That halves what gets past, and second_shift is then 0, and otherwise shift.
+	 */
 	u32 *summary;
-	unsigned int shift;
+	unsigned int shift, second_shift;
 	struct bw_merged merged;
 };
 
@@ -28,9 +32,9 @@ size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index);
 /* Whether any of the sets holds the address. */
 static inline bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address)
 {
-	u32 block = address >> index->shift;
+	u32 block = address >> index->shift, word = index->summary[block / 32];
 
-	return unlikely(index->summary[block / 32] >> block % 32 & 1) &&
+	return unlikely(word >> block % 32 & word >> (address >> index->second_shift) % 32 & 1) &&
 	       bw_ipv4_has(index->merged.all, address);
 }
 

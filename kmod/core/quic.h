@@ -39,9 +39,10 @@ enum bw_opened {
 /* The version that a datagram's first bytes show, or 0 if they are no long header. */
 static inline u32 bw_quic_version(struct bw_span peek)
 {
-	if (bw_span_len(peek) < BW_QUIC_PEEK || !(*peek.at & 0x80))
+	if (bw_span_len(peek) < BW_QUIC_PEEK)
 		return 0;
-	return get_unaligned_be32(peek.at + 1);
+	/* In other protocols the first bit is random, and a branch on it would be mispredicted. */
+	return get_unaligned_be32(peek.at + 1) * (*peek.at >> 7);
 }
 
 static inline bool bw_quic_is_known(u32 version)

@@ -8,6 +8,7 @@ from .report import table
 MEBIBYTES = 32
 BOUND, INPUT = f"{MEBIBYTES}M", 10 * MEBIBYTES << 20
 SORT = f"sort -S {BOUND}"
+HALF = f"sort -uS {MEBIBYTES // 2}M"  # two of them run at once
 GREP = r"grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'"
 
 
@@ -29,7 +30,7 @@ with scratch() as directory:
     make(directory, "b", "urls", 2_000_000)
     top = row(directory, "`top`", "top log", f"{GREP} log | {SORT} | uniq -c | {SORT} -rn | head",
               5, lambda ours, peer: ours[::2] == peer[1::2] and ours[1::2] == peer[::2])
-    both = row(directory, "`intersect`", "intersect a b", f"comm -12 <({SORT} -u a) <({SORT} -u b)",
+    both = row(directory, "`intersect`", "intersect a b", f"comm -12 <({HALF} a) <({HALF} b)",
                1, lambda ours, peer: ours and sorted(ours) == peer)
     print(table(f"{INPUT >> 20} MiB of input in {MEBIBYTES} MiB",
                 "Work | bloomwall, s | MiB | Pipeline, s | Faster by | Target", [top, both]),

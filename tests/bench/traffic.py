@@ -9,6 +9,7 @@ SYN, RST, DATA = 0x02, 0x04, 0x18
 SERVER = bytes([10, 0, 0, 1])
 CONNECTIONS = 256
 PACKETS = 1 << 20
+FINISHED = b"\x14\3\3\0\1\1\x17\3\3\0\x45" + bytes(0x45)  # how a TLS 1.3 client ends its handshake
 LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
 
 
@@ -127,5 +128,7 @@ def bulk(kind):
             asked = REQUESTS[kind][1](b"download.example")
             packet = connection.reply(data, asked)
             prelude += [*connection.reopen(), connection.segment(asked)]
+            if kind == "tls":
+                prelude.append(connection.segment(FINISHED, seq=1001 + len(asked)))
         templates.append((packet, len(packet) - len(data)))
     return forwarded(templates, rng.randbytes(4 * PACKETS), prelude)

@@ -130,7 +130,13 @@ static bool before(const struct run *a, const struct run *b)
 {
 	if (!bw_ip6_equal(a->head, b->head))
 		return bw_ip6_less(a->head, b->head);
-	return bw_key_compare(a->code, b->code) < 0;
+	for (u32 at = sizeof(a->head); at < min(a->code.len, b->code.len); at += sizeof(u64)) {
+		u64 left = head_word(a->code, at), right = head_word(b->code, at);
+
+		if (left != right)
+			return left < right;
+	}
+	return a->code.len < b->code.len;
 }
 
 /* Puts a run in the heap, at a free place or above it. */
@@ -221,7 +227,7 @@ int bw_merger_next(struct bw_merger *merger, struct bw_key *code, u64 *count)
 		if (advance_first(merger))
 			return -1;
 	} while (merger->live && bw_ip6_equal((*first)->head, head) &&
-		 !bw_key_compare((*first)->code, *code));
+		 (*first)->code.len == code->len && !bw_key_compare((*first)->code, *code));
 	return 1;
 }
 

@@ -25,6 +25,7 @@
 #define U32_MAX 0xffffffffU
 #define U64_MAX 0xffffffffffffffffULL
 
+#define __uninitialized
 #define __aligned(bytes) __attribute__((aligned(bytes)))
 #define __packed __attribute__((packed))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
