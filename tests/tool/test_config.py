@@ -22,6 +22,11 @@ class Config(Case):
             "  [.] # why\n; note\nmatch = inbound # why\ninvert = yes\nsource = /far.txt"),
             {"ads": [url, f"{self.tmp.resolve()}/near.txt"], ".": ["/far.txt"]})
 
+    def test_the_configuration_of_each_release_is_read(self):
+        self.assertEqual(self.sources((ROOT / "tests/samples/bloomwall-1.conf").read_text()),
+                         {"ads": ["https://feeds.example/a", f"{self.tmp.resolve()}/near.txt"],
+                          "ssh": ["/far.txt"], "b": ["/b"]})
+
     def test_an_error_gives_its_line_once(self):
         for text, line, words in (
                 ("source = /a\n", 1, "needs a section"),
