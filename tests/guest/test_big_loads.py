@@ -31,8 +31,9 @@ def names():
         yield nl.KEYS, records.replace(b"@@@@@", b"%05d" % number)
 
 
-def endless_urls():
+def endless_urls(available):
     for number in itertools.count():
+        available.append(meminfo("MemAvailable"))
         yield nl.KEYS, b"".join(nl.record(b"example.a.\2%08d%d" % (number, n) + b"x" * 8000)
                                 for n in range(7))
 
@@ -55,12 +56,12 @@ class BigLoads(RouterCase):
     @also_on_debug
     def test_load_that_cannot_fit(self):
         self.kernel.load("a", ["203.0.113.7"])
-        kills = oom_kills()
+        kills, reserve, available = oom_kills(), meminfo("MemTotal") // 16, []
         # Leave a little more than the module keeps in reserve, so that the end comes soon.
         ballast = self.enterContext(open(os.memfd_create("ballast")))
-        os.posix_fallocate(ballast.fileno(), 0,
-                           meminfo("MemAvailable") - meminfo("MemTotal") // 16 - (8 << 20))
-        self.assertEqual(outcome(self.kernel.change, "a", LOAD, endless_urls()), "ENOMEM")
+        os.posix_fallocate(ballast.fileno(), 0, meminfo("MemAvailable") - reserve - (8 << 20))
+        self.assertEqual(outcome(self.kernel.change, "a", LOAD, endless_urls(available)), "ENOMEM")
+        self.assertGreater(min(available), reserve // 2)
         self.assertEqual(oom_kills(), kills)
         self.assertEqual(self.router.fate(Packet("203.0.113.7", "198.51.100.1")), "silent")
         self.assertEqual(self.router.fate(Packet("203.0.113.8", "198.51.100.1")), "passed")
