@@ -62,7 +62,7 @@ class SystemCase(Case):
         self.assertEqual(neighbour().ping(HERE, source=INNOCENT), "ok")
         for source in (FED, BANNED):
             self.assertEqual(neighbour().ping(HERE, source=source, timeout=SILENCE), "timeout")
-        self.assertEqual(dns(INNOCENT, "ads.example"), "NXDOMAIN")
+        self.assertEqual(dns(INNOCENT, "ads.example"), "NODATA")
         self.assertEqual(dns(INNOCENT, "news.example"), "ok")
 
     def assert_nothing_blocks(self):
