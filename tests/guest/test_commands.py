@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import TOOL, one_stock_kernel, run, tool, tool_json, wait_for
 from harness.clients import dns_question
 from harness.guest import ModuleCase, RouterCase, install_module, module_loaded, rmmod
-from harness.lists import BLOCKED, MIXED, UNLISTED, verdicts
+from harness.lists import BLOCKED, MIXED, STORED, UNLISTED, verdicts
 from harness.network import LISTED, PUBLIC_CLIENT, TWIN
 from harness.packets import UDP, ip, sealed, udp
 from harness.router import Packet
@@ -32,7 +32,7 @@ class Lists(RouterCase):
         self.router.load("list", MIXED)
         self.assert_mixed()
         dump = self.router.tool("dump", "list").stdout.split()
-        self.assertCountEqual(dump, ["192.0.2.0/25", "192.0.2.192/26", *MIXED[1:]])
+        self.assertCountEqual(dump, STORED)
         self.router.tool("unload", "list")
         self.router.tool("add", "list", "-", input="\n".join(dump))
         self.assert_mixed()

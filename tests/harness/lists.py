@@ -148,6 +148,8 @@ Added;Domain;Reference
 MIXED = ["192.0.2.0/24", "198.51.100.77", "2001:db8::1", "2001:db8:1::/48", "ads.example",
          "=exact.example", "http://host.example/dir", "http://shop.example/page?id=7",
          "@@192.0.2.128/26", "@@good.ads.example"]
+# In the kernel and in a compiled file, excepted addresses are cut out of the prefixes.
+STORED = ["192.0.2.0/25", "192.0.2.192/26", *MIXED[1:]]
 BLOCKED = ["192.0.2.1", "198.51.100.77", "2001:db8::1", "2001:db8:1::9", "www.ads.example",
            "exact.example", "http://www.host.example/dir/page?q", "http://shop.example/page?id=7"]
 UNLISTED = ["192.0.2.129", "198.51.100.78", "2001:db8::2", "notads.example", "good.ads.example",

@@ -7,7 +7,7 @@ import subprocess
 import zlib
 
 from harness import ROOT, TOOL, Case, helper, peak_memory, run, tool
-from harness.lists import BLOCKED, MIXED, UNLISTED, verdicts
+from harness.lists import BLOCKED, MIXED, STORED, UNLISTED, verdicts
 
 SAMPLES = ROOT / "tests/samples"
 APPROXIMATE = ("--approximate", "1e-9")
@@ -38,7 +38,7 @@ class Compiled(Case):
             self.assertTrue(paths)
             for path in paths:
                 self.assert_answers(path)
-        self.assertCountEqual(tool("merge", SAMPLES / "exact-1.bwl").stdout.split(), MIXED)
+        self.assertCountEqual(tool("merge", SAMPLES / "exact-1.bwl").stdout.split(), STORED)
 
     def test_the_columns_and_status_of_check(self):
         path = self.compile(MIXED)
@@ -52,7 +52,7 @@ class Compiled(Case):
                          "http://x.example/\\x09\\x1b\tunlisted\t-\t-\n")
 
     def test_an_exact_file_keeps_its_entries_and_an_approximate_one_says_it_cannot(self):
-        entries = MIXED + [f"host{number}.example" for number in range(20_000)]
+        entries = STORED + [f"host{number}.example" for number in range(20_000)]
         first = self.compile(entries).read_bytes()
         self.assertEqual(self.compile(entries[::-1]).read_bytes(), first)
         self.assertCountEqual(tool("merge", "-", input=first).stdout.split(), entries)
