@@ -196,7 +196,8 @@ static void free_list(const struct bw_list *list, struct bw_snapshot *published,
 		bw_loaded_put(list->loaded);
 	if (retired(list->settings, kept->settings, since))
 		kfree(list->settings);
-	if (retired((__force void *)list->hits, (__force void *)kept->hits, since))
+	/* A per-CPU pointer is of another address space. */
+	if (list->hits != kept->hits && retired(list, kept, since))
 		free_percpu(list->hits);
 }
 
