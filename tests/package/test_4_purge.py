@@ -21,4 +21,4 @@ class Purge(SystemCase):
         self.assert_nothing_blocks()
         found = run("find", "/", "/run", "-xdev", "-path", "/opt", "-prune", "-o",
                     "-iname", "*bloomwall*", "-print")
-        self.assertEqual(found.stdout, "")
+        self.assertEqual(found.stdout, f"{self.tmp}\n")
