@@ -82,10 +82,17 @@ void bw_flow_key(const struct bw_flows *flows, const struct bw_packet *packet,
 	else
 		key_ipv6(key, packet);
 	key->words[0] = (u64)(tag | ipv4) << 32 | (key->side ? ports : ror32(ports, 16));
-	key->ports = ports;
 	key->quic = id;
 	key->hash = ipv4 ? hsiphash(key->words, 2 * sizeof(u64), &flows->secret) :
 			   hsiphash(key->words, sizeof(key->words), &flows->secret);
+}
+
+/* The ports of the packet that the key was made from. */
+static u32 ports_of(const struct bw_flow_key *key)
+{
+	u32 ports = key->words[0];
+
+	return key->side ? ports : ror32(ports, 16);
 }
 
 static struct hlist_head *lock_bucket(struct bw_flows *flows, u32 hash)
@@ -175,14 +182,14 @@ struct bw_flow *bw_flow_add(struct bw_flows *flows, const struct bw_flow_key *ke
 		return NULL;
 	}
 	hlist_add_head(&flow->chain, &flows->buckets[key->hash & flows->mask]);
-	atomic_inc(bw_flow_clients(flows, key->ports));
+	atomic_inc(bw_flow_clients(flows, ports_of(key)));
 	return flow;
 }
 
 void bw_flow_remove(struct bw_flows *flows, struct bw_flow *flow)
 {
 	hlist_del(&flow->chain);
-	atomic_dec(bw_flow_clients(flows, flow->key.ports));
+	atomic_dec(bw_flow_clients(flows, ports_of(&flow->key)));
 	strike_off(flows, flow);
 	if (flow->key.quic)
 		bw_quic_finish(&flow->quic, &flows->heap);

@@ -21,7 +21,6 @@
 struct bw_flow_key {
 	u64 words[5];
 	u32 hash;
-	u32 ports;	/* as in the packet that it was made from */
 	bool side;
 	bool quic;
 };
