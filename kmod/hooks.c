@@ -14,7 +14,6 @@
 #include <net/ip6_route.h>
 #include <net/route.h>
 
-#include "core/ipv4_index.h"
 #include "core/ipv6_index.h"
 #include "inspect.h"
 #include "judge.h"
@@ -22,7 +21,12 @@
 
 enum side { SOURCE, DESTINATION };
 
-/* False for nearly every address that no list matches. This is all that most packets cost. */
+static __always_inline u32 address4(const struct sk_buff *skb, enum side side)
+{
+	return ntohl(side == SOURCE ? ip_hdr(skb)->saddr : ip_hdr(skb)->daddr);
+}
+
+/* False for nearly every address that no list matches. */
 static __always_inline bool suspect(const struct bw_snapshot *snapshot, const struct sk_buff *skb,
 				    enum bw_kind kind, enum side side)
 {
@@ -33,7 +37,7 @@ static __always_inline bool suspect(const struct bw_snapshot *snapshot, const st
 	if (unlikely(snapshot->any_unindexed[kind]))
 		return true;
 	if (kind == BW_IPV4) {
-		v4 = ntohl(side == SOURCE ? ip_hdr(skb)->saddr : ip_hdr(skb)->daddr);
+		v4 = address4(skb, side);
 		return (snapshot->ipv4 && bw_ipv4_index_has(snapshot->ipv4, v4)) ||
 		       (added && bw_added_suspects4(added, v4));
 	}
@@ -61,11 +65,11 @@ static noinline const struct bw_list *judge(const struct bw_snapshot *snapshot,
 					    struct sk_buff *skb, const struct nf_hook_state *state,
 					    enum bw_stage stage)
 {
-	struct bw_packet packet = { .skb = skb, .state = state };
+	struct bw_packet packet;
 
 	if (on_loopback(skb, state) || bw_is_own_reply(skb))
 		return NULL;
-	bw_packet_parse(&packet);
+	bw_packet_parse(&packet, skb, state);
 	return packet.neighbour_discovery ? NULL : bw_judge_address(snapshot, &packet, stage);
 }
 
@@ -102,25 +106,34 @@ static noinline unsigned int judge_arrival(const struct bw_snapshot *snapshot, s
 	return NF_ACCEPT;
 }
 
-static __always_inline unsigned int arrive(struct bw_net *bw, struct sk_buff *skb,
+static __always_inline unsigned int arrive(const struct bw_snapshot *snapshot, struct sk_buff *skb,
 					   const struct nf_hook_state *state, enum bw_kind kind)
 {
-	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
-
 	if (unlikely(suspect(snapshot, skb, kind, SOURCE)) ||
 	    (unlikely(snapshot->marks) && suspect(snapshot, skb, kind, DESTINATION)))
 		return judge_arrival(snapshot, skb, state);
 	return NF_ACCEPT;
 }
 
-static unsigned int arrive4(void *bw, struct sk_buff *skb, const struct nf_hook_state *state)
+static noinline unsigned int arrive4_slowly(const struct bw_snapshot *snapshot, struct sk_buff *skb,
+					    const struct nf_hook_state *state)
 {
-	return arrive(bw, skb, state, BW_IPV4);
+	return arrive(snapshot, skb, state, BW_IPV4);
 }
 
-static unsigned int arrive6(void *bw, struct sk_buff *skb, const struct nf_hook_state *state)
+/* This is all that most packets cost. It calls nothing that returns, so it saves no register. */
+static unsigned int arrive4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	return arrive(bw, skb, state, BW_IPV6);
+	const struct bw_snapshot *snapshot = rcu_dereference(((struct bw_net *)priv)->snapshot);
+
+	if (likely(bw_snapshot_clears(snapshot, address4(skb, SOURCE))))
+		return NF_ACCEPT;
+	return arrive4_slowly(snapshot, skb, state);
+}
+
+static unsigned int arrive6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	return arrive(rcu_dereference(((struct bw_net *)priv)->snapshot), skb, state, BW_IPV6);
 }
 
 static unsigned int mark_own(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -145,25 +158,11 @@ static unsigned int mark_own(void *priv, struct sk_buff *skb, const struct nf_ho
 	return err ? NF_DROP_ERR(err) : NF_ACCEPT;
 }
 
-static bool late_source_blocked(const struct bw_snapshot *snapshot, struct sk_buff *skb,
-				const struct nf_hook_state *state)
+static noinline bool late_source_blocked(const struct bw_snapshot *snapshot, struct sk_buff *skb,
+					 const struct nf_hook_state *state)
 {
-	return unlikely(snapshot->judges_late) && state->in &&
-	       suspect(snapshot, skb, kind_of(state), SOURCE) &&
+	return state->in && suspect(snapshot, skb, kind_of(state), SOURCE) &&
 	       bw_list_blocks(judge(snapshot, skb, state, BW_LATE_SOURCE));
-}
-
-static unsigned int inspect(struct bw_net *bw, struct sk_buff *skb,
-			    const struct nf_hook_state *state)
-{
-	struct bw_packet packet __uninitialized;
-
-	if (bw_is_own_reply(skb))
-		return NF_ACCEPT;
-	packet.skb = skb;
-	packet.state = state;
-	bw_packet_parse(&packet);
-	return bw_inspect(bw, &packet);
 }
 
 /* Between a destination that is blocked and a name that is dropped, the stronger action decides. */
@@ -171,10 +170,10 @@ static noinline unsigned int refuse(struct bw_net *bw, const struct bw_snapshot 
 				    const struct bw_list *list, struct sk_buff *skb,
 				    const struct nf_hook_state *state)
 {
-	struct bw_packet packet = { .skb = skb, .state = state };
+	struct bw_packet packet;
 	bool silent;
 
-	bw_packet_parse(&packet);
+	bw_packet_parse(&packet, skb, state);
 	silent = snapshot->holds[BW_KEY] && bw_dropped_by_name(bw, &packet);
 	if (!silent && list->settings->action == BLOOMWALL_BLOCK)
 		bw_reject(&packet);
@@ -186,28 +185,58 @@ static unsigned int deliver(void *priv, struct sk_buff *skb, const struct nf_hoo
 	struct bw_net *bw = priv;
 	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
 
-	if (late_source_blocked(snapshot, skb, state))
+	if (unlikely(snapshot->judges_late) && late_source_blocked(snapshot, skb, state))
 		return NF_DROP;
-	return snapshot->holds[BW_KEY] ? inspect(bw, skb, state) : NF_ACCEPT;
+	return snapshot->holds[BW_KEY] ? bw_inspect(bw, skb, state) : NF_ACCEPT;
 }
 
-static unsigned int leave(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+/* What this machine sends itself is inspected when it is delivered. */
+static noinline unsigned int inspect_own(struct bw_net *bw, struct sk_buff *skb,
+					 const struct nf_hook_state *state)
 {
-	struct bw_net *bw = priv;
-	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
+	return on_loopback(skb, state) ? NF_ACCEPT : bw_inspect(bw, skb, state);
+}
+
+static __always_inline unsigned int let_leave(struct bw_net *bw, const struct bw_snapshot *snapshot,
+					      struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	if (!snapshot->holds[BW_KEY])
+		return NF_ACCEPT;
+	return state->in ? bw_inspect(bw, skb, state) : inspect_own(bw, skb, state);
+}
+
+static noinline unsigned int leave_slowly(struct bw_net *bw, struct sk_buff *skb,
+					  const struct nf_hook_state *state,
+					  const struct bw_snapshot *snapshot)
+{
 	const struct bw_list *list;
 
-	if (late_source_blocked(snapshot, skb, state))
+	if (unlikely(snapshot->judges_late) && late_source_blocked(snapshot, skb, state))
 		return NF_DROP;
 	if (unlikely(suspect(snapshot, skb, kind_of(state), DESTINATION))) {
 		list = judge(snapshot, skb, state, BW_DESTINATION);
 		if (bw_list_blocks(list))
 			return refuse(bw, snapshot, list, skb, state);
 	}
-	/* What this machine sends itself is inspected when it is delivered. */
-	if (!snapshot->holds[BW_KEY] || (!state->in && on_loopback(skb, state)))
-		return NF_ACCEPT;
-	return inspect(bw, skb, state);
+	return let_leave(bw, snapshot, skb, state);
+}
+
+static unsigned int leave4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct bw_net *bw = priv;
+	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
+
+	if (likely(!snapshot->holds[BW_IPV4] ||
+		   bw_snapshot_clears(snapshot, address4(skb, DESTINATION))))
+		return let_leave(bw, snapshot, skb, state);
+	return leave_slowly(bw, skb, state, snapshot);
+}
+
+static unsigned int leave6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct bw_net *bw = priv;
+
+	return leave_slowly(bw, skb, state, rcu_dereference(bw->snapshot));
 }
 
 enum need {
@@ -230,9 +259,9 @@ static const struct {
 } places[BW_HOOKS_PER_FAMILY] = {
 	{ { arrive4, arrive6 },	  NF_INET_PRE_ROUTING, FIRST,	      ADDRESSES },
 	{ { deliver, deliver },	  NF_INET_LOCAL_IN,    LAST,	      NAMES | LATE_SOURCES },
-	{ { leave, leave },	  NF_INET_FORWARD,     LAST,	      ADDRESSES | NAMES },
+	{ { leave4, leave6 },	  NF_INET_FORWARD,     LAST,	      ADDRESSES | NAMES },
 	{ { mark_own, mark_own }, NF_INET_LOCAL_OUT,   BEFORE_MANGLE, MARKS },
-	{ { leave, leave },	  NF_INET_LOCAL_OUT,   LAST,	      ADDRESSES | NAMES },
+	{ { leave4, leave6 },	  NF_INET_LOCAL_OUT,   LAST,	      ADDRESSES | NAMES },
 };
 
 static bool needed(const struct bw_snapshot *snapshot, unsigned int hook)

@@ -3,9 +3,10 @@
 #include <linux/local_lock.h>
 #include <linux/slab.h>
 
+#include "bulk.h"
 #include "inspect.h"
-#include "inspection.h"
 #include "judge.h"
+#include "reply.h"
 
 struct scratch {
 	u8 room[BW_READER_ROOM];
@@ -66,8 +67,10 @@ static bool blocks(struct bw_reader *reader)
 	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
 	const struct bw_list *list;
 
+	if (likely(!bw_suspects_request(in->bw, &reader->request)))
+		return false;
 	list = bw_judge_request(in->bw, in->packet, &reader->request, reader->seen_in);
-	if (likely(!list))
+	if (!list)
 		return false;
 	if (list->settings->action == BLOOMWALL_MARK)
 		bw_apply_mark(in->packet->skb, list);
@@ -149,9 +152,9 @@ bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow)
 	return false;
 }
 
-unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet)
+static __always_inline unsigned int inspect(struct bw_net *bw, struct bw_packet *packet)
 {
-	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP)
+	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP && !packet->hidden)
 		return NF_ACCEPT;
 	if (unlikely(packet->fragment || !packet->has_ports)) {
 		bw_count(bw, packet->fragment ? BW_FRAGMENT : BW_MALFORMED_PACKET);
@@ -161,11 +164,19 @@ unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet)
 						 bw_inspect_udp(bw, packet);
 }
 
+unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct bw_packet packet __uninitialized;
+
+	bw_packet_parse(&packet, skb, state);
+	return bw_is_bulk(bw, &packet) || bw_is_own_reply(skb) ? NF_ACCEPT : inspect(bw, &packet);
+}
+
 bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet)
 {
 	/* A connection that is refused needs no record. */
 	if (packet->tcp_syn && !bw_payload_len(packet))
 		return false;
 	packet->refused = true;
-	return bw_inspect(bw, packet) == NF_DROP;
+	return !bw_is_bulk(bw, packet) && inspect(bw, packet) == NF_DROP;
 }

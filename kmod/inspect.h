@@ -20,10 +20,10 @@ void bw_inspector_free(struct bw_inspector *inspector);
 size_t bw_inspector_bytes(const struct bw_inspector *inspector);
 
 /*
- * Under RCU, once for each parsed packet. Returns the hook's verdict: with NF_ACCEPT the packet may
+ * Under RCU, once for each packet. Returns the hook's verdict: with NF_ACCEPT the packet may
  * have been rewritten, and with NF_STOLEN it is gone.
  */
-unsigned int bw_inspect(struct bw_net *bw, struct bw_packet *packet);
+unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state);
 
 /*
  * Instead of that, for a packet whose destination is blocked: log lists still count its names,

@@ -191,7 +191,7 @@ static struct bw_flow *start(struct segment *segment, struct bw_flow *flow)
 	return flow;
 }
 
-static noinline unsigned int inspect_segment(struct bw_net *bw, struct bw_packet *packet)
+unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
 {
 	struct bw_flows *flows = &bw->inspector->flows;
 	struct segment segment __uninitialized;
@@ -221,29 +221,4 @@ static noinline unsigned int inspect_segment(struct bw_net *bw, struct bw_packet
 	if (!blocked || (!segment.in.silent && bw_reset_both(packet, segment.reset_at)))
 		return NF_ACCEPT;
 	return NF_DROP;
-}
-
-/* Whether a request or an answer could start here: with three capitals, a handshake, or as DNS. */
-static bool may_start_message(const struct bw_packet *packet)
-{
-	u8 buffer[sizeof(u32)];
-	struct bw_span start = bw_view(packet, packet->payload,
-				       min_t(u32, bw_payload_len(packet), sizeof(buffer)), buffer);
-	u32 word;
-
-	if (bw_span_len(start) < sizeof(word) || packet->sport == BW_DNS_PORT ||
-	    bw_to_dns_port(packet))
-		return true;
-	word = get_unaligned_be32(start.at);
-	return (word & 0xe0e0e000) == 0x40404000 || word >> 16 == (BW_TLS_HANDSHAKE << 8 | 3);
-}
-
-/* Bulk data stops here, unless a client that is being followed may have sent it. */
-unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
-{
-	if (packet->tcp_syn || packet->tcp_flags & (TCPHDR_FIN | TCPHDR_RST) ||
-	    (bw_payload_len(packet) && (bw_flows_may_have_client(&bw->inspector->flows, packet) ||
-					may_start_message(packet))))
-		return inspect_segment(bw, packet);
-	return NF_ACCEPT;
 }

@@ -11,7 +11,6 @@
 
 #define BATCH_MAX 128			/* datagrams: the most that GSO and GRO make */
 #define QUIC_SECONDS 30
-#define QUIC_DRAFTS 0xff0000		/* the first three bytes of their versions */
 #define QUIC_INITIAL_MIN 1200
 #define QUIC_UNIT 1500			/* a longer packet counts as several */
 #define DECRYPTIONS_PER_PACKET 64
@@ -188,7 +187,7 @@ static __always_inline bool read_datagram(struct bw_inspection *in, u32 offset, 
 		return read_quic(in, offset, len);
 	if (to_dns_port)
 		return read_dns(in, offset, len);
-	if (version >> 8 == QUIC_DRAFTS && len >= QUIC_INITIAL_MIN)
+	if (bw_quic_is_draft(version) && len >= QUIC_INITIAL_MIN)
 		bw_count(in->bw, BW_QUIC_VERSION);
 	return false;
 }

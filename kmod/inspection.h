@@ -53,19 +53,19 @@ static inline void bw_count(struct bw_net *bw, enum bw_cause cause)
 }
 
 /* The len bytes at offset, in buffer if need be. None, if the CPU cannot read them. */
-static inline struct bw_span bw_view(const struct bw_packet *packet, u32 offset, u32 len, u8 *buffer)
+static __always_inline struct bw_span bw_view(const struct bw_packet *packet, u32 offset, u32 len,
+					      u8 *buffer)
 {
-	const u8 *bytes = offset + len <= skb_headlen(packet->skb) ?
-			  packet->skb->data + offset : bw_packet_direct(packet, offset, len);
+	const u8 *bytes = bw_packet_direct(packet, offset, len);
 
-	if (bytes)
+	if (likely(bytes))
 		return (struct bw_span){ bytes, bytes + len };
 	return (struct bw_span){ buffer,
 				 buffer + (skb_copy_bits(packet->skb, offset, buffer, len) ? 0 : len) };
 }
 
 /* Before or after NAT. */
-static inline bool bw_to_dns_port(const struct bw_packet *packet)
+static __always_inline bool bw_to_dns_port(const struct bw_packet *packet)
 {
 #if IS_ENABLED(CONFIG_NF_NAT)
 	enum ip_conntrack_info info;

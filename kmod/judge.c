@@ -3,7 +3,6 @@
 #include <linux/ipv6.h>
 #include <net/dst.h>
 
-#include "core/key_index.h"
 #include "judge.h"
 
 /* What a query's origin points to. */
@@ -42,7 +41,8 @@ static void describe(struct bw_query *query, const struct bw_packet *packet,
 		.own = !packet->state->in || device->flags & IFF_LOOPBACK,
 	};
 	query->syn = packet->tcp_syn;
-	query->fragment = packet->fragment;
+	query->later_fragment = packet->fragment == BW_LATER_FRAGMENT;
+	query->hidden = packet->hidden;
 	query->ignore_pause = false;
 	query->packet = packet;
 }

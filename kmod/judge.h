@@ -5,12 +5,22 @@
 
 #include <linux/skbuff.h>
 
+#include "core/key_index.h"
 #include "match.h"
 #include "packet.h"
 
 /* The list that decides on the address that the stage is about, or NULL. */
 const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
 				       const struct bw_packet *packet, enum bw_stage stage);
+
+/* False for nearly every request that no list matches, at less cost than judging it. */
+static inline bool bw_suspects_request(struct bw_net *bw, const struct bw_request *request)
+{
+	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
+
+	return snapshot->any_unindexed[BW_KEY] || snapshot->added[BW_KEY] ||
+	       (snapshot->keys && bw_key_index_lanes(snapshot->keys, request));
+}
 
 const struct bw_list *bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
 				       const struct bw_request *request,

@@ -79,12 +79,11 @@ bool bw_query_matches(const struct bw_query *query, const struct bw_list *list)
 
 /*
  * A datagram shares the fate of its first fragment. So a later one is allowed if the first may have
- * been, and a first one that hides its ports and flags is matched by any other list that it may meet.
+ * been, and a packet that hides its ports and flags is matched by any other list that it may meet.
  */
 static bool takes_header_as_met(const struct bw_query *query, const struct bw_list *list)
 {
-	return query->fragment == (list->settings->action == BLOOMWALL_ALLOW ? BW_LATER_FRAGMENT :
-									       BW_TINY_FRAGMENT);
+	return list->settings->action == BLOOMWALL_ALLOW ? query->later_fragment : query->hidden;
 }
 
 static bool has_a_say(const struct bw_query *query, const struct bw_list *list)

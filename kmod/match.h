@@ -27,7 +27,8 @@ struct bw_query {
 	enum bw_stage stage;
 	struct bw_origin origin;
 	bool syn;
-	u8 fragment;		/* enum bw_fragment */
+	bool later_fragment;
+	bool hidden;		/* as in struct bw_packet */
 	bool ignore_pause;
 
 	/* For bw_watch_report(). */

@@ -4,7 +4,6 @@
 
 #include "added.h"
 #include "core/approx.h"
-#include "core/ipv4_index.h"
 #include "core/ipv6_index.h"
 #include "core/key_index.h"
 #include "snapshot.h"
@@ -174,6 +173,9 @@ int bw_snapshot_seal(struct bw_snapshot *draft, const struct bw_snapshot *old,
 	find_members(old, &members[1]);
 	err = make_indexes(draft, old, &members[0], &members[1]);
 	kvfree(members);
+	if (draft->ipv4 && !draft->added[BW_IPV4] && !draft->any_unindexed[BW_IPV4] &&
+	    !draft->marks && !draft->judges_late)
+		draft->shortcut = draft->ipv4->summary;
 	return err;
 }
 

@@ -3,10 +3,14 @@
 #ifndef BLOOMWALL_SNAPSHOT_H
 #define BLOOMWALL_SNAPSHOT_H
 
+#include "core/ipv4_index.h"
 #include "list.h"
 #include "net.h"
 
 struct bw_snapshot {
+	/* A copy of ipv4's if that is all to be asked about an IPv4 packet's addresses, or zeros. */
+	struct bw_ipv4_summary shortcut;
+
 	/* What a miss consults. Each is NULL if it would be empty. */
 	struct bw_ipv4_index *ipv4;
 	struct bw_ipv6_index *ipv6;
@@ -30,6 +34,12 @@ struct bw_snapshot {
 	for (list = (snapshot)->lists; list < (snapshot)->lists + (snapshot)->count; list++)
 
 extern struct bw_snapshot bw_no_lists;
+
+/* True only if the hook that judges this address has nothing else to do about addresses. */
+static __always_inline bool bw_snapshot_clears(const struct bw_snapshot *snapshot, u32 address)
+{
+	return snapshot->shortcut.words && !bw_ipv4_summary_has(&snapshot->shortcut, address);
+}
 
 static inline struct bw_snapshot *bw_snapshot_locked(struct bw_net *bw)
 {

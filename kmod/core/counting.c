@@ -44,7 +44,7 @@ static void count(struct bw_counting *filter, u64 hash, int step)
 	size_t index = hash >> filter->shift;
 	u64 pattern, word = filter->words[index];
 
-	for (pattern = bw_counting_pattern(hash); pattern; pattern &= pattern - 1) {
+	for (pattern = bw_three_bits(hash); pattern; pattern &= pattern - 1) {
 		unsigned int bit = __ffs64(pattern), shift = bit % 2 * 4;
 		u8 *pair = &filter->counters[index * COUNTER_BYTES_PER_WORD + bit / 2];
 		int counter = *pair >> shift & SATURATED;

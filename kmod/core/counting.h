@@ -8,7 +8,7 @@
 #ifndef BLOOMWALL_CORE_COUNTING_H
 #define BLOOMWALL_CORE_COUNTING_H
 
-#include "core/shim.h"
+#include "core/hash.h"
 
 struct bw_counting {
 	unsigned int shift;
@@ -27,14 +27,9 @@ void bw_counting_add(struct bw_counting *filter, u64 hash);
 /* Only for a hash that was added. */
 void bw_counting_remove(struct bw_counting *filter, u64 hash);
 
-static inline u64 bw_counting_pattern(u64 hash)
-{
-	return BIT_ULL(hash % 64) | BIT_ULL(hash / 64 % 64) | BIT_ULL(hash / 4096 % 64);
-}
-
 static inline bool bw_counting_has(const struct bw_counting *filter, u64 hash)
 {
-	return !(bw_counting_pattern(hash) & ~READ_ONCE(filter->words[hash >> filter->shift]));
+	return !(bw_three_bits(hash) & ~READ_ONCE(filter->words[hash >> filter->shift]));
 }
 
 #endif

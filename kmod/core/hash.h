@@ -50,4 +50,10 @@ static __always_inline u64 bw_hash(const u8 *bytes, u32 len, u64 seed)
 	return (u64)c << 32 | b;
 }
 
+/* What a key sets in a filter whose blocks are single words. The high bits choose the word. */
+static __always_inline u64 bw_three_bits(u64 hash)
+{
+	return BIT_ULL(hash % 64) | BIT_ULL(hash / 64 % 64) | BIT_ULL(hash / 4096 % 64);
+}
+
 #endif

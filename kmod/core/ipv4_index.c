@@ -14,7 +14,7 @@
 
 static size_t summary_size(const struct bw_ipv4_index *index)
 {
-	return BIT_ULL(32 - index->shift) / 8;
+	return BIT_ULL(32 - index->summary.shift) / 8;
 }
 
 static unsigned int summary_shift(u64 ranges)
@@ -36,16 +36,16 @@ static void set_bits_between(u32 *words, u32 first, u32 last)
 	words[last / 32] |= mask & (U32_MAX >> (31 - last % 32));
 }
 
-static void summarise_piece(struct bw_ipv4_index *index, struct bw_range4 piece)
+static void summarise_piece(struct bw_ipv4_summary *summary, struct bw_range4 piece)
 {
-	u32 first = piece.first >> index->shift, last = piece.last >> index->shift;
+	u32 first = piece.first >> summary->shift, last = piece.last >> summary->shift;
 
-	if (index->second_shift)
-		set_bits_between(index->summary, first, last);
+	if (summary->second_shift)
+		set_bits_between(summary->words, first, last);
 	else if (piece.first == piece.last)
-		index->summary[first / 32] |= BIT(first % 32) | BIT(piece.first % 32);
+		summary->words[first / 32] |= BIT(first % 32) | BIT(piece.first % 32);
 	else
-		set_bits_between(index->summary, first & ~31, last | 31);
+		set_bits_between(summary->words, first & ~31, last | 31);
 }
 
 /* A single address takes one place, and any longer range more. */
@@ -57,15 +57,16 @@ static bool is_mostly_single(const struct bw_ipv4_set *set)
 static int summarise(struct bw_ipv4_index *index)
 {
 	struct bw_ipv4_walk walk = { .set = index->merged.all };
+	struct bw_ipv4_summary *summary = &index->summary;
 	struct bw_range4 piece;
 
-	index->shift = summary_shift(bw_ipv4_ranges(index->merged.all));
-	index->second_shift = is_mostly_single(index->merged.all) ? 0 : index->shift;
-	index->summary = bw_alloc(summary_size(index));
-	if (!index->summary)
+	summary->shift = summary_shift(bw_ipv4_ranges(index->merged.all));
+	summary->second_shift = is_mostly_single(index->merged.all) ? 0 : summary->shift;
+	summary->words = bw_alloc(summary_size(index));
+	if (!summary->words)
 		return -ENOMEM;
 	for (u32 steps = 1; bw_ipv4_step(&walk, &piece); steps++) {
-		summarise_piece(index, piece);
+		summarise_piece(summary, piece);
 		if (!(steps % 4096))
 			cond_resched();
 	}
@@ -87,7 +88,7 @@ void bw_ipv4_index_free(struct bw_ipv4_index *index)
 {
 	if (!index)
 		return;
-	bw_free(index->summary, summary_size(index));
+	bw_free(index->summary.words, summary_size(index));
 	bw_merged_destroy(&index->merged);
 	bw_free(index, sizeof(*index));
 }

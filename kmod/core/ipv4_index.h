@@ -6,14 +6,18 @@
 #include "core/ipv4_set.h"
 #include "core/merged.h"
 
-struct bw_ipv4_index {
-	/*
-	 * One bit for each block of 2^shift addresses, clear if none of them is listed. Where nearly
-	 * all entries are single addresses, each also sets the bit of that word which its lowest five
-	 * bits name. That halves what gets past, and second_shift is then 0, and otherwise shift.
-	 */
-	u32 *summary;
+/*
+ * One bit for each block of 2^shift addresses, clear if none of them is listed. Where nearly all
+ * entries are single addresses, each also sets the bit of that word which its lowest five bits
+ * name. That halves what gets past, and second_shift is then 0, and otherwise shift.
+ */
+struct bw_ipv4_summary {
+	u32 *words;
 	unsigned int shift, second_shift;
+};
+
+struct bw_ipv4_index {
+	struct bw_ipv4_summary summary;
 	struct bw_merged merged;
 };
 
@@ -29,12 +33,17 @@ void bw_ipv4_index_free(struct bw_ipv4_index *index);
 /* Without the sets. */
 size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index);
 
+static __always_inline bool bw_ipv4_summary_has(const struct bw_ipv4_summary *summary, u32 address)
+{
+	u32 block = address >> summary->shift, word = summary->words[block / 32];
+
+	return word >> block % 32 & word >> (address >> summary->second_shift) % 32 & 1;
+}
+
 /* Whether any of the sets holds the address. */
 static inline bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address)
 {
-	u32 block = address >> index->shift, word = index->summary[block / 32];
-
-	return unlikely(word >> block % 32 & word >> (address >> index->second_shift) % 32 & 1) &&
+	return unlikely(bw_ipv4_summary_has(&index->summary, address)) &&
 	       bw_ipv4_has(index->merged.all, address);
 }
 

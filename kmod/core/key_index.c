@@ -14,6 +14,10 @@
  * are. Slots 64 apart share an answer.
  *
  * The host of each URL is entered too, followed by <PATH>. A path is hashed only after that hits.
+ *
+ * At a million keys those lines outgrow the processor's own cache, and waiting for one costs more
+ * than all the rest of a request. So a filter a quarter of the size stands in front. It holds only
+ * domains, the first two labels of each key, and under one that it lacks nothing more is looked up.
  */
 #include "core/candidates.h"
 #include "core/key_index.h"
@@ -27,6 +31,12 @@
 #define BITS_PER_KEY_MANY_LISTS 24
 #define MANY_LISTS 4
 
+/* A small filter of domains can be generous. A large one still stops 5 of 6 unlisted ones. */
+#define DOMAIN_DEPTH 2
+#define SMALL_BITS_PER_DOMAIN 32
+#define LARGE_BITS_PER_DOMAIN 4
+#define SMALL_DOMAIN_BITS BIT(21)
+
 /* Lines that are on their way from memory while later keys are hashed. */
 #define AHEAD 16
 
@@ -37,6 +47,8 @@ struct line {
 struct bw_key_index {
 	struct line *lines;
 	size_t count;
+	u64 *domains;
+	u32 domain_words;
 	u64 seed;
 	u64 lanes;		/* the union of the words of slots */
 	struct bw_slots slots;
@@ -74,6 +86,28 @@ static __always_inline u64 lanes_of(const struct bw_key_index *index, u64 hash)
 	       index->lanes;
 }
 
+static __always_inline u64 *domain_word(const struct bw_key_index *index, u64 hash)
+{
+	return &index->domains[(hash >> 32) * index->domain_words >> 32];
+}
+
+/* Whether no key lies at or under the host, so that a walk can end there. */
+static __always_inline bool is_dead_end(const struct bw_key_index *index, const struct bw_host *host)
+{
+	return host->depth == DOMAIN_DEPTH &&
+	       bw_three_bits(host->hash) & ~*domain_word(index, host->hash);
+}
+
+static void enter_domain(struct bw_key_index *index, struct bw_key name)
+{
+	struct bw_request request = { name.bytes, name.len, name.len };
+	struct bw_host host = { .hash = index->seed };
+
+	while (bw_host_next(&host, &request, BIT(DOMAIN_DEPTH)))
+		if (host.depth == DOMAIN_DEPTH)
+			*domain_word(index, host.hash) |= bw_three_bits(host.hash);
+}
+
 static void set_bits(struct filler *filler, u64 hash)
 {
 	struct line *line = line_of(filler->index, hash);
@@ -104,6 +138,7 @@ static void enter_set(struct filler *filler, const struct bw_key_set *set)
 	while (bw_keys_next(&filler->cursor, &key)) {
 		struct bw_key host = { key.bytes, bw_key_host_len(key) };
 
+		enter_domain(index, host);
 		enter(filler, bw_key_note(index->seed, key, &index->shapes));
 		if (host.len < key.len && key.bytes[host.len] != BLOOMWALL_KEY_EXACT)
 			enter(filler, bw_hash_marked(bw_key_hash(index->seed, host),
@@ -134,6 +169,13 @@ static int fill(struct bw_key_index *index, const struct bw_key_set *const sets[
 	return 0;
 }
 
+static u32 count_domain_words(u64 keys)
+{
+	u64 bits = min_t(u64, keys * SMALL_BITS_PER_DOMAIN, SMALL_DOMAIN_BITS);
+
+	return min_t(u64, max(bits, keys * LARGE_BITS_PER_DOMAIN) / 64 + 1, U32_MAX);
+}
+
 struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOOMWALL_MAX_LISTS])
 {
 	struct bw_key_index *index = bw_alloc(sizeof(*index));
@@ -156,7 +198,9 @@ struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOO
 	bits = index->keys * (lists < MANY_LISTS ? BITS_PER_KEY : BITS_PER_KEY_MANY_LISTS);
 	index->count = bits / LINE_BITS + 1;
 	index->lines = bw_alloc(index->count * sizeof(struct line));
-	if (!index->lines || fill(index, sets)) {
+	index->domain_words = count_domain_words(index->keys);
+	index->domains = bw_alloc(index->domain_words * sizeof(u64));
+	if (!index->lines || !index->domains || fill(index, sets)) {
 		bw_key_index_free(index);
 		return NULL;
 	}
@@ -168,12 +212,14 @@ void bw_key_index_free(struct bw_key_index *index)
 	if (!index)
 		return;
 	bw_free(index->lines, index->count * sizeof(struct line));
+	bw_free(index->domains, index->domain_words * sizeof(u64));
 	bw_free(index, sizeof(*index));
 }
 
 size_t bw_key_index_bytes(const struct bw_key_index *index)
 {
-	return bw_footprint(sizeof(*index)) + bw_footprint(index->count * sizeof(struct line));
+	return bw_footprint(sizeof(*index)) + bw_footprint(index->count * sizeof(struct line)) +
+	       bw_footprint(index->domain_words * sizeof(u64));
 }
 
 static __always_inline u64 lanes_with_urls(const struct bw_key_index *index,
@@ -206,30 +252,32 @@ static noinline u64 lanes_of_urls(const struct bw_key_index *index,
 }
 
 /* No branch depends on a line until the end, so that their cache misses overlap. */
-bool bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
-			struct bw_slots *slots)
+u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request)
 {
 	const struct bw_shapes *shapes = &index->shapes;
 	const u64 depths = bw_shapes_depths(shapes);
 	struct bw_host host = { .hash = index->seed };
 	u64 lanes = 0, with_urls = 0;
 
-	while (bw_host_next(&host, request, depths)) {
+	while (bw_host_next(&host, request, depths) && !is_dead_end(index, &host)) {
 		if (shapes->names & BIT_ULL(host.depth))
 			lanes |= lanes_of(index, host.hash);
+		if (shapes->exact & BIT_ULL(host.depth) && host.len == request->host_len)
+			lanes |= lanes_of(index, bw_hash_marked(host.hash, BLOOMWALL_KEY_EXACT));
 		if (request->len > request->host_len)
 			with_urls |= lanes_with_urls(index, &host);
 	}
-	if (host.len == request->host_len && shapes->exact & BIT_ULL(host.depth))
-		lanes |= lanes_of(index, bw_hash_marked(host.hash, BLOOMWALL_KEY_EXACT));
-	if (unlikely(with_urls))
-		lanes |= lanes_of_urls(index, request);
-	if (likely(!lanes))
-		return false;
+	return unlikely(with_urls) ? lanes | lanes_of_urls(index, request) : lanes;
+}
+
+bool bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
+			struct bw_slots *slots)
+{
+	u64 lanes = bw_key_index_lanes(index, request);
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
 		slots->words[i] |= lanes & index->slots.words[i];
-	return true;
+	return lanes;
 }
 
 bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_request *request)
@@ -239,7 +287,8 @@ bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_re
 	struct bw_host host = { .hash = index->seed };
 	u64 lanes = 0;
 
-	while (bw_host_next(&host, request, index->shapes.url_hosts | roots)) {
+	while (bw_host_next(&host, request, index->shapes.url_hosts | roots) &&
+	       !is_dead_end(index, &host)) {
 		lanes |= lanes_with_urls(index, &host);
 		if (roots & BIT_ULL(host.depth))
 			lanes |= lanes_of(index, host.hash);

@@ -45,6 +45,11 @@ static inline u32 bw_quic_version(struct bw_span peek)
 	return get_unaligned_be32(peek.at + 1) * (*peek.at >> 7);
 }
 
+static inline bool bw_quic_is_draft(u32 version)
+{
+	return version >> 8 == 0xff0000;
+}
+
 static inline bool bw_quic_is_known(u32 version)
 {
 	return version == BW_QUIC_V1 || version == BW_QUIC_V2;

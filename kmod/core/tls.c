@@ -28,15 +28,15 @@ static const u8 widths[] = {
 	[COMPRESSION_LEN] = 1, [EXTENSIONS_LEN] = 2, [EXTENSION] = 4, [NAME_LEN] = 2,
 };
 
-static enum bw_progress await_end(struct bw_hello *hello)
+static __always_inline enum bw_progress await_end(struct bw_hello *hello)
 {
 	hello->skip = hello->left;
 	hello->field = END;
 	return BW_READ_ON;
 }
 
-static enum bw_progress await(struct bw_hello *hello, struct bw_reader *reader, u32 skip,
-			      enum field field, u32 width)
+static __always_inline enum bw_progress await(struct bw_hello *hello, struct bw_reader *reader,
+					      u32 skip, enum field field, u32 width)
 {
 	if (skip == hello->left && (field == EXTENSIONS_LEN || field == EXTENSION))
 		return await_end(hello);
@@ -50,7 +50,8 @@ static enum bw_progress await(struct bw_hello *hello, struct bw_reader *reader, 
 	return BW_READ_ON;
 }
 
-static enum bw_progress take_number(struct bw_hello *hello, struct bw_reader *reader, u32 number)
+static __always_inline enum bw_progress take_number(struct bw_hello *hello,
+						    struct bw_reader *reader, u32 number)
 {
 	const u32 list_len_and_name_type = 3;
 	enum field next = hello->field + 1;
@@ -89,13 +90,43 @@ static enum bw_progress read_number(struct bw_hello *hello, struct bw_reader *re
 	if (likely(!hello->have && bw_span_len(*span) >= sizeof(number))) {
 		number = get_unaligned_be32(span->at) >> (32 - 8 * width);
 		span->at += width;
-		return take_number(hello, reader, number);
+	} else {
+		number = (hello->have ? hello->number << 8 : 0) | *span->at++;
+		hello->number = number;
+		if (++hello->have < width)
+			return BW_READ_ON;
+		hello->have = 0;
 	}
-	hello->number = (hello->have ? hello->number << 8 : 0) | *span->at++;
-	if (++hello->have < width)
-		return BW_READ_ON;
-	hello->have = 0;
-	return take_number(hello, reader, hello->number);
+	return take_number(hello, reader, number);
+}
+
+/*
+ * Unrolled, this is a straight line through the fields of a hello that is all there. It stops
+ * before the first that is not, or that is not the next in order.
+ */
+static __always_inline enum bw_progress read_opening(struct bw_hello *place,
+						     struct bw_reader *reader, struct bw_span *span)
+{
+	enum bw_progress progress = BW_READ_ON;
+	struct bw_hello hello = *place;
+	const u8 *at = span->at;
+
+#pragma GCC unroll 8
+	for (enum field field = TYPE_AND_SIZE; field <= NAME_LEN; field++) {
+		u32 number;
+
+		if (progress != BW_READ_ON || hello.field != field ||
+		    (u32)(span->end - at) < hello.skip + sizeof(number))
+			break;
+		at += hello.skip;
+		number = get_unaligned_be32(at) >> (32 - 8 * widths[field]);
+		at += widths[field];
+		hello.skip = 0;
+		progress = take_number(&hello, reader, number);
+	}
+	*place = hello;
+	span->at = at;
+	return progress;
 }
 
 static enum bw_progress read_name(struct bw_hello *hello, struct bw_buffer *kept,
@@ -124,6 +155,8 @@ enum bw_progress bw_hello_read(struct bw_hello *hello, struct bw_buffer *kept,
 	struct bw_span rest = *span;
 
 	span->at = span->end;
+	if (!hello->have)
+		progress = read_opening(hello, reader, &rest);
 	while (progress == BW_READ_ON) {
 		hello->skip -= bw_span_skip(&rest, hello->skip);
 		if (hello->field == END && !hello->skip)
@@ -165,7 +198,11 @@ enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct 
 	struct bw_span body;
 
 	while (progress == BW_READ_ON && span->at < span->end) {
-		if (tls->have < RECORD_HEADER) {
+		if (!tls->have && bw_tls_opens(*span)) {
+			tls->type = BW_TLS_HANDSHAKE;
+			tls->left = get_unaligned_be16(span->at + RECORD_HEADER - sizeof(u16));
+			tls->have = bw_span_skip(span, RECORD_HEADER);
+		} else if (tls->have < RECORD_HEADER) {
 			if (take_header_byte(tls, *span->at++))
 				continue;
 			return bw_hello_pending(&tls->hello) ?

@@ -75,14 +75,17 @@ class Races(RouterCase):
     def test_no_packet_slips_through_a_move(self):
         """The entries go from list to list, and between loaded and added, each in one change."""
         loaded, added = nl.sections(LISTED), nl.added(LISTED)
+        one, rest = nl.added(LISTED[:1]), nl.sections(LISTED[1:])
         moves = itertools.cycle([
+            [("a", LOAD, {"data": rest, "add": one})],
+            [("a", LOAD, {"data": loaded, "delete": one})],
             [("a", REMOVE, {}), ("b", CREATE, {"add": added, "action": DROP})],
             [("b", 0, {"delete": added}), ("c", CREATE, {"add": added, "action": DROP})],
             [("c", FLUSH | LOAD, {"data": loaded})],
             [("c", REMOVE, {}), ("a", CREATE | LOAD, {"data": loaded, "action": DROP})]])
         self.kernel.load("a", LISTED, action=DROP)
         traffic = self.traffic()
-        for move in itertools.islice(moves, 200 * ROUNDS):
+        for move in itertools.islice(moves, 300 * ROUNDS):
             self.kernel.request(Command.BEGIN)
             for name, flags, options in move:
                 self.kernel.step(name, flags, **options)

@@ -49,6 +49,16 @@ class Changes(RouterCase):
         self.assertEqual(struct.unpack("5Q", got["loaded"]), (14128, 1, 2, 10, 3))
         self.assertEqual(struct.unpack("5Q", got["added"]), (128, 1, 2, 1, 3))
 
+    def test_a_filter_matches_whatever_its_header_counts(self):
+        two_labels, ipv6 = 1 << 2, 1
+        header = struct.pack("<IBBH8xQ40xQ144x", 1, 1, 1, ipv6, 1, two_labels)
+        self.kernel.change("full", CREATE | LOAD,
+                           [(nl.FILTER, header), (nl.FILTER_BITS, b"\xff" * 64)],
+                           action=nl.ACTIONS.index("drop"))
+        packets = [Packet("192.0.2.1", "198.51.100.1", port=53, name="any.example"),
+                   Packet("2001:db8::1", "3fff::1"), Packet("192.0.2.1", "198.51.100.1")]
+        self.assertEqual(list(map(self.router.fate, packets)), ["silent", "silent", "passed"])
+
     def test_dump_is_of_one_load(self):
         data = [(nl.IPV4, ranges(7000, start << 24)) for start in range(11, 17)]
         self.kernel.change("big", CREATE | LOAD, data)

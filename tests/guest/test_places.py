@@ -9,7 +9,8 @@ from harness.clients import SILENCE, connect, dns_question
 from harness.guest import NetworkCase, RouterCase
 from harness.messages import cut, request
 from harness.network import GATEWAY_LAN, LISTED, PUBLIC_CLIENT, SERVER, TWIN
-from harness.packets import ACK, SYN, TCP, UDP, ip, sealed, tcp, udp
+from harness.packets import ACK, SYN, TCP, UDP, behind_options, ip, sealed, tcp, udp
+from harness.router import Packet
 from harness.servers import DnsServer, HttpServer
 
 UDP_SEGMENT = 103
@@ -139,6 +140,14 @@ class Fragments(RouterCase):
                 self.assertFalse(self.passed(listed, target, TCP, syn, size))
                 self.assertTrue(self.passed(twin, target, TCP, syn, size))
             self.assertTrue(self.passed(listed, target, TCP, tcp(1, 22, 1, 1, ACK, bytes(20)), 24))
+
+    def test_nor_does_a_long_chain_of_extension_headers(self):
+        self.router.load("bad", LISTED, "--match", "inbound", "--port", "tcp/22")
+        for source, fate in (LISTED.v6, "silent"), (TWIN.v6, "passed"):
+            for count in 12, 13, 100:
+                syn = bytes(Packet(source, PUBLIC_CLIENT.v6, "tcp", 22, syn=True))
+                self.router.send(behind_options(syn, [0] * count))
+                self.assertEqual(self.router.fate_of(syn), fate)
 
     def test_later_fragments_of_an_allowed_datagram_pass(self):
         self.router.load("bad", LISTED)

@@ -6,7 +6,8 @@ import socket
 from harness import also_on_debug
 from harness.clients import family
 from harness.messages import cut, dns_over_tcp, hello, request, sized
-from harness.packets import ACK, FIN, RST, SYN, TCP, ip, patched, sealed, tcp
+from harness.packets import (ACK, FIN, RST, SYN, TCP, Packet, behind_options, ip, patched, sealed,
+                             tcp)
 from harness.wire import ROUTER, Connection, WireCase
 
 LISTED, UNLISTED = "www.ads.example", "www.notads.example"
@@ -200,6 +201,30 @@ class Segments(WireCase):
         self.assert_silence(self.router.send(connection.segment(request(LISTED), 0, RST | ACK)))
         damaged = Connection(self.router, 80).segment(request(LISTED), 0)
         self.assert_silence(self.router.send(patched(damaged, 34, 1)))
+
+    def test_a_raw_socket_that_lies_about_its_version(self):
+        connection = Connection(self.router, 80, syn=False, version=6, client=ROUTER)
+        with self.router.call(socket.socket, socket.AF_INET6, socket.SOCK_RAW,
+                              socket.IPPROTO_RAW) as raw:
+            raw.sendto(b"\x45" + connection.segment(request(LISTED), 0)[1:],
+                       (connection.addresses[1], 0))
+        onward, = (Packet(b"\x60" + sent.data[1:]) for sent in self.router.send().replies)
+        self.assertEqual((onward.source, onward.destination, onward.flags, len(onward.body)),
+                         (*connection.addresses, RST, 20))
+        self.assertTrue(onward.checksum_is_right())
+
+    def test_extension_headers_that_fill_the_largest_packet(self):
+        """Newer kernels follow only 12 of them. On others, a reset is made right or not at all."""
+        data = b"GET / HTTP/1.1\nHost:ads.example\n"
+        before, passed = self.uninspected(), []
+        for last in range(228, 244):
+            connection = Connection(self.router, 80, version=6)
+            packet = behind_options(connection.segment(data, 0), [*[255] * 31, last])
+            passed += self.router.send(packet).passed
+        unread = (self.uninspected() - before)["malformed_packet"]
+        self.assertIn(unread, (0, len(passed)))
+        self.assertEqual({(it.flags, it.payload, it.checksum_is_right()) for it in passed},
+                         {(ACK, data, True) if unread else (RST, b"", True)})
 
     def test_fragments(self):
         for version in (4, 6):

@@ -54,6 +54,14 @@ def ip(source, destination, protocol, body, options=False, fragment=None):
     return struct.pack("!IHBB", 6 << 28, len(body), protocol, 64) + addresses + body
 
 
+def behind_options(packet, sizes):
+    """An IPv6 packet with one more header of padding for each size, which counts 8 more bytes."""
+    protocol, body = packet[6], packet[40:]
+    for size in reversed(sizes):
+        protocol, body = DESTINATION_OPTIONS, bytes([protocol, size]) + bytes(8 * size + 6) + body
+    return packet[:4] + struct.pack("!HB", len(body), protocol) + packet[7:40] + body
+
+
 def tcp(sport, dport, seq, ack, flags, payload=b""):
     return struct.pack("!HHIIBBH4x", sport, dport, seq % 2**32, ack % 2**32, 5 << 4, flags,
                        0xffff) + payload
