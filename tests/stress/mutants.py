@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 COPY = ROOT / "build/mutants"
+SEGMENTS = "--kernel uml tests/guest/test_segments.py"
 MODEL = "--kernel uml tests/guest/test_model.py"
 PRIVILEGE = "--kernel uml tests/guest/test_privilege.py"
 MUTANTS = [
@@ -21,6 +22,17 @@ MUTANTS = [
     ("no grace period before added entries leave", "kmod/commit.c",
      "\t\t\tsynchronize_rcu();\n\t\tbw_added_settle", "\t\t\t(void)0;\n\t\tbw_added_settle",
      "tests/debug/test_races.py -k move"),
+    ("no grace period between a load and its one deletion", "kmod/commit.c",
+     "\tbw_snapshot_free(old, draft);\n",
+     "\tif (bw->added && change->deletes == 1)\n\t\tbw_added_settle(bw->added);\n"
+     "\tbw_snapshot_free(old, draft);\n", "tests/debug/test_races.py -k move"),
+    ("a rewritten packet's version is trusted", "kmod/rewrite.c",
+     "protocol, bw_is_ipv4(like))", "protocol, ip_hdr(skb)->version == 4)", SEGMENTS),
+    ("a checksum may start out of reach", "kmod/rewrite.c",
+     "transport > U16_MAX", "transport > U32_MAX - 1", SEGMENTS),
+    ("a filter's counts are trusted", "kmod/snapshot.c",
+     "bw_approx_holds_ipv6(approx));\n\tlist", "content->counts.ipv6_prefixes);\n\tlist",
+     "--kernel uml tests/guest/test_netlink.py -k counts"),
     ("a refused change is not undone", "kmod/commit.c",
      "bw_added_undo(bw->added, draft->generation);", "(void)0;", MODEL),
     ("expired entries still match", "kmod/added_table.c",
