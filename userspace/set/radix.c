@@ -5,6 +5,8 @@
  * then how many are left, up to 8. "example.ads." is "example" 8 at depth 0, and ".ads.\0\0" 5 at
  * depth 7. Words order as their strings do, and are loaded again only when a group's are all equal.
  */
+#include <pthread.h>
+
 #include "set/radix.h"
 
 #define DIGIT_BITS 11
@@ -12,6 +14,8 @@
 #define WORD_BYTES 7
 #define FEW 24
 #define AHEAD 8
+#define WORTH_A_THREAD 16384
+#define SAMPLE 63
 
 static void scatter(const u32 *from, u32 *to, size_t count, size_t *places, unsigned int shift)
 {
@@ -110,20 +114,28 @@ static void group(struct bw_string *strings, size_t count, unsigned int shift, s
 	}
 }
 
+/* Goes deeper until the words differ, and returns where. 0 if the strings are all equal. */
+static u64 tell_apart(struct bw_string *strings, size_t count, u32 *depth)
+{
+	for (;;) {
+		u64 differing = differing_bits(strings, count);
+
+		if (differing || (u8)strings[0].word <= WORD_BYTES)
+			return differing;
+		*depth += WORD_BYTES;
+		load_words(strings, count, *depth);
+	}
+}
+
 /* It calls itself for all groups but the largest, so the stack stays shallow on any input. */
 static void sort(struct bw_string *strings, size_t count, u32 depth)
 {
 	while (count > FEW) {
-		u64 differing = differing_bits(strings, count);
+		u64 differing = tell_apart(strings, count, &depth);
 		size_t starts[257], largest = 0, largest_count = 0;
 
-		if (!differing) {
-			if ((u8)strings[0].word <= WORD_BYTES)
-				return;
-			depth += WORD_BYTES;
-			load_words(strings, count, depth);
-			continue;
-		}
+		if (!differing)
+			return;
 		group(strings, count, max(fls64(differing) - 8, 0), starts);
 		for (unsigned int g = 0; g < 256; g++) {
 			size_t start = starts[g], size = starts[g + 1] - start;
@@ -143,8 +155,71 @@ static void sort(struct bw_string *strings, size_t count, u32 depth)
 	sort_few(strings, count);
 }
 
+struct part {
+	struct bw_string *strings;
+	size_t count;
+	u32 depth;
+};
+
+static void *sort_part(void *context)
+{
+	const struct part *part = context;
+
+	sort(part->strings, part->count, part->depth);
+	return NULL;
+}
+
+/* Puts first the strings whose words are below a sample's median, and returns how many. */
+static size_t split(struct bw_string *strings, size_t count)
+{
+	struct bw_string sample[SAMPLE];
+	size_t low = 0;
+
+	for (size_t i = 0; i < SAMPLE; i++)
+		sample[i] = strings[count / SAMPLE * i];
+	sort_few(sample, SAMPLE);
+	for (size_t i = 0; i < count; i++) {
+		struct bw_string string = strings[i];
+
+		strings[i] = strings[low];
+		strings[low] = string;
+		low += string.word < sample[SAMPLE / 2].word;
+	}
+	return low;
+}
+
+static void sort_in_two(struct bw_string *strings, size_t count)
+{
+	struct part low = { strings, 0, 0 };
+	pthread_t thread;
+
+	if (!tell_apart(strings, count, &low.depth))
+		return;
+	low.count = split(strings, count);
+	if (pthread_create(&thread, NULL, sort_part, &low)) {
+		sort(strings, count, low.depth);
+		return;
+	}
+	sort(strings + low.count, count - low.count, low.depth);
+	pthread_join(thread, NULL);
+}
+
+static bool ascend(const struct bw_string *strings, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		if (bw_key_compare(bw_string_bytes(&strings[i - 1]), bw_string_bytes(&strings[i])) > 0)
+			return false;
+	return true;
+}
+
+/* What another set gives, or merge has printed, is in order already. */
 void bw_radix_strings(struct bw_string *strings, size_t count)
 {
+	if (ascend(strings, count))
+		return;
 	load_words(strings, count, 0);
-	sort(strings, count, 0);
+	if (count < WORTH_A_THREAD)
+		sort(strings, count, 0);
+	else
+		sort_in_two(strings, count);
 }

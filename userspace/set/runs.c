@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * In a spool, a run is records and then the offset at which it began, so that no list of runs
- * need be kept. A record is a code's length in 16 bits, the code, and its count in 64 bits if the
- * length has COUNTED set.
+ * need be kept. A record is how many bytes a code shares with the one before, in 8 bits; the
+ * length of the rest, in 16; the rest; and a count in 64 bits if that length has COUNTED set.
  */
 #include "set/memory.h"
 #include "set/runs.h"
 
 #define COUNTED 0x8000
-#define RECORD_MAX (2 + BW_CODE_MAX + sizeof(u64))
+#define SHARED_MAX 255
+#define HEADER 3
+#define RECORD_MAX (HEADER + BW_CODE_MAX + sizeof(u64))
 #define AHEAD 8
 
 struct run {
@@ -29,7 +31,7 @@ struct run {
 struct bw_merger {
 	struct run **heap;
 	size_t live, added;
-	u8 code[BW_CODE_MAX];
+	u8 code[BW_CODE_MAX + sizeof(u64)];
 	struct run runs[];
 };
 
@@ -98,45 +100,48 @@ static int advance_strings(struct run *run)
 	return set_code(run, bw_string_bytes(string), 1);
 }
 
+/* The buffer starts with as much of the current code as the next one can share. */
 static int refill(struct run *run)
 {
 	size_t kept = run->end - run->next;
-	size_t len = min_t(u64, BW_RUN_BUFFER - kept, run->end_offset - run->offset);
+	size_t len = min_t(u64, BW_RUN_BUFFER - SHARED_MAX - kept, run->end_offset - run->offset);
+	u8 *to = run->buffer + SHARED_MAX;
 
-	memmove(run->buffer, run->next, kept);
-	run->next = run->buffer;
-	run->end = run->buffer + kept + len;
+	run->code.bytes = memmove(run->buffer, run->code.bytes, min_t(u32, run->code.len, SHARED_MAX));
+	run->next = memmove(to, run->next, kept);
+	run->end = to + kept + len;
 	run->offset += len;
-	return bw_spool_read(run->spool, run->offset - len, run->buffer + kept, len);
+	return bw_spool_read(run->spool, run->offset - len, to + kept, len);
 }
 
+/* A code is made whole in place, over its own header and what went before. */
 static int advance_spooled(struct run *run)
 {
-	struct bw_key code;
-	u16 header;
+	u32 shared, len;
+	bool counted;
+	u8 *rest;
 
 	if ((size_t)(run->end - run->next) < RECORD_MAX && run->offset < run->end_offset &&
 	    refill(run))
 		return -1;
 	if (run->next == run->end)
 		return 0;
-	header = get_unaligned_le16(run->next);
-	code = (struct bw_key){ run->next + 2, header & ~COUNTED };
-	run->next = code.bytes + code.len + (header & COUNTED ? sizeof(u64) : 0);
-	return set_code(run, code, header & COUNTED ? get_unaligned_le64(code.bytes + code.len) : 1);
+	rest = (u8 *)run->next + HEADER;
+	shared = rest[-HEADER];
+	len = get_unaligned_le16(rest - sizeof(u16));
+	counted = len & COUNTED;
+	len &= ~COUNTED;
+	run->next = rest + len + (counted ? sizeof(u64) : 0);
+	memmove(rest - shared, run->code.bytes, shared);
+	return set_code(run, (struct bw_key){ rest - shared, shared + len },
+			counted ? get_unaligned_le64(rest + len) : 1);
 }
 
-static bool before(const struct run *a, const struct run *b)
+static inline bool before(const struct run *a, const struct run *b)
 {
 	if (!bw_ip6_equal(a->head, b->head))
 		return bw_ip6_less(a->head, b->head);
-	for (u32 at = sizeof(a->head); at < min(a->code.len, b->code.len); at += sizeof(u64)) {
-		u64 left = head_word(a->code, at), right = head_word(b->code, at);
-
-		if (left != right)
-			return left < right;
-	}
-	return a->code.len < b->code.len;
+	return bw_key_compare(a->code, b->code) < 0;
 }
 
 /* Puts a run in the heap, at a free place or above it. */
@@ -183,6 +188,7 @@ int bw_merger_add_spooled(struct bw_merger *merger, const struct bw_spool *spool
 	if (!run->buffer || bw_spool_read(spool, run->end_offset, end, sizeof(*end)))
 		return -1;
 	run->offset = *end;
+	run->code.bytes = run->buffer;
 	run->next = run->buffer;
 	run->end = run->buffer;
 	return start(merger, run);
@@ -231,21 +237,48 @@ int bw_merger_next(struct bw_merger *merger, struct bw_key *code, u64 *count)
 	return 1;
 }
 
-int bw_merger_write(struct bw_merger *merger, struct bw_spool *spool)
+/* How much of a code's start is as in last, which becomes this code's. */
+static u32 share(u8 last[SHARED_MAX + sizeof(u64)], u32 last_len, struct bw_key code)
 {
+	u32 len = min_t(u32, code.len, SHARED_MAX), shared = min(len, last_len);
+
+	for (u32 at = 0; at < len; at += sizeof(u64)) {
+		u64 word = get_unaligned_le64(code.bytes + at);
+		u64 differing = word ^ get_unaligned_le64(last + at);
+
+		if (differing)
+			shared = min_t(u32, shared, at + __ffs64(differing) / 8);
+		put_unaligned_le64(word, last + at);
+	}
+	return shared;
+}
+
+static int write_run(struct bw_merger *merger, struct bw_spool *spool)
+{
+	u8 last[SHARED_MAX + sizeof(u64)] = {};
 	u64 began = spool->size, count;
 	struct bw_key code;
 	int got;
 
-	while ((got = bw_merger_next(merger, &code, &count)) > 0) {
-		u8 *to = bw_spool_end(spool, 2 + code.len + sizeof(count));
+	for (u32 last_len = 0; (got = bw_merger_next(merger, &code, &count)) > 0; last_len = code.len) {
+		u32 shared = share(last, last_len, code), len = code.len - shared;
+		u8 *to = bw_spool_end(spool, HEADER + len + sizeof(count));
 
 		if (!to)
 			return -1;
-		put_unaligned_le16(code.len | (count > 1 ? COUNTED : 0), to);
-		memcpy(to + 2, code.bytes, code.len);
-		put_unaligned_le64(count, to + 2 + code.len);
-		spool->size += 2 + code.len + (count > 1 ? sizeof(count) : 0);
+		to[0] = shared;
+		put_unaligned_le16(len | (count > 1 ? COUNTED : 0), to + 1);
+		memcpy(to + HEADER, code.bytes + shared, len);
+		put_unaligned_le64(count, to + HEADER + len);
+		spool->size += HEADER + len + (count > 1 ? sizeof(count) : 0);
 	}
 	return got ?: bw_spool_append(spool, &began, sizeof(began));
+}
+
+int bw_merger_write(struct bw_merger *merger, struct bw_spool *spool)
+{
+	int error = merger ? write_run(merger, spool) : -1;
+
+	bw_merger_free(merger);
+	return error;
 }

@@ -26,7 +26,7 @@ int bw_merger_add_spooled(struct bw_merger *merger, const struct bw_spool *spool
 /* The next distinct code, which lasts until the next call, and how often it occurs. 1, 0 or -1. */
 int bw_merger_next(struct bw_merger *merger, struct bw_key *code, u64 *count);
 
-/* Appends all that is left as one run. */
+/* Appends all that is left as one run, and frees the merger. NULL stands for a failure. */
 int bw_merger_write(struct bw_merger *merger, struct bw_spool *spool);
 
 #endif

@@ -1,30 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <pthread.h>
 #include <sys/queue.h>
 
-#include "set/memory.h"
-#include "set/runs.h"
+#include "set/ahead.h"
+#include "set/piles.h"
 #include "set/sorter.h"
 
 #define STEP_MIN (32 << 10)
 #define FAN_IN_MIN 8
 #define FAN_IN_MAX 1024
 
-/* Items as they came, and then the array that sorting them makes. */
-struct pile {
-	struct bw_region items, sorted;
-	size_t used, count;
-};
-
 struct bw_sorter {
-	struct pile numbers;		/* single IPv4 addresses */
-	struct pile strings;		/* all other codes, as the records of struct bw_string */
+	struct bw_piles piles;
 	size_t allowance;		/* how much more it may take before it looks again */
 
 	struct bw_spool spool;
 	u64 runs;
 
+	/* Piles that a thread is making the next run of. It has them and the spool until joined. */
+	struct bw_piles leaving;
+	size_t leaving_size;		/* 0 if there are none */
+	size_t leaving_promised;
+	pthread_t thread;
+	int thread_error;
+
 	bool filling;
 	struct bw_merger *walk;
+	struct bw_ahead *ahead;		/* of the walk, if that reads the spool */
 
 	LIST_ENTRY(bw_sorter) link;
 };
@@ -42,11 +44,22 @@ struct bw_sorter *bw_sorter_new(void)
 	return sorter;
 }
 
-static void empty_pile(struct pile *pile)
+/* Waits until the spool is whole. */
+static int settle(struct bw_sorter *sorter)
 {
-	bw_region_release(&pile->items);
-	bw_region_release(&pile->sorted);
-	*pile = (struct pile){};
+	if (sorter->leaving_size)
+		pthread_join(sorter->thread, NULL);
+	sorter->leaving_size = 0;
+	sorter->leaving_promised = 0;
+	return sorter->thread_error;
+}
+
+static void end_walk(struct bw_sorter *sorter)
+{
+	bw_ahead_free(sorter->ahead);
+	bw_merger_free(sorter->walk);
+	sorter->ahead = NULL;
+	sorter->walk = NULL;
 }
 
 void bw_sorter_free(struct bw_sorter *sorter)
@@ -55,62 +68,17 @@ void bw_sorter_free(struct bw_sorter *sorter)
 		return;
 	if (sorter->filling)
 		LIST_REMOVE(sorter, link);
-	bw_merger_free(sorter->walk);
-	empty_pile(&sorter->numbers);
-	empty_pile(&sorter->strings);
+	settle(sorter);
+	end_walk(sorter);
+	bw_piles_release(&sorter->piles);
 	bw_spool_release(&sorter->spool);
 	free(sorter);
-}
-
-static size_t sorting_size(const struct bw_sorter *sorter)
-{
-	return sorter->numbers.used + sorter->strings.count * sizeof(struct bw_string);
-}
-
-static size_t whole_size(const struct bw_sorter *sorter)
-{
-	return sorter->numbers.used + sorter->strings.used + sorting_size(sorter);
 }
 
 /* Even with no room at all, parts are not made smaller than this. */
 static size_t smallest_part(void)
 {
 	return max_t(u64, bw_memory_bound() / 64, 256 << 10);
-}
-
-static int sort_piles(struct bw_sorter *sorter)
-{
-	struct pile *numbers = &sorter->numbers, *strings = &sorter->strings;
-	const u8 *record = strings->items.bytes;
-	struct bw_string *index;
-
-	if (bw_region_grow(&numbers->sorted, numbers->used))
-		return -1;
-	bw_radix_numbers((u32 *)numbers->items.bytes, (u32 *)numbers->sorted.bytes, numbers->count);
-	bw_region_release(&numbers->items);
-
-	if (bw_region_grow(&strings->sorted, strings->count * sizeof(*index)))
-		return -1;
-	index = (struct bw_string *)strings->sorted.bytes;
-	for (size_t i = 0; i < strings->count; i++) {
-		index[i].record = record;
-		record += 2 + get_unaligned_le16(record);
-	}
-	bw_radix_strings(index, strings->count);
-	return 0;
-}
-
-static struct bw_merger *merge_piles(const struct bw_sorter *sorter)
-{
-	const struct pile *numbers = &sorter->numbers, *strings = &sorter->strings;
-	struct bw_merger *merger = bw_merger_new(2);
-
-	if (merger && numbers->count)
-		bw_merger_add_numbers(merger, (u32 *)numbers->sorted.bytes, numbers->count);
-	if (merger && strings->count)
-		bw_merger_add_strings(merger, (struct bw_string *)strings->sorted.bytes,
-				      strings->count);
-	return merger;
 }
 
 static struct bw_merger *merge_runs(const struct bw_spool *spool, u64 *end, size_t runs)
@@ -126,32 +94,33 @@ static struct bw_merger *merge_runs(const struct bw_spool *spool, u64 *end, size
 	return merger;
 }
 
-static int write_run(struct bw_merger *merger, struct bw_spool *spool)
-{
-	int error = merger ? bw_merger_write(merger, spool) : -1;
-
-	bw_merger_free(merger);
-	return error;
-}
-
 static int spill(struct bw_sorter *sorter)
 {
-	int error = sort_piles(sorter) ?: write_run(merge_piles(sorter), &sorter->spool);
-
-	empty_pile(&sorter->numbers);
-	empty_pile(&sorter->strings);
 	sorter->allowance = 0;
 	sorter->runs++;
-	return error;
+	return settle(sorter) ?: bw_piles_write(&sorter->piles, &sorter->spool);
 }
 
-/* What a sorter will come to take, but has not touched yet. */
-static size_t promised(const struct bw_sorter *sorter)
+static void *write_leaving(void *context)
 {
-	const struct pile *numbers = &sorter->numbers, *strings = &sorter->strings;
+	struct bw_sorter *sorter = context;
 
-	return sorting_size(sorter) + sorter->allowance + numbers->items.size - numbers->used +
-	       strings->items.size - strings->used;
+	sorter->thread_error = bw_piles_write(&sorter->leaving, &sorter->spool);
+	return NULL;
+}
+
+static int spill_aside(struct bw_sorter *sorter)
+{
+	if (settle(sorter))
+		return -1;
+	sorter->leaving = sorter->piles;
+	if (pthread_create(&sorter->thread, NULL, write_leaving, sorter))
+		return spill(sorter);
+	sorter->leaving_size = bw_piles_size(&sorter->piles);
+	sorter->leaving_promised = bw_piles_untouched(&sorter->piles);
+	sorter->piles = (struct bw_piles){};
+	sorter->runs++;
+	return 0;
 }
 
 static s64 unpromised_room(void)
@@ -162,33 +131,59 @@ static s64 unpromised_room(void)
 	struct bw_sorter *sorter;
 
 	LIST_FOREACH(sorter, &filling, link) {
-		room -= promised(sorter);
-		unused -= whole_size(sorter);
+		room -= bw_piles_untouched(&sorter->piles) + sorter->allowance +
+			sorter->leaving_promised;
+		unused -= bw_piles_size(&sorter->piles) + sorter->leaving_size;
 	}
 	return min(room, unused);
+}
+
+/* The one whose memory is on its way out, or else the largest that is worth a part. */
+static struct bw_sorter *next_to_shrink(void)
+{
+	struct bw_sorter *sorter, *largest = NULL;
+	size_t most = smallest_part();
+
+	LIST_FOREACH(sorter, &filling, link) {
+		if (sorter->leaving_size)
+			return sorter;
+		if (bw_piles_size(&sorter->piles) >= most) {
+			largest = sorter;
+			most = bw_piles_size(&sorter->piles);
+		}
+	}
+	return largest;
 }
 
 int bw_sorters_make_room(u64 bytes)
 {
 	while (unpromised_room() < (s64)bytes) {
-		struct bw_sorter *sorter, *largest = NULL;
+		struct bw_sorter *sorter = next_to_shrink();
 
-		LIST_FOREACH(sorter, &filling, link) {
-			if (whole_size(sorter) >= (largest ? whole_size(largest) : smallest_part()))
-				largest = sorter;
-		}
-		if (!largest)
+		if (!sorter)
 			return 0;
-		if (spill(largest))
+		if (sorter->leaving_size ? settle(sorter) : spill(sorter))
 			return -1;
 	}
 	return 1;
 }
 
-static int grow(struct bw_sorter *sorter, struct pile *pile)
+/* Once it is known not to fit, a sorter fills one half of its share while the other is written. */
+static bool is_half_full(const struct bw_sorter *sorter)
 {
-	size_t step = min_t(u64, whole_size(sorter) / 2, bw_memory_bound() / 64);
+	s64 size = bw_piles_size(&sorter->piles);
 
+	return sorter->runs && size >= (s64)smallest_part() &&
+	       size >= unpromised_room() + (s64)sorter->leaving_size;
+}
+
+static int grow(struct bw_sorter *sorter, struct bw_pile *pile)
+{
+	size_t step;
+
+	if (is_half_full(sorter) && spill_aside(sorter))
+		return -1;
+	step = min_t(u64, bw_piles_size(&sorter->piles) / 2, bw_memory_bound() / 64);
 	step = max_t(size_t, step, STEP_MIN);
 	if (bw_sorters_make_room(2 * step) < 0)
 		return -1;
@@ -197,7 +192,7 @@ static int grow(struct bw_sorter *sorter, struct pile *pile)
 }
 
 /* Room for an item that takes len bytes now, and more when it is sorted. */
-static inline u8 *place(struct bw_sorter *sorter, struct pile *pile, size_t len, size_t more)
+static inline u8 *place(struct bw_sorter *sorter, struct bw_pile *pile, size_t len, size_t more)
 {
 	if ((sorter->allowance < len + more || pile->used + len + more > pile->items.size) &&
 	    grow(sorter, pile))
@@ -210,7 +205,7 @@ static inline u8 *place(struct bw_sorter *sorter, struct pile *pile, size_t len,
 
 int bw_sorter_add(struct bw_sorter *sorter, struct bw_key code)
 {
-	u8 *to = place(sorter, &sorter->strings, 2 + code.len, sizeof(struct bw_string));
+	u8 *to = place(sorter, &sorter->piles.strings, 2 + code.len, sizeof(struct bw_string));
 
 	if (!to)
 		return -1;
@@ -232,7 +227,7 @@ int bw_sorter_add_entry(struct bw_sorter *sorter, const struct bw_entry *entry)
 
 	if (bw_section_of(entry) != BLOOMWALL_SECTION_IPV4 || entry->v4.first != entry->v4.last)
 		return add_encoded(sorter, entry);
-	to = (u32 *)place(sorter, &sorter->numbers, sizeof(*to), sizeof(*to));
+	to = (u32 *)place(sorter, &sorter->piles.numbers, sizeof(*to), sizeof(*to));
 	if (!to)
 		return -1;
 	*to = entry->v4.first;
@@ -246,7 +241,7 @@ static int merge_groups(struct bw_sorter *sorter, size_t fan_in)
 	int error = 0;
 
 	for (sorter->runs = 0; end && !error; sorter->runs++)
-		error = write_run(merge_runs(&sorter->spool, &end, fan_in), &merged);
+		error = bw_merger_write(merge_runs(&sorter->spool, &end, fan_in), &merged);
 	bw_spool_release(&sorter->spool);
 	sorter->spool = merged;
 	return error;
@@ -271,12 +266,12 @@ static int reduce_runs(struct bw_sorter *sorter)
 /* What stays in memory now can never leave it, so it must leave room for what comes after. */
 static int stop_filling(struct bw_sorter *sorter)
 {
-	bool stays = !sorter->runs && (whole_size(sorter) < smallest_part() ||
+	bool stays = !sorter->runs && (bw_piles_size(&sorter->piles) < smallest_part() ||
 				       unpromised_room() > (s64)bw_memory_bound() / 4);
 
 	LIST_REMOVE(sorter, link);
 	sorter->filling = false;
-	return stays ? sort_piles(sorter) : spill(sorter) ?: reduce_runs(sorter);
+	return stays ? bw_piles_sort(&sorter->piles) : spill(sorter) ?: reduce_runs(sorter);
 }
 
 int bw_sorter_rewind(struct bw_sorter *sorter)
@@ -286,13 +281,17 @@ int bw_sorter_rewind(struct bw_sorter *sorter)
 	if (sorter->filling && stop_filling(sorter))
 		return -1;
 	end = sorter->spool.size;
-	bw_merger_free(sorter->walk);
+	end_walk(sorter);
 	sorter->walk = sorter->runs ? merge_runs(&sorter->spool, &end, sorter->runs) :
-				      merge_piles(sorter);
-	return sorter->walk ? 0 : -1;
+				      bw_piles_merge(&sorter->piles);
+	if (!sorter->walk || !sorter->runs)
+		return sorter->walk ? 0 : -1;
+	sorter->ahead = bw_ahead_new(sorter->walk);
+	return sorter->ahead ? 0 : -1;
 }
 
 int bw_sorter_next(struct bw_sorter *sorter, struct bw_key *code, u64 *count)
 {
-	return bw_merger_next(sorter->walk, code, count);
+	return sorter->ahead ? bw_ahead_next(sorter->ahead, code, count) :
+			       bw_merger_next(sorter->walk, code, count);
 }

@@ -4,7 +4,7 @@
  * set and count. When memory is full, the largest sorter sorts what it holds and writes it to a
  * temporary file as a part, with each distinct code once. A walk merges the parts; if there are
  * too many to read at once, groups of them are merged first. No part can come out too big,
- * however skewed the input is.
+ * however skewed the input is. Parts are written and merged by threads of the sorter's own.
  *
  * Sorters share the bound, so only one thread at a time may use any of them.
  */
