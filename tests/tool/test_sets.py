@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 from harness import TOOL, Case, peak_memory, run, tool, tool_json, wait_for
@@ -73,6 +74,20 @@ class AgainstPeers(SetCase):
             with self.subTest(command):
                 self.assert_same(sorted(self.both_ways(command, a, b)),
                                  shell(f'comm {columns} <(sort -u "$1") <(sort -u "$2")', a, b))
+
+    def test_long_urls_that_share_any_length(self):
+        rng = random.Random(4)
+        lines = [f"http://h.example/{'p' * rng.randrange(600)}{rng.randrange(30)}"
+                 f"{'q' * rng.choice([0] * 99 + [7500])}" for _ in range(60_000)]
+        self.assert_same(sorted(self.both_ways("count", self.write("list", lines))),
+                         sorted(f"{url}\t{count}" for url, count in Counter(lines).items()))
+
+    def test_sorted_and_reversed_input(self):
+        lines = sorted(set(urls(random.Random(6), 150_000)))
+        merged = self.both_ways("merge", self.write("list", lines))
+        self.assert_same(sorted(merged), lines)
+        for order in merged, merged[::-1]:
+            self.assert_same(self.both_ways("merge", self.write("list", order)), merged)
 
     def test_counts_as_uniq(self):
         rng = random.Random(3)
