@@ -112,7 +112,7 @@ static int extend(struct bw_net *bw, const struct bw_snapshot *snapshot)
 	int err;
 
 	if (snapshot->holds[BW_KEY] && !bw->inspector) {
-		bw->inspector = bw_inspector_new(bw->net);
+		bw->inspector = bw_inspector_new();
 		if (!bw->inspector)
 			return -ENOMEM;
 	}

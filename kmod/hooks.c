@@ -67,10 +67,10 @@ static noinline const struct bw_list *judge(const struct bw_snapshot *snapshot,
 {
 	struct bw_packet packet;
 
-	if (on_loopback(skb, state) || bw_is_own_reply(skb))
+	if (on_loopback(skb, state) || bw_is_own_reply())
 		return NULL;
-	bw_packet_parse(&packet, skb, state);
-	return packet.neighbour_discovery ? NULL : bw_judge_address(snapshot, &packet, stage);
+	bw_packet_parse(&packet, skb, state, snapshot);
+	return packet.neighbour_discovery ? NULL : bw_judge_address(&packet, stage);
 }
 
 /* Before routing, that has to be asked. */
@@ -173,7 +173,7 @@ static noinline unsigned int refuse(struct bw_net *bw, const struct bw_snapshot 
 	struct bw_packet packet;
 	bool silent;
 
-	bw_packet_parse(&packet, skb, state);
+	bw_packet_parse(&packet, skb, state, snapshot);
 	silent = snapshot->holds[BW_KEY] && bw_dropped_by_name(bw, &packet);
 	if (!silent && list->settings->action == BLOOMWALL_BLOCK)
 		bw_reject(&packet);
@@ -187,14 +187,15 @@ static unsigned int deliver(void *priv, struct sk_buff *skb, const struct nf_hoo
 
 	if (unlikely(snapshot->judges_late) && late_source_blocked(snapshot, skb, state))
 		return NF_DROP;
-	return snapshot->holds[BW_KEY] ? bw_inspect(bw, skb, state) : NF_ACCEPT;
+	return snapshot->holds[BW_KEY] ? bw_inspect(bw, skb, state, snapshot) : NF_ACCEPT;
 }
 
 /* What this machine sends itself is inspected when it is delivered. */
 static noinline unsigned int inspect_own(struct bw_net *bw, struct sk_buff *skb,
-					 const struct nf_hook_state *state)
+					 const struct nf_hook_state *state,
+					 const struct bw_snapshot *snapshot)
 {
-	return on_loopback(skb, state) ? NF_ACCEPT : bw_inspect(bw, skb, state);
+	return on_loopback(skb, state) ? NF_ACCEPT : bw_inspect(bw, skb, state, snapshot);
 }
 
 static __always_inline unsigned int let_leave(struct bw_net *bw, const struct bw_snapshot *snapshot,
@@ -202,7 +203,8 @@ static __always_inline unsigned int let_leave(struct bw_net *bw, const struct bw
 {
 	if (!snapshot->holds[BW_KEY])
 		return NF_ACCEPT;
-	return state->in ? bw_inspect(bw, skb, state) : inspect_own(bw, skb, state);
+	return state->in ? bw_inspect(bw, skb, state, snapshot) :
+			   inspect_own(bw, skb, state, snapshot);
 }
 
 static noinline unsigned int leave_slowly(struct bw_net *bw, struct sk_buff *skb,

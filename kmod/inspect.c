@@ -33,7 +33,7 @@ void bw_inspect_exit(void)
 	free_percpu(scratch);
 }
 
-struct bw_inspector *bw_inspector_new(struct net *net)
+struct bw_inspector *bw_inspector_new(void)
 {
 	struct bw_inspector *inspector = kvmalloc(sizeof(*inspector), GFP_KERNEL | __GFP_NOWARN);
 
@@ -67,9 +67,9 @@ static bool blocks(struct bw_reader *reader)
 	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
 	const struct bw_list *list;
 
-	if (likely(!bw_suspects_request(in->bw, &reader->request)))
+	if (likely(!bw_suspects_request(in->packet->snapshot, &reader->request)))
 		return false;
-	list = bw_judge_request(in->bw, in->packet, &reader->request, reader->seen_in);
+	list = bw_judge_request(in->packet, &reader->request, reader->seen_in);
 	if (!list)
 		return false;
 	if (list->settings->action == BLOOMWALL_MARK)
@@ -82,7 +82,9 @@ static bool blocks(struct bw_reader *reader)
 
 static bool wants_url(struct bw_reader *reader)
 {
-	return bw_wants_url(container_of(reader, struct bw_inspection, reader)->bw, &reader->request);
+	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
+
+	return bw_wants_url(in->packet->snapshot, &reader->request);
 }
 
 void bw_inspection_begin(struct bw_inspection *in)
@@ -164,12 +166,13 @@ static __always_inline unsigned int inspect(struct bw_net *bw, struct bw_packet 
 						 bw_inspect_udp(bw, packet);
 }
 
-unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state)
+unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state,
+			const struct bw_snapshot *snapshot)
 {
 	struct bw_packet packet __uninitialized;
 
-	bw_packet_parse(&packet, skb, state);
-	return bw_is_bulk(bw, &packet) || bw_is_own_reply(skb) ? NF_ACCEPT : inspect(bw, &packet);
+	bw_packet_parse(&packet, skb, state, snapshot);
+	return bw_is_bulk(bw, &packet) || bw_is_own_reply() ? NF_ACCEPT : inspect(bw, &packet);
 }
 
 bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet)

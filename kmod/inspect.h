@@ -12,7 +12,7 @@ int bw_inspect_init(void);
 void bw_inspect_exit(void);
 
 /* May sleep. NULL if there is no memory. */
-struct bw_inspector *bw_inspector_new(struct net *net);
+struct bw_inspector *bw_inspector_new(void);
 
 /* May sleep. No packet may still be using it. NULL is ignored. */
 void bw_inspector_free(struct bw_inspector *inspector);
@@ -23,7 +23,8 @@ size_t bw_inspector_bytes(const struct bw_inspector *inspector);
  * Under RCU, once for each packet. Returns the hook's verdict: with NF_ACCEPT the packet may
  * have been rewritten, and with NF_STOLEN it is gone.
  */
-unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state);
+unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state,
+			const struct bw_snapshot *snapshot);
 
 /*
  * Instead of that, for a packet whose destination is blocked: log lists still count its names,

@@ -153,7 +153,7 @@ static noinline bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
 static noinline_for_stack void answer_and_end(struct bw_inspection *in, struct bw_span query,
 					      struct bw_span question)
 {
-	bool nxdomain = !bw_may_resolve_below(in->bw, in->packet, &in->reader.request);
+	bool nxdomain = !bw_may_resolve_below(in->packet, &in->reader.request);
 	u8 answer[BW_DNS_ANSWER_MAX];
 	u32 len = bw_dns_answer(query, question, nxdomain, answer);
 

@@ -57,14 +57,13 @@ static void hit(const struct bw_query *query, const struct bw_list *list)
 		bw_watch_report(watch, query, list);
 }
 
-const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
-				       const struct bw_packet *packet, enum bw_stage stage)
+const struct bw_list *bw_judge_address(const struct bw_packet *packet, enum bw_stage stage)
 {
 	struct endpoints ends __uninitialized;
 	struct bw_query query __uninitialized;
 
 	find_endpoints(&ends, packet);
-	query.snapshot = snapshot;
+	query.snapshot = packet->snapshot;
 	query.item = stage == BW_SOURCE || stage == BW_LATE_SOURCE ? ends.source : ends.destination;
 	if (!bw_query_begin(&query))
 		return NULL;
@@ -72,10 +71,10 @@ const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
 	return bw_query_decide(&query, hit);
 }
 
-static bool begin_request(struct bw_query *query, struct endpoints *ends, struct bw_net *bw,
+static bool begin_request(struct bw_query *query, struct endpoints *ends,
 			  const struct bw_packet *packet, const struct bw_request *request)
 {
-	query->snapshot = rcu_dereference(bw->snapshot);
+	query->snapshot = packet->snapshot;
 	query->item.kind = BW_KEY;
 	query->item.request = request;
 	if (likely(!bw_query_begin(query)))
@@ -85,32 +84,28 @@ static bool begin_request(struct bw_query *query, struct endpoints *ends, struct
 	return true;
 }
 
-const struct bw_list *bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
-				       const struct bw_request *request,
+const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_request *request,
 				       enum bloomwall_seen_in seen_in)
 {
 	struct endpoints ends __uninitialized;
 	struct bw_query query __uninitialized;
 
-	if (!begin_request(&query, &ends, bw, packet, request))
+	if (!begin_request(&query, &ends, packet, request))
 		return NULL;
 	query.seen_in = seen_in;
 	return bw_query_decide(&query, hit);
 }
 
-bool bw_wants_url(struct bw_net *bw, const struct bw_request *host)
+bool bw_wants_url(const struct bw_snapshot *snapshot, const struct bw_request *host)
 {
-	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
-
 	return snapshot->unindexed_urls ||
 	       (snapshot->keys && bw_key_index_wants_url(snapshot->keys, host));
 }
 
-bool bw_may_resolve_below(struct bw_net *bw, struct bw_packet *packet,
-			  const struct bw_request *name)
+bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_request *name)
 {
 	struct endpoints ends;
 	struct bw_query query;
 
-	return !begin_request(&query, &ends, bw, packet, name) || bw_query_may_pass_below(&query);
+	return !begin_request(&query, &ends, packet, name) || bw_query_may_pass_below(&query);
 }

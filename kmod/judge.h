@@ -10,28 +10,24 @@
 #include "packet.h"
 
 /* The list that decides on the address that the stage is about, or NULL. */
-const struct bw_list *bw_judge_address(const struct bw_snapshot *snapshot,
-				       const struct bw_packet *packet, enum bw_stage stage);
+const struct bw_list *bw_judge_address(const struct bw_packet *packet, enum bw_stage stage);
 
 /* False for nearly every request that no list matches, at less cost than judging it. */
-static inline bool bw_suspects_request(struct bw_net *bw, const struct bw_request *request)
+static inline bool bw_suspects_request(const struct bw_snapshot *snapshot,
+				       const struct bw_request *request)
 {
-	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
-
 	return snapshot->any_unindexed[BW_KEY] || snapshot->added[BW_KEY] ||
 	       (snapshot->keys && bw_key_index_lanes(snapshot->keys, request));
 }
 
-const struct bw_list *bw_judge_request(struct bw_net *bw, struct bw_packet *packet,
-				       const struct bw_request *request,
+const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_request *request,
 				       enum bloomwall_seen_in seen_in);
 
 /* False if no URL is listed on that host, so that its bare name gets the same verdict. */
-bool bw_wants_url(struct bw_net *bw, const struct bw_request *host);
+bool bw_wants_url(const struct bw_snapshot *snapshot, const struct bw_request *host);
 
 /* Whether a name under a blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
-bool bw_may_resolve_below(struct bw_net *bw, struct bw_packet *packet,
-			  const struct bw_request *name);
+bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_request *name);
 
 static inline void bw_apply_mark(struct sk_buff *skb, const struct bw_list *list)
 {

@@ -27,11 +27,15 @@ static u32 parse_ipv4(struct bw_packet *packet)
 
 static u32 parse_ipv6(struct bw_packet *packet)
 {
+	unsigned int start = 0;
 	__be16 fragment = 0;
 	int offset;
 
 	packet->protocol = ipv6_hdr(packet->skb)->nexthdr;
 	offset = ipv6_skip_exthdr(packet->skb, sizeof(struct ipv6hdr), &packet->protocol, &fragment);
+	/* It fails alike on a chain that ends with no header, which hides nothing. */
+	if (offset < 0 && ipv6_find_hdr(packet->skb, &start, -1, NULL, NULL) == NEXTHDR_NONE)
+		packet->protocol = NEXTHDR_NONE;
 	packet->fragment = fragment_of(fragment & htons(IP6_OFFSET), fragment & htons(IP6_MF));
 	return offset < 0 || packet->fragment == BW_LATER_FRAGMENT ? 0 : offset;
 }

@@ -13,9 +13,12 @@ enum bw_fragment {
 	BW_LATER_FRAGMENT,
 };
 
+struct bw_snapshot;
+
 struct bw_packet {
 	struct sk_buff *skb;
 	const struct nf_hook_state *state;
+	const struct bw_snapshot *snapshot;	/* the lists that judge it, all the way */
 
 	u8 protocol;
 	bool has_ports;			/* not in later fragments, nor in malformed packets */
@@ -26,11 +29,11 @@ struct bw_packet {
 	bool refused;			/* by its destination, so no name gets an answer */
 	u8 tcp_flags;
 	u16 sport, dport;		/* in host order, like the numbers below */
+	u32 seq, ack;			/* only in TCP with has_ports, as is tcp_flags */
 
-	/* Only with has_ports. Offsets count from skb->data, which is the IP header. */
-	u32 seq, ack;
+	/* From skb->data, which is the IP header. */
 	u32 transport;
-	u32 payload;
+	u32 payload;			/* only with has_ports */
 };
 
 static inline u32 bw_payload_len(const struct bw_packet *packet)
@@ -69,7 +72,8 @@ void bw_packet_parse_rare(struct bw_packet *packet);
 
 /* Whole TCP or UDP, with a bare IP header and both headers in the linear part, needs no call. */
 static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_buff *skb,
-					    const struct nf_hook_state *state)
+					    const struct nf_hook_state *state,
+					    const struct bw_snapshot *snapshot)
 {
 	const struct udphdr *udp;
 	bool bare = true;
@@ -78,6 +82,7 @@ static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_
 
 	packet->skb = skb;
 	packet->state = state;
+	packet->snapshot = snapshot;
 	if (bw_is_ipv4(packet)) {
 		bare = ip_hdr(skb)->ihl == 5 && !ip_is_fragment(ip_hdr(skb));
 		protocol = ip_hdr(skb)->protocol;

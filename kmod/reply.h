@@ -23,7 +23,7 @@ DECLARE_PER_CPU(struct task_struct *, bw_replier);
  * A reply passes the output hooks before its sender returns. It needs no mark for coming back in
  * over loopback, where addresses are not judged, since it asks for no name.
  */
-static inline bool bw_is_own_reply(const struct sk_buff *skb)
+static inline bool bw_is_own_reply(void)
 {
 	return this_cpu_read(bw_replier) == current;
 }

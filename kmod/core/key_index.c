@@ -16,8 +16,9 @@
  * The host of each URL is entered too, followed by <PATH>. A path is hashed only after that hits.
  *
  * At a million keys those lines outgrow the processor's own cache, and waiting for one costs more
- * than all the rest of a request. So a filter a quarter of the size stands in front. It holds only
- * domains, the first two labels of each key, and under one that it lacks nothing more is looked up.
+ * than all the rest of a request. So a coarser filter, by then a quarter of the size, stands in
+ * front. It holds only domains, the last two labels of each name, and under one that it lacks
+ * nothing more is looked up.
  */
 #include "core/candidates.h"
 #include "core/key_index.h"
@@ -270,14 +271,13 @@ u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request
 	return unlikely(with_urls) ? lanes | lanes_of_urls(index, request) : lanes;
 }
 
-bool bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
+void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
 			struct bw_slots *slots)
 {
 	u64 lanes = bw_key_index_lanes(index, request);
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
 		slots->words[i] |= lanes & index->slots.words[i];
-	return lanes;
 }
 
 bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_request *request)

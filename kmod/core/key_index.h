@@ -19,8 +19,8 @@ size_t bw_key_index_bytes(const struct bw_key_index *index);
 /* 0 for nearly every request that no set covers, and never for one that some set does. */
 u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request);
 
-/* Adds every slot whose set covers the request, and perhaps others. False if it adds none. */
-bool bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
+/* Adds every slot whose set covers the request, and perhaps others. */
+void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
 			struct bw_slots *slots);
 
 /* Whether a URL entry may lie on the request's host or above it. The path is not read. */

@@ -11,8 +11,10 @@ from harness import netlink as nl
 from harness import wait_for
 from harness.fork import Child
 from harness.guest import RouterCase, insmod, rmmod
+from harness.messages import request
 from harness.namespace import CLONE_NEWNET, libc
 from harness.netlink import CREATE, FLUSH, LOAD, REMOVE, Command
+from harness.packets import ACK, TCP, ip, sealed, tcp
 from harness.router import Packet
 
 ROUNDS = int(os.environ.get("STRESS", 1))
@@ -71,6 +73,22 @@ class Races(RouterCase):
         tally, = self.finish(traffic)
         print(f"# {tally.total() * len(BLOCKED) * 8} listed packets during 1000 reloads")
         self.assertEqual(set(tally), {1})
+
+    def test_a_request_is_judged_by_one_load(self):
+        """Under the name the path does not matter, and under the URL the name alone passes."""
+        contents = [nl.sections([entry]) for entry in ("web.example", "http://web.example/x")]
+        ends, ports = ("192.0.2.1", "198.51.100.1"), itertools.cycle(range(1024, 65536))
+        data = request("web.example", "/x")
+
+        def ask():
+            segment = sealed(*ends, TCP, tcp(next(ports), 80, 1, 1, ACK, data))
+            self.router.send(ip(*ends, TCP, segment))
+            return len(list(self.router.sent()))
+        self.kernel.change("a", CREATE | LOAD, contents[1], action=DROP)
+        traffic = self.repeat(ask)
+        for number in range(200 * ROUNDS):
+            self.kernel.change("a", LOAD, contents[number % 2])
+        self.assertEqual(set(self.finish(traffic)[0]), {0})
 
     def test_no_packet_slips_through_a_move(self):
         """The entries go from list to list, and between loaded and added, each in one change."""

@@ -9,7 +9,7 @@ from harness.clients import SILENCE, connect, dns_question
 from harness.guest import NetworkCase, RouterCase
 from harness.messages import cut, request
 from harness.network import GATEWAY_LAN, LISTED, PUBLIC_CLIENT, SERVER, TWIN
-from harness.packets import ACK, SYN, TCP, UDP, behind_options, ip, sealed, tcp, udp
+from harness.packets import ACK, NO_NEXT_HEADER, SYN, TCP, UDP, behind_options, ip, sealed, tcp, udp
 from harness.router import Packet
 from harness.servers import DnsServer, HttpServer
 
@@ -148,6 +148,13 @@ class Fragments(RouterCase):
                 syn = bytes(Packet(source, PUBLIC_CLIENT.v6, "tcp", 22, syn=True))
                 self.router.send(behind_options(syn, [0] * count))
                 self.assertEqual(self.router.fate_of(syn), fate)
+
+    def test_a_packet_with_no_next_header_hides_nothing(self):
+        self.router.load("bad", LISTED, "--port", "tcp/22")
+        for count in 0, 2:
+            packet = ip(LISTED.v6, PUBLIC_CLIENT.v6, NO_NEXT_HEADER, b"")
+            self.router.send(behind_options(packet, [0] * count))
+            self.assertEqual(self.router.fate_of(packet), "passed")
 
     def test_later_fragments_of_an_allowed_datagram_pass(self):
         self.router.load("bad", LISTED)

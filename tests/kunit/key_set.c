@@ -253,8 +253,9 @@ static void the_index_names_every_list_that_matches(struct kunit *test)
 	for (int round = 0; round < 5 * REQUESTS; round++) {
 		struct bw_request request = random_request(&s->state, &s->key, 4);
 		struct bw_slots found = {};
-		bool hit = bw_key_index_lists(index, &request, &found);
+		bool hit = bw_key_index_lanes(index, &request);
 
+		bw_key_index_lists(index, &request, &found);
 		KUNIT_ASSERT_FALSE(test, bw_slots_has(&found, 128) || bw_slots_has(&found, 2));
 		for (size_t i = 0; i < ARRAY_SIZE(slots); i++) {
 			if (model_match(&models[i], &request))
