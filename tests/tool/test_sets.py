@@ -168,6 +168,14 @@ class TemporaryFiles(Case):
             self.assertEqual(done.stdout, f"{key}\t5000000\n")
             self.assertLessEqual(peak, BOUND)
 
+    def test_no_thread_is_needed(self):
+        def forbid_threads():
+            """A thread's stack is as large as this limit, and so cannot be had."""
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 46, 1 << 46))
+
+        alone = tool("merge", "-", *SPILL, input=self.LINES, preexec_fn=forbid_threads)
+        self.assertTrue(alone.stdout == tool("merge", "-", input=self.LINES).stdout)
+
     def test_none_is_left_by_a_kill(self):
         process = self.start(TOOL, "merge", "-", *SPILL, stdin=subprocess.PIPE,
                              env={"TMPDIR": self.tmp})

@@ -3,7 +3,6 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "set/ahead.h"
 #include "set/memory.h"
 
@@ -74,11 +73,15 @@ static void *work(void *context)
 	return NULL;
 }
 
+size_t bw_ahead_bytes(void)
+{
+	return BATCHES * min_t(u64, max_t(u64, bw_memory_bound() / 128, BATCH_MIN), BATCH_MAX);
+}
+
 struct bw_ahead *bw_ahead_new(struct bw_merger *merger)
 {
-	size_t size = min_t(u64, max_t(u64, bw_memory_bound() / 128, BATCH_MIN), BATCH_MAX);
-	struct bw_ahead *ahead = bw_memory_new(sizeof(*ahead) + BATCHES * size);
-	int error;
+	struct bw_ahead *ahead = calloc(1, sizeof(*ahead) + bw_ahead_bytes());
+	size_t size = bw_ahead_bytes() / BATCHES;
 
 	if (!ahead)
 		return NULL;
@@ -90,10 +93,8 @@ struct bw_ahead *bw_ahead_new(struct bw_merger *merger)
 	sem_init(&ahead->full, 0, 0);
 	/* The reader counts as holding the last batch. */
 	sem_init(&ahead->empty, 0, BATCHES - 1);
-	error = pthread_create(&ahead->thread, NULL, work, ahead);
-	if (!error)
+	if (!pthread_create(&ahead->thread, NULL, work, ahead))
 		return ahead;
-	bw_error("cannot start a thread: %s", strerror(error));
 	free(ahead);
 	return NULL;
 }

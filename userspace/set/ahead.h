@@ -7,7 +7,10 @@
 
 struct bw_ahead;
 
-/* Nothing else may use the merger until this is freed. NULL after a failure, which is reported. */
+/* The memory that one takes. */
+size_t bw_ahead_bytes(void);
+
+/* Nothing else may use the merger until this is freed. NULL if there is no thread to be had. */
 struct bw_ahead *bw_ahead_new(struct bw_merger *merger);
 void bw_ahead_free(struct bw_ahead *ahead);
 

@@ -250,11 +250,11 @@ static int merge_groups(struct bw_sorter *sorter, size_t fan_in)
 /* Up to four sorters are walked at once, while others fill. */
 static int reduce_runs(struct bw_sorter *sorter)
 {
-	s64 fan_in;
+	s64 ahead = bw_ahead_bytes(), fan_in = min_t(u64, sorter->runs, FAN_IN_MAX);
 
-	if (bw_sorters_make_room(4 * min_t(u64, sorter->runs, FAN_IN_MAX) * BW_RUN_BUFFER) < 0)
+	if (bw_sorters_make_room(4 * (ahead + fan_in * BW_RUN_BUFFER)) < 0)
 		return -1;
-	fan_in = unpromised_room() / 4 / BW_RUN_BUFFER;
+	fan_in = (unpromised_room() / 4 - ahead) / BW_RUN_BUFFER;
 	fan_in = max_t(s64, min_t(s64, fan_in, FAN_IN_MAX), FAN_IN_MIN);
 	while (sorter->runs > (u64)fan_in) {
 		if (merge_groups(sorter, fan_in))
@@ -284,10 +284,9 @@ int bw_sorter_rewind(struct bw_sorter *sorter)
 	end_walk(sorter);
 	sorter->walk = sorter->runs ? merge_runs(&sorter->spool, &end, sorter->runs) :
 				      bw_piles_merge(&sorter->piles);
-	if (!sorter->walk || !sorter->runs)
-		return sorter->walk ? 0 : -1;
-	sorter->ahead = bw_ahead_new(sorter->walk);
-	return sorter->ahead ? 0 : -1;
+	if (sorter->walk && sorter->runs)
+		sorter->ahead = bw_ahead_new(sorter->walk);
+	return sorter->walk ? 0 : -1;
 }
 
 int bw_sorter_next(struct bw_sorter *sorter, struct bw_key *code, u64 *count)

@@ -23,12 +23,16 @@ static int fail(const char *verb)
 			verb, directory(), strerror(errno));
 }
 
-/* Not O_TMPFILE, which NFS and 9p lack. */
+/* NFS and 9p have no files without a name, so there it has one for a moment. */
 static int create_file(struct bw_spool *spool)
 {
 	char path[PATH_MAX];
 	sigset_t all, old;
 
+	spool->file = open(directory(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	spool->has_file = spool->file >= 0;
+	if (spool->has_file)
+		return 0;
 	snprintf(path, sizeof(path), "%s/bloomwall.XXXXXX", directory());
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &old);
