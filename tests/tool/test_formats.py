@@ -97,6 +97,41 @@ class Lines(Case):
         self.assertEqual(merge("198.51.100.1\n198.51.100.3\n192.0.2.9/33\n").stdout,
                          "198.51.100.1\n198.51.100.3\n")
 
+    def test_a_range_in_a_remark_is_not_blocked(self):
+        ours = "ours: 198.51.100.0-198.51.100.255"
+        for line, entry in (("a.example", "a.example"), ("0.0.0.0 a.example", "=a.example"),
+                            ("||a.example^", "a.example"), ("192.0.2.1\t8", "192.0.2.1"),
+                            ("Label:192.0.2.0-192.0.2.3", "192.0.2.0/30")):
+            texts = [f"{line}\n{line}\n{mark} {ours}\n" for mark in ("#", ";", "!", "//")]
+            if not line.startswith("Label"):
+                texts += [f"{line} # {ours}\n", f"{line} # {ours.replace(' ', '')}\n",
+                          f"{line}\n{line}\nNever block {ours}\n"]
+            for text in texts:
+                with self.subTest(text):
+                    self.assertEqual(merge(text).stdout, entry + "\n")
+        url = "http://a.example/r?x:192.0.2.1-192.0.2.9\n"
+        self.assertEqual(merge(url).stdout, url)
+        self.assertEqual(merge("a.example\nb.example\nLabel:192.0.2.0-192.0.2.3\n").stdout,
+                         "192.0.2.0/30\na.example\nb.example\n")
+
+    def test_no_row_or_rule_is_dropped_unseen(self):
+        for text, quoted in (("domain,note\nintranet,old host\na.example,x\n", "2: intranet"),
+                             ("id,domain\n#1,b.example\n2,a.example\n", "2: #1,b.example")):
+            done = merge(text)
+            self.assertEqual(done.stdout, "a.example\n")
+            self.assertIn(quoted, done.stderr)
+        self.assertEqual(merge("||a.example^\n||a.example^\n[2001:db8::1]\n").stdout,
+                         "2001:db8::1\na.example\n")
+
+    def test_each_ipset_has_its_own_netmask(self):
+        self.assertEqual(merge("create a hash:ip netmask 24\ncreate b hash:ip netmask 30\n"
+                               "add a 192.0.2.9\nadd b 198.51.100.6\ndestroy a\n"
+                               "create a hash:ip\nadd a 203.0.113.9\n").stdout,
+                         "192.0.2.0/24\n198.51.100.4/30\n203.0.113.9\n")
+        sets = [f"create s{number} hash:ip netmask 24\n" for number in range(257)]
+        self.assertEqual(merge("".join(sets[:256]) + "add s0 192.0.2.9").stdout, "192.0.2.0/24\n")
+        self.assertIn("input:257: more than 256", merge("".join(sets), status=2).stderr)
+
     def test_text_in_another_encoding_is_not_guessed(self):
         done = merge("a.example\nb.example\nbücher.example\n".encode("latin-1"))
         self.assertEqual(done.stdout, "a.example\nb.example\n")

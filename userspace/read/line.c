@@ -55,7 +55,8 @@ static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, e
 {
 	const struct bw_member *member = reader->member;
 
-	if (!member->format->mixes || member->options->format || reader->again || reader->emitted)
+	if (!member->format->mixes || member->options->format || reader->again || reader->emitted ||
+	    bw_is_comment(line))
 		return fault;
 	if (fault >= BW_FIRST_UNSUPPORTED && fault != BW_WILDCARD && fault != BW_UNANCHORED)
 		return fault;

@@ -27,7 +27,7 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_LOCAL_NAME] = "a local name, such as localhost",
 	[BW_REAL_ADDRESS] = "a name that is mapped to a real address",
 	[BW_NOT_BLOCKING] = "a rule that blocks nothing",
-	[BW_COMMENTED_OUT] = "a range that is commented out",
+	[BW_COMMENTED_OUT] = "an entry that is commented out",
 	[BW_BADFILTER] = "a $badfilter rule, or the rule that it cancels",
 };
 

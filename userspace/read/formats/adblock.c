@@ -110,6 +110,13 @@ static enum bw_fault parse_rule(struct bw_span line, struct bw_parsed *parsed,
 	return parse_pattern(pattern, parsed);
 }
 
+/* "[Adblock Plus 2.0]", but not "[2001:db8::1]". */
+static bool is_heading(struct bw_reader *reader, struct bw_span line)
+{
+	return bw_span_opens(line, "[") && line.text[line.len - 1] == ']' &&
+	       bw_parse_addresses(line, &reader->parsed);
+}
+
 static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 {
 	const struct bw_entry *entry = &reader->parsed.entry;
@@ -118,7 +125,7 @@ static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 
 	if (is_cosmetic(line) || bw_span_starts(line, "[$"))
 		return BW_COSMETIC;
-	if (bw_span_opens(line, "#") || (bw_span_opens(line, "[") && line.text[line.len - 1] == ']'))
+	if (bw_span_opens(line, "#") || is_heading(reader, line))
 		return BW_OK;
 	fault = parse_rule(line, &reader->parsed, &modifiers);
 	if (fault)

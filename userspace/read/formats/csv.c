@@ -67,6 +67,18 @@ static bool closes_badly(struct bw_span line, char delimiter)
 	       !bw_span_contains(field, "\"\"");
 }
 
+/* A row that starts with '#' is a comment, but may be meant as one whose first field is "#1". */
+static bool hides_entry(struct bw_reader *reader, struct bw_row row)
+{
+	const struct csv_state *state = reader->member->state;
+	struct bw_span field;
+
+	for (unsigned int column = 0; bw_row_next(&row, &field); column++)
+		if (column == state->layout.column)
+			return !bw_parse_any(field, &reader->parsed);
+	return false;
+}
+
 static enum bw_fault csv_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct csv_state *state = reader->member->state;
@@ -76,8 +88,10 @@ static enum bw_fault csv_read(struct bw_reader *reader, struct bw_span line)
 	struct bw_span field, wanted = {};
 	bool continued = state->opened;
 
-	if (!continued && (bw_span_opens(line, "#") || reader->number <= layout->header))
+	if (reader->number <= layout->header)
 		return BW_OK;
+	if (!continued && bw_span_opens(line, "#"))
+		return hides_entry(reader, row) ? BW_COMMENTED_OUT : BW_OK;
 	if (continued && closes_badly(line, layout->delimiter)) {
 		reader->failed = csv_end(reader);
 		return BW_OK;

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* add set 192.0.2.0/24 timeout 0 */
+#include "cli/cli.h"
 #include "core/prefix.h"
 #include "read/reader.h"
 
+#define MASKED_SETS_MAX 256
+
 /* In a set that was created with a netmask, an address stands for its whole prefix. */
+struct masked_set {
+	char name[32];
+	u64 length;
+};
+
 struct ipset_state {
-	char masked_set[32];
-	u64 netmask;
+	struct masked_set sets[MASKED_SETS_MAX];
+	unsigned int count;
 };
 
 /* Scripts of ipset commands read as well. */
@@ -46,31 +54,53 @@ static bool find_option(struct bw_span *options, const char *name)
 	return false;
 }
 
-static void read_create(struct ipset_state *state, struct bw_span set, struct bw_span options)
+static struct masked_set *find_masked(struct ipset_state *state, struct bw_span name)
 {
-	if (set.len < sizeof(state->masked_set) && find_option(&options, "netmask") &&
-	    bw_span_number(bw_span_word(&options), &state->netmask))
-		*(char *)mempcpy(state->masked_set, set.text, set.len) = '\0';
+	for (struct masked_set *set = state->sets; set < state->sets + state->count; set++)
+		if (strlen(set->name) == name.len && !memcmp(set->name, name.text, name.len))
+			return set;
+	return NULL;
+}
+
+static int read_create(struct bw_reader *reader, struct bw_span name, struct bw_span options)
+{
+	struct ipset_state *state = reader->member->state;
+	struct masked_set *old = find_masked(state, name), set = {};
+
+	if (old)
+		*old = state->sets[--state->count];
+	if (name.len >= sizeof(set.name) || !find_option(&options, "netmask") ||
+	    !bw_span_number(bw_span_word(&options), &set.length))
+		return 0;
+	if (state->count == MASKED_SETS_MAX)
+		return bw_error("%s:%llu: more than %d sets have a netmask; split the file",
+				reader->member->name, reader->number, MASKED_SETS_MAX);
+	memcpy(set.name, name.text, name.len);
+	state->sets[state->count++] = set;
+	return 0;
 }
 
 static void widen(struct bw_entry *entry, u64 length)
 {
-	if (entry->kind == BW_IPV4 && length <= 32)
+	if (entry->kind == BW_IPV4 && length <= 32) {
+		entry->v4.first = bw_prefix4(entry->v4.first, length).first;
 		entry->v4.last = bw_prefix4(entry->v4.last, length).last;
-	else if (entry->kind == BW_IPV6 && length <= 128)
+	} else if (entry->kind == BW_IPV6 && length <= 128) {
+		entry->v6.first = bw_prefix6(entry->v6.first, length).first;
 		entry->v6.last = bw_prefix6(entry->v6.last, length).last;
+	}
 }
 
 static enum bw_fault ipset_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span command = take_command(&line), set = bw_span_word(&line), element;
-	struct ipset_state *state = reader->member->state;
+	const struct masked_set *masked = find_masked(reader->member->state, set);
 	enum bw_fault fault;
 
-	if (bw_span_among(command, "create -N flush swap destroy rename commit")) {
-		read_create(state, set, line);
+	if (bw_span_among(command, "create -N") && read_create(reader, set, line))
+		reader->failed = true;
+	if (bw_span_among(command, "create -N flush swap destroy rename commit"))
 		return BW_OK;
-	}
 	if (!bw_span_among(command, "add -A"))
 		return bw_span_among(command, "del -D") ? BW_NOT_BLOCKING : BW_BAD_SYNTAX;
 	element = bw_span_word(&line);
@@ -79,8 +109,8 @@ static enum bw_fault ipset_read(struct bw_reader *reader, struct bw_span line)
 	fault = bw_parse_addresses(element, &reader->parsed);
 	if (fault)
 		return fault;
-	if (set.len == strlen(state->masked_set) && !memcmp(set.text, state->masked_set, set.len))
-		widen(&reader->parsed.entry, state->netmask);
+	if (masked)
+		widen(&reader->parsed.entry, masked->length);
 	reader->parsed.entry.exception = find_option(&line, "nomatch");
 	return bw_emit(reader);
 }

@@ -13,14 +13,26 @@ static enum bw_fault parse(struct bw_span line, struct bw_parsed *parsed)
 	return bw_span_has(range, '-') ? bw_parse_addresses(range, parsed) : BW_BAD_SYNTAX;
 }
 
+/*
+ * A label can be anything, so a line counts only if no other reading is possible: the range may
+ * be in an entry's comment or query. Among other formats' lines, "Ours: FIRST-LAST" is a remark.
+ */
 static bool peerguardian_recognise(struct bw_reader *reader, struct bw_span line)
 {
-	struct bw_span rest = line;
+	const char *colon = memrchr(line.text, ':', line.len);
 
-	/* Unless it is a plain line, with the range in its comment. */
-	if (!bw_parse_addresses(bw_span_word(&rest), &reader->parsed) && bw_is_end(rest))
+	if (parse(line, &reader->parsed) || (reader->member->format && bw_is_one_of(colon[1], " \t")))
 		return false;
-	return !parse(line, &reader->parsed);
+	return !bw_plain_format.recognise(reader, line) && !bw_hosts_format.recognise(reader, line) &&
+	       !bw_adblock_format.recognise(reader, line);
+}
+
+static bool is_commented_out(struct bw_span line)
+{
+	if (bw_span_eat(&line, "#"))
+		return !bw_is_digit(*line.text);
+	return bw_span_starts(line, "//") ||
+	       (bw_span_opens(line, ";!") && bw_span_opens(bw_span_from(line, 1), " \t"));
 }
 
 /* A label may start with '#' too, as in "#1 Shop", so such a line is never dropped unseen. */
@@ -30,9 +42,7 @@ static enum bw_fault peerguardian_read(struct bw_reader *reader, struct bw_span 
 
 	if (fault)
 		return bw_is_comment(line) ? BW_OK : fault;
-	if (*line.text == '#' && !bw_is_digit(line.text[1]))
-		return BW_COMMENTED_OUT;
-	return bw_emit(reader);
+	return is_commented_out(line) ? BW_COMMENTED_OUT : bw_emit(reader);
 }
 
 const struct bw_format bw_peerguardian_format = {

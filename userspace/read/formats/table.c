@@ -76,7 +76,7 @@ static bool is_numbered(const char *wanted)
 	return !wanted[strspn(wanted, "0123456789")];
 }
 
-/* Whether a row could be the header, and how sure that is: 2 if it names a column that we want. */
+/* Whether a row could be the header, and how sure that is: 2 or more if it names our column. */
 static int rate_header(struct bw_reader *reader, struct bw_row row, unsigned int *width)
 {
 	const char *wanted = reader->member->options->column;
@@ -94,7 +94,9 @@ static int rate_header(struct bw_reader *reader, struct bw_row row, unsigned int
 		exactly |= is_wanted || bw_span_among(field, ENTRY_WORDS);
 	}
 	/* A title has one cell, and may mention URLs too. */
-	return exactly || (named && filled > 1) ? 2 : filled > 1;
+	if (filled > 1)
+		return exactly ? 3 : named ? 2 : 1;
+	return exactly ? 2 : 0;
 }
 
 static unsigned int width_of(struct bw_row row)
@@ -133,7 +135,7 @@ static void find_header(struct bw_reader *reader, struct table *table, struct bw
 
 		if (bw_span_opens(sample.line, "#")) {
 			row.rest = bw_span_from(sample.line, bw_span_within(sample.line, "# "));
-			if (rate_header(reader, row, &width) == 2 && width > 1)
+			if (rate_header(reader, row, &width) >= 2 && width > 1)
 				comment = row;
 			continue;
 		}
