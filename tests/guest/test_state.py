@@ -109,6 +109,19 @@ class State(ModuleCase):
         tool("restore", "--boot")
         self.assertCountEqual(lists(), ["bans", "feed"])
 
+    def test_nor_does_it_replace_them_with_less(self):
+        tool("add", "feed", "ban.example")
+        tool("save")
+        saved = files(STATE)
+        for command in ("add", "feed", "ban.example"), ("load", "feed", "-"):
+            reboot()
+            tool(*command, input="new.example")
+            self.assertIn("never restored", tool("save", "--auto").stderr)
+            self.assertEqual(files(STATE), saved)
+        tool("add", "feed", "ban.example")
+        self.assertEqual(tool("save", "--auto").stderr, "")
+        self.assertNotEqual(files(STATE), saved)
+
     def test_a_full_disk_keeps_the_old_files(self):
         names = self.write("names", [f"{os.urandom(30).hex()}.example" for _ in range(3000)])
         disk = self.tmp / "disk"

@@ -287,6 +287,28 @@ class Update(ModuleCase):
         self.assertEqual(blocked("mine.example", "added.example", "by-hand.example"),
                          ["added.example", "by-hand.example"])
 
+    def test_a_removal_waits_for_the_restore_and_spares_ssh(self):
+        bad = self.feed("bad", ["198.51.100.0/24"])
+        self.configure(bad, self.feed("office", ["198.51.100.7"], "action = allow"))
+        self.update()
+        self.configure(bad)
+        rmmod()
+        insmod()
+        self.assertEqual(self.update()["office"], "unchanged")
+        tool("restore")
+        self.assertIn("your own SSH", tool(
+            "update", "--config", self.config, "office", status=2,
+            env={"SSH_CONNECTION": "198.51.100.7 999 10.0.0.1 22"}).stderr)
+        self.assertEqual(blocked("198.51.100.7"), [])
+        self.assertEqual(self.update("office"), {"office": "removed"})
+        self.assertEqual(blocked("198.51.100.7"), ["198.51.100.7"])
+
+    def test_becoming_an_allow_list_is_no_growth(self):
+        entries = ["10.0.0.0/8", "198.51.100.7"]
+        for keys in [], ["action = allow"]:
+            self.configure(self.feed("ours", entries, *keys))
+            self.assertEqual(self.update(), {"ours": "loaded"})
+
     def test_a_mistake_in_the_file_or_a_name_changes_nothing(self):
         self.configure(self.feed("ads", ["ads.example"]))
         self.update()

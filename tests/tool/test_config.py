@@ -36,6 +36,7 @@ class Config(Case):
                 (GOOD + "action = maybe\n", 3, "maybe"),
                 (GOOD + "format = prose\n", 3, "prose"),
                 (GOOD + "approximate = 2\n", 3, "2"),
+                (GOOD + "capacity = 9\n", 1, "approximate = P"),
                 (GOOD + "shrink-limit = 0.5\n", 3, "above 1"),
                 (GOOD + "growth-limit = nan\n", 3, "above 1"),
                 (GOOD + "new-tlds = some\n", 3, "yes or no"),

@@ -7,6 +7,8 @@
 
 #include "cli/json.h"
 #include "cmd/commands.h"
+#include "store/boot.h"
+#include "store/place.h"
 #include "store/state.h"
 #include "update/cache.h"
 #include "update/feed.h"
@@ -64,13 +66,6 @@ static const struct argp argp = {
 	       "  bloomwall update --force ads    # the feed really did halve",
 	.children = (const struct argp_child[]) { { .argp = &bw_json_argp }, {} },
 };
-
-static int make_directory(const char *path)
-{
-	if (mkdir(path, 0755) && errno != EEXIST)
-		return bw_error("cannot create %s: %s", path, strerror(errno));
-	return 0;
-}
 
 /* Held until the process ends. Only its owner may open the file, or anyone could stop updates. */
 static int take_lock(void)
@@ -166,7 +161,7 @@ static int undo(struct update *update, struct bw_feed_status *status)
 	enum bw_outcome outcome;
 
 	bw_hold_errors(true);
-	outcome = bw_feed_undo(status->name, status->memo);
+	outcome = bw_feed_undo(status->name, status->memo, update->force);
 	bw_hold_errors(false);
 	if (outcome == BW_FEED_KEPT)
 		bw_notice("%s: its section is gone, but the list was loaded by hand and stays",
@@ -210,7 +205,8 @@ int bw_cmd_update(int argc, char **argv)
 	}
 	update.report = json_array();
 	failed = bw_config_read(&update.config, update.config_path) || take_lock() ||
-		 make_directory(BW_STATE_DIRECTORY) || make_directory(BW_CACHE_DIRECTORY) ||
+		 bw_make_directory(BW_STATE_DIRECTORY, 0755) ||
+		 bw_make_directory(BW_CACHE_DIRECTORY, 0755) ||
 		 bw_feed_statuses_recover(&update.statuses) || check_names(&update) ||
 		 update_feeds(&update);
 	json_decref(update.report);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "store/boot.h"
 #include "store/state.h"
@@ -67,12 +66,4 @@ bool bw_switched_off(void)
 	}
 	fclose(file);
 	return off;
-}
-
-u64 bw_now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
 }

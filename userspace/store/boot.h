@@ -14,7 +14,7 @@ enum bw_descent {
 enum bw_descent bw_descent_get(void);
 void bw_descent_set(enum bw_descent descent);
 
-/* The wall clock, in Unix milliseconds. */
-u64 bw_now_ms(void);
+/* Whether the kernel's command line has bloomwall.off. */
+bool bw_switched_off(void);
 
 #endif

@@ -14,7 +14,7 @@
 #define HEX_DIGITS_4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define CONTENT_PATTERN "*." HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 ".bwl"
 
-static int make_directory(const char *path, mode_t mode)
+int bw_make_directory(const char *path, mode_t mode)
 {
 	if (!mkdir(path, mode) || errno == EEXIST)
 		return 0;
@@ -41,7 +41,7 @@ int bw_place_open(struct bw_place *place, const char *path, bool writing)
 	sprintf(place->content, "%s/content", place->is_directory ? path : dirname(strdupa(path)));
 	if (!place->is_directory)
 		return 0;
-	if (writing && (make_directory(path, 0755) || make_directory(place->content, 0700)))
+	if (writing && (bw_make_directory(path, 0755) || bw_make_directory(place->content, 0700)))
 		return -1;
 
 	/* The lock is on what other users cannot open, so they cannot hold up a shutdown. */

@@ -48,4 +48,7 @@ void bw_place_read_end(struct bw_place_reader *reader);
 /* All but the end, reading no file other than the state. */
 int bw_place_verify_state(struct bw_place_reader *reader, const struct bw_place *place);
 
+/* Unless it is there. */
+int bw_make_directory(const char *path, mode_t mode);
+
 #endif

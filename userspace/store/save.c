@@ -167,6 +167,18 @@ static int save_lists(struct save *save, bool keep_old_lists)
 	return result;
 }
 
+static bool would_lose(const struct save *save)
+{
+	for (size_t i = 0; i < save->fresh.count; i++) {
+		const struct bw_saved_list *list = save->fresh.lists[i];
+		const struct bw_saved_list *old = bw_saved_find(&save->old.saved, list->name);
+
+		if (old && !bw_saved_list_keeps(list, old, save->fresh.saved_at))
+			return true;
+	}
+	return false;
+}
+
 static const char *reason_not_to_save(const struct save *save, enum bw_descent descent)
 {
 	if (descent == BW_IN_STEP || access(save->place.state, F_OK))
@@ -175,7 +187,7 @@ static const char *reason_not_to_save(const struct save *save, enum bw_descent d
 		return "the last restore failed";
 	if (bw_switched_off())
 		return "bloomwall.off kept the saved lists from being restored";
-	if (!save->old_is_sound || save->old.saved.holds_content)
+	if (!save->old_is_sound || save->old.saved.holds_content || would_lose(save))
 		return "the saved lists were never restored";
 	return NULL;
 }
@@ -183,8 +195,11 @@ static const char *reason_not_to_save(const struct save *save, enum bw_descent d
 static int save_to_default(struct save *save, bool automatic)
 {
 	enum bw_descent descent = automatic ? bw_descent_get() : BW_IN_STEP;
-	const char *reason = reason_not_to_save(save, descent);
+	const char *reason;
 
+	if (descent != BW_IN_STEP && describe_kernel(save))
+		return -1;
+	reason = reason_not_to_save(save, descent);
 	if (reason) {
 		bw_notice("not saving, because %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" replaces them",
 			  reason);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <time.h>
+
 #include "core/record.h"
 #include "store/saved.h"
 
@@ -107,6 +109,23 @@ static bool same_added(const struct bw_saved_list *a, const struct bw_saved_list
 	return same;
 }
 
+bool bw_saved_list_keeps(const struct bw_saved_list *list, const struct bw_saved_list *old, u64 now)
+{
+	size_t count;
+	const u8 **records = sort_added(list, &count);
+	bool keeps = records && (list->loaded_at || !old->loaded_at);
+
+	for (size_t at = 0; keeps && at < old->added_len; at += added_size(old->added + at)) {
+		const u8 *record = old->added + at;
+		u64 deadline = get_unaligned_le64(record);
+
+		keeps = (deadline && deadline <= now) ||
+			bsearch(&record, records, count, sizeof(*records), by_entry);
+	}
+	free(records);
+	return keeps;
+}
+
 static bool same_list(const struct bw_saved_list *a, const struct bw_saved_list *b)
 {
 	u8 this[BW_BLOCK_ROOM], that[BW_BLOCK_ROOM];
@@ -209,4 +228,12 @@ int bw_saved_read(struct bw_saved *saved, struct bw_block_reader *reader)
 	while (!result && saved->count < count)
 		result = read_list(saved, reader);
 	return result;
+}
+
+u64 bw_now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
 }

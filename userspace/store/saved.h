@@ -22,6 +22,9 @@ struct bw_saved {
 	struct bw_saved_list *lists[BLOOMWALL_MAX_LISTS];
 };
 
+/* The wall clock, in Unix milliseconds. */
+u64 bw_now_ms(void);
+
 void bw_saved_free(struct bw_saved *saved);
 
 /* Appends a list that is zeroed. */
@@ -31,6 +34,9 @@ struct bw_saved_list *bw_saved_new_list(struct bw_saved *saved);
 struct bw_saved_list *bw_saved_find(const struct bw_saved *saved, const char *name);
 
 int bw_saved_append(struct bw_saved_list *list, const void *added, size_t len);
+
+/* Whether list is loaded if old was, and has each of old's added entries that has not expired. */
+bool bw_saved_list_keeps(const struct bw_saved_list *list, const struct bw_saved_list *old, u64 now);
 
 /* Whether restoring either would do the same. */
 bool bw_saved_equal(const struct bw_saved *a, const struct bw_saved *b);

@@ -21,7 +21,4 @@ int bw_save_auto(void);
 /* Succeeds and does nothing if nothing was saved, or if bw_switched_off(). */
 int bw_restore_at_boot(void);
 
-/* Whether the kernel's command line has bloomwall.off. */
-bool bw_switched_off(void);
-
 #endif

@@ -33,6 +33,10 @@ static int end_section(struct parser *parser)
 		parser->bad_line = parser->section_line;
 		return bw_error("this section has no source: add one, or remove the section");
 	}
+	if (parser->feed && parser->feed->load.source.capacity && !parser->feed->load.source.rate) {
+		parser->bad_line = parser->section_line;
+		return bw_error("this section's capacity sizes a filter: add \"approximate = P\"");
+	}
 	if (parser->feed)
 		bw_settings_default_the_rest(&parser->feed->load.settings);
 	parser->feed = NULL;

@@ -12,9 +12,9 @@
 #include <zlib.h>
 
 #include "cli/cli.h"
-#include "kernel/change.h"
+#include "load/machine.h"
 #include "read/fetch.h"
-#include "store/state.h"
+#include "store/boot.h"
 #include "update/cache.h"
 #include "update/feed.h"
 
@@ -28,17 +28,12 @@ struct attempt {
 /* Leaves list zeroed if there is none, or no module. Its filter is not kept. */
 static int get_list(const char *name, struct bw_list *list)
 {
-	struct bw_kernel *kernel;
 	struct bw_lists lists;
-	int result;
 
 	*list = (struct bw_list){};
 	if (!bw_kernel_present())
 		return 0;
-	kernel = bw_kernel_open();
-	result = kernel ? bw_lists_get(kernel, NULL, &lists) : -1;
-	bw_kernel_close(kernel);
-	if (result)
+	if (bw_lists_fetch(NULL, &lists))
 		return -1;
 	if (bw_lists_find(&lists, name))
 		*list = *bw_lists_find(&lists, name);
@@ -75,7 +70,8 @@ static u32 digest_recipe(const struct bw_feed *feed)
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		crc = digest_json(json_object_get(feed->keys, keys[i]), crc);
-	return crc;
+	/* Nothing is cut out of an allow list. */
+	return crc + (feed->load.settings.action == BLOOMWALL_ALLOW);
 }
 
 /* A sum, because the order of a setting's items means nothing. */
@@ -226,19 +222,19 @@ enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool f
 	return outcome;
 }
 
-static int change_list(const char *name, u32 flags)
+static int change_list(const char *name, u32 flags, bool force)
 {
 	struct bw_list_change change = { .name = name, .flags = flags };
 	struct bw_kernel *kernel = bw_kernel_open();
 	int result;
 
 	result = !kernel || bw_change_begin(kernel) || bw_change_list(kernel, &change) ||
-		 bw_change_commit(kernel, NULL, 0) ? -1 : 0;
+		 bw_commit_guarded(kernel, force) ? -1 : 0;
 	bw_kernel_close(kernel);
 	return result;
 }
 
-enum bw_outcome bw_feed_undo(const char *name, const json_t *memo)
+enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 {
 	const json_t *last = json_object_get(memo, "loaded");
 	bool created = json_is_true(json_object_get(last, "created"));
@@ -248,12 +244,13 @@ enum bw_outcome bw_feed_undo(const char *name, const json_t *memo)
 	if (get_list(name, &list))
 		return BW_FEED_FAILED;
 	/* The list may still be in the saved state, and come back with the next boot. */
-	if (!*list.name && last && (!bw_kernel_present() || bw_switched_off()))
+	if (!*list.name && last && bw_descent_get() != BW_IN_STEP)
 		return BW_FEED_UNCHANGED;
 	if (*list.name && !is_our_content(&list, last))
 		outcome = BW_FEED_KEPT;
 	/* A list that was there before the feed loses the feed's entries, and keeps those added. */
-	else if (*list.name && change_list(name, created ? BLOOMWALL_F_REMOVE : BLOOMWALL_F_LOAD))
+	else if (*list.name && change_list(name, created ? BLOOMWALL_F_REMOVE : BLOOMWALL_F_LOAD,
+					   force))
 		return BW_FEED_FAILED;
 	bw_cache_prune(name, NULL, NULL);
 	return outcome;

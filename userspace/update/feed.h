@@ -15,6 +15,6 @@ enum bw_outcome {
 
 /* memo is that of the feed's status. force loads it even if unchanged, and past every guard. */
 enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool force);
-enum bw_outcome bw_feed_undo(const char *name, const json_t *memo);
+enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force);
 
 #endif
