@@ -29,6 +29,13 @@ class Usage(Case):
         self.assertIn("none: No such file", tool("merge", self.tmp / "none", status=2).stderr)
         self.assertIn("Is a directory", tool("merge", self.tmp, status=2).stderr)
 
+    def test_what_check_cannot_mean(self):
+        path = self.write("list", ["a.example"])
+        self.assertEqual(tool("check", "--file", path, "a.example # note", status=2).stdout, "")
+        self.assertIn("both the list and the items",
+                      tool("check", "--file", "-", "-", input="a.example", status=2).stderr)
+        tool("check", "--file", path, "--client", "192.000.002.001", "a.example")
+
     def test_the_manual_has_every_command_and_flag(self):
         done = run("man", "--warnings", "-l", ROOT / "userspace/man/bloomwall.8",
                    env={"MANWIDTH": "200", "LC_ALL": "C"})

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Writing a file so that readers, and the disk after a crash, have the whole old one or the whole
- * new one. A link is followed, and the old file's mode is kept. What cannot be replaced (a device,
- * a pipe, or "-" for standard output) is simply written to.
+ * new one. A link to a file is followed, and the old file's mode is kept. What cannot be replaced
+ * (a device, a pipe, or "-" for standard output) is simply written to.
  */
 #ifndef BLOOMWALL_CLI_ATOMIC_H
 #define BLOOMWALL_CLI_ATOMIC_H

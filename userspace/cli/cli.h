@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What every command shares: its place in the table, its arguments, and how it speaks. */
+/* What every command shares: its arguments, and how it speaks. */
 #ifndef BLOOMWALL_CLI_H
 #define BLOOMWALL_CLI_H
 

@@ -42,7 +42,8 @@ static const struct argp argp = {
 		{ "timeout", OPTION_TIMEOUT, "TIME", 0,
 		  "Expire them after this long; 0, the default, is never", 0 },
 		{ "force", OPTION_FORCE, NULL, 0,
-		  "Add them even if they make up a /0, or block your SSH connection", 0 },
+		  "Add them even if they make up a /0, block your SSH connection, or most of standard input is unreadable",
+		  0 },
 		{}
 	},
 	.parser = parse_option,

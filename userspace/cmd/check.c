@@ -231,6 +231,13 @@ static int check_input(struct checker *checker)
 	return result;
 }
 
+static bool names_stdin(char *const *operands, size_t count)
+{
+	while (count && strcmp(operands[count - 1], "-"))
+		count--;
+	return count;
+}
+
 int bw_cmd_check(int argc, char **argv)
 {
 	struct checker checker = {};
@@ -238,6 +245,9 @@ int bw_cmd_check(int argc, char **argv)
 
 	if (first == argc)
 		return bw_usage_error(argv, "name an address, a name or a URL");
+	if (names_stdin(argv + first, argc - first) &&
+	    names_stdin(checker.options.files, checker.options.file_count))
+		return bw_usage_error(argv, "standard input cannot be both the list and the items");
 	checker.lookup = bw_lookup_open(&checker.options);
 	if (!checker.lookup)
 		return BW_EXIT_ERROR;

@@ -26,7 +26,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "LIST ENTRY...",
-	.doc = "Undo an add, and name any list that still blocks the entry. What was loaded cannot be deleted: overrule it with \"bloomwall add LIST @@ENTRY\". An ENTRY of - reads standard input.\vExamples:\n"
+	.doc = "Undo an add, and name any list that still blocks the entry. What was loaded cannot be deleted: overrule it with \"bloomwall add LIST @@ENTRY\". An ENTRY of - reads standard input; if most of that is unreadable, --force takes the rest.\vExamples:\n"
 	       "  bloomwall del banned 203.0.113.7\n"
 	       "  bloomwall del ads @@cdn.shop.example",
 	.children = (const struct argp_child[]){

@@ -6,11 +6,6 @@
 #include "kernel/kernel.h"
 #include "text/text.h"
 
-struct bw_address {
-	size_t len;			/* 4 or 16; 0 if there is none */
-	u8 bytes[16];			/* in network order */
-};
-
 struct bw_match {
 	const char *list;
 	enum bloomwall_action action;

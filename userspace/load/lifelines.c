@@ -3,7 +3,6 @@
 #include "core/prefix.h"
 #include "load/machine.h"
 #include "load/settings.h"
-#include "report/verdict.h"
 
 /* Where the first names a local stub, one of the others names the servers behind it. */
 static const char *const resolver_files[] = {

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "load/machine.h"
-#include "report/verdict.h"
 
 #define VARIABLE "SSH_CONNECTION"
 

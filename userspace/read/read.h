@@ -75,7 +75,8 @@ struct bw_summary {
 
 /*
  * Reads one FILE, and overwrites summary with what it held. Returns 0, or -1 after reporting.
- * With several sinks, a large plain list is parsed on as many threads, each with its own sink.
+ * With several sinks, a large list whose lines stand alone is parsed on as many threads, each
+ * with its own sink, unless options are strict.
  */
 int bw_read_file(const char *path, const struct bw_read_options *options,
 		 const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary);

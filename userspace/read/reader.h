@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the reader of a format works with. A new format is one file, and one row in detect.c. */
+/* What the reader of a format works with. */
 #ifndef BLOOMWALL_READ_READER_H
 #define BLOOMWALL_READ_READER_H
 

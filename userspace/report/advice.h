@@ -18,7 +18,7 @@ void bw_advise_on_deleted(struct bw_kernel *kernel, const struct bw_entries *ent
 void bw_advise_on_added(struct bw_kernel *kernel, const char *list,
 			const struct bw_entries *entries);
 
-/* If the list is paused, or is inverted and holds one family alone. */
+/* If the list is paused, is inverted and holds one family alone, or allows only one way. */
 void bw_advise_on_list(struct bw_kernel *kernel, const char *list);
 
 #endif

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <arpa/inet.h>
-
 #include "report/verdict.h"
 
 bool bw_match_blocks(const struct bw_match *match)
@@ -36,19 +34,4 @@ json_t *bw_verdict_json(const char *item, size_t len, const struct bw_match *mat
 			 "verdict", bw_verdict_name(match),
 			 "list", bw_json_text(match ? match->list : NULL),
 			 "entry", bw_json_text(bw_match_entry(match, room)));
-}
-
-bool bw_address_of_text(const char *text, struct bw_address *address)
-{
-	struct in6_addr ipv6;
-
-	address->len = 4;
-	if (inet_pton(AF_INET, text, address->bytes) == 1)
-		return true;
-	if (inet_pton(AF_INET6, text, &ipv6) != 1)
-		return false;
-	if (!IN6_IS_ADDR_V4MAPPED(&ipv6))
-		address->len = sizeof(ipv6);
-	memcpy(address->bytes, ipv6.s6_addr + sizeof(ipv6) - address->len, address->len);
-	return true;
 }

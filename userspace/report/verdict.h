@@ -22,7 +22,4 @@ const char *bw_match_entry(const struct bw_match *match, char room[BW_TEXT_MAX])
 /* {"item", "verdict", "list", "entry"} */
 json_t *bw_verdict_json(const char *item, size_t len, const struct bw_match *match);
 
-/* One address and nothing else, such as a client's. It leaves the message to the caller. */
-bool bw_address_of_text(const char *text, struct bw_address *address);
-
 #endif

@@ -210,7 +210,7 @@ static int refuse_if_empty(const struct job *job, const struct bw_summary *summa
 		return 0;
 	bw_summary_print_skipped(summary);
 	if (summary->exceptions || job->passed_through)
-		return bw_error("the input holds no entries, only exceptions; an allow-list needs --action allow, and --force takes it as it is");
+		return bw_error("the input holds no entries, only exceptions; \"load --action allow\" makes an allow-list of it, and --force takes it as it is");
 	return bw_error("the input holds no entries; --force takes it all the same");
 }
 

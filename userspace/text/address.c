@@ -139,3 +139,17 @@ bool bw_parse_address(struct bw_span text, struct bw_entry *entry)
 	}
 	return !text.len;
 }
+
+bool bw_address_of_text(const char *text, struct bw_address *address)
+{
+	struct bw_entry entry;
+
+	if (!bw_parse_address(bw_string_span(text), &entry))
+		return false;
+	address->len = entry.kind == BW_IPV4 ? sizeof(entry.v4.first) : sizeof(entry.v6.first);
+	if (entry.kind == BW_IPV4)
+		put_unaligned_be32(entry.v4.first, address->bytes);
+	else
+		bw_ip6_store(entry.v6.first, address->bytes);
+	return true;
+}

@@ -99,7 +99,7 @@ static enum bw_fault parse_asked_name(struct bw_span text, struct bw_question *q
 enum bw_fault bw_parse_question(const char *text, size_t len, struct bw_question *question,
 				struct bw_key_buffer *buffer)
 {
-	struct bw_span span = bw_span_trim((struct bw_span){ text, len });
+	struct bw_span span = bw_span_trim((struct bw_span){ text, len }), authority;
 	struct bw_parsed parsed = {};
 	enum bw_fault fault;
 
@@ -123,5 +123,9 @@ enum bw_fault bw_parse_question(const char *text, size_t len, struct bw_question
 
 		question->has_address = bw_parse_address(host, &question->address);
 	}
-	return authority_of(span).len < span.len ? BW_OK : parse_asked_name(span, question);
+	authority = authority_of(span);
+	if (authority.len == span.len)
+		return parse_asked_name(span, question);
+	/* "a.example # note" is no URL with a fragment. */
+	return bw_span_until(authority, " \t") < authority.len ? BW_TRAILING_TEXT : BW_OK;
 }

@@ -22,6 +22,14 @@ struct bw_key_buffer {
 enum bw_fault bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,
 			     struct bw_key_buffer *buffer);
 
+struct bw_address {
+	size_t len;			/* 4 or 16; 0 if there is none */
+	u8 bytes[16];			/* in network order */
+};
+
+/* One address and nothing else, such as a client's. It leaves the message to the caller. */
+bool bw_address_of_text(const char *text, struct bw_address *address);
+
 /* Something to look up. A URL whose host is an address has both an address and a request. */
 struct bw_question {
 	bool has_address;

@@ -19,7 +19,7 @@ bool bw_is_table(struct bw_reader *reader, const struct bw_format *rival);
 /* Returns -1 after reporting that the column is unclear. */
 int bw_table_layout(struct bw_reader *reader, struct bw_layout *layout);
 
-/* The line without the blanks around it, except for tabs, which may be delimiters. */
+/* The line without its ending, but with its indentation, in which tabs may be delimiters. */
 struct bw_span bw_table_line(struct bw_span line);
 
 #endif
