@@ -21,7 +21,8 @@ probe_kvm() {
 
 # choose_accelerator KERNEL_IMAGE: add KVM to QEMU where it works, and emulation elsewhere.
 choose_accelerator() {
-	if [ -w /dev/kvm ] && [ -e "$(cached "kvm-$(uname -r)" probe_kvm "$1")/works" ]; then
+	# A busy machine can fail the probe by chance, so its result lasts only for the day.
+	if [ -w /dev/kvm ] && [ -e "$(cached "kvm-$(date +%F)" probe_kvm "$1")/works" ]; then
 		QEMU+=("${KVM[@]}")
 	else
 		QEMU+=("${EMULATE[@]}")

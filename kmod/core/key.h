@@ -36,6 +36,12 @@ static inline bool bw_key_is_url(struct bw_key key)
 	       (host_len < key.len && key.bytes[host_len] != BLOOMWALL_KEY_EXACT);
 }
 
+/* A whole top-level domain. */
+static inline bool bw_key_is_tld(struct bw_key key)
+{
+	return key.bytes[0] != '[' && memchr(key.bytes, '.', key.len) == key.bytes + key.len - 1;
+}
+
 /* Whether untrusted bytes are the key of an entry, within every limit. */
 bool bw_key_valid(struct bw_key key);
 

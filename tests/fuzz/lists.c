@@ -4,9 +4,8 @@
 #include "fuzz/file.h"
 #include "read/reader.h"
 
-static int take(void *taken, const struct bw_entry *entry, u64 count)
+static int take(void *taken, const struct bw_entry *entry)
 {
-	(void)count;
 	check_entry(entry);
 	++*(u64 *)taken;
 	return 0;

@@ -62,10 +62,10 @@ def main():
     parser.add_argument("files", nargs="+", type=Path)
     options = parser.parse_args()
     suite = unittest.TestSuite()
-    for path in options.files:
-        if path.parent.name in ("guest", "debug") and not KERNEL:
+    for path in map(Path.resolve, options.files):
+        if path.parent.name in ("guest", "debug", "package") and not KERNEL:
             parser.error(f"{path} runs only in a guest: use tests/run")
-        tests = load(path.resolve(), options.pattern)
+        tests = load(path, options.pattern)
         only_marked = options.marked and path.parent.name == "guest"
         suite.addTests(filter(marked_for_debug, tests) if only_marked else tests)
     return not suite.run(Result()).wasSuccessful()

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "answer/answer.h"
+#include "core/ascii.h"
 #include "report/verdict.h"
 
 int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_lookup **files)
@@ -63,13 +64,6 @@ enum bw_answer bw_answer(struct bw_answerer *answerer, const char *item, size_t 
 	return answer;
 }
 
-static int escaped_byte(const char *text)
-{
-	if (text[0] != '%' || !isxdigit((u8)text[1]) || !isxdigit((u8)text[2]))
-		return -1;
-	return strtol((char[]){ text[1], text[2], '\0' }, NULL, 16);
-}
-
 /*
  * Squid leaves a URL's structure and its own escapes as they are, so decoding "%23" there would
  * turn part of a path into a fragment. Only the brackets of an address must be put back.
@@ -81,7 +75,7 @@ size_t bw_answer_decode(char *item)
 	char *to = item;
 
 	for (const char *from = item; *from; from++) {
-		int byte = escaped_byte(from);
+		int byte = from[1] ? bw_escape_value((const u8 *)from) : -1;
 
 		if (byte == '[' || byte == ']' || (byte >= 0 && whole)) {
 			*to++ = byte;

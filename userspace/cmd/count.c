@@ -81,14 +81,12 @@ static const struct argp argp = {
 
 static int add_prefixes(void *histogram, const struct bw_entry *entry)
 {
-	struct bw_entry rest = *entry, prefix;
-	bool more;
+	struct bw_entry prefix;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix);
+	bw_for_each_prefix(&prefix, entry) {
 		if (bw_histogram_add(histogram, &prefix))
 			return -1;
-	} while (more);
+	}
 	return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "core/record.h"
 #include "kernel/lists.h"
 #include "load/entries.h"
+#include "load/records.h"
 #include "report/sample.h"
 
 enum { OPTION_ADDED = 256, OPTION_SAMPLE };
@@ -143,14 +144,11 @@ static int merge(struct dumper *dumper, const struct bw_timed_entry *loaded)
 static int take_loaded(void *dumper, const struct bw_entry *entry)
 {
 	struct bw_timed_entry prefix = {};
-	struct bw_entry rest = *entry;
-	bool more;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix.entry);
+	bw_for_each_prefix(&prefix.entry, entry) {
 		if (merge(dumper, &prefix))
 			return -1;
-	} while (more);
+	}
 	return 0;
 }
 

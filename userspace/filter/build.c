@@ -298,11 +298,6 @@ int bw_filter_finish(struct bw_filter_builder *builder)
 	return 0;
 }
 
-u64 bw_filter_count(const struct bw_filter_builder *builder)
-{
-	return total(builder->counts);
-}
-
 static void describe_shapes(const struct bw_filter_builder *builder,
 			    struct bloomwall_filter *header)
 {

@@ -38,9 +38,6 @@ int bw_filter_add(struct bw_filter_builder *builder, unsigned int thread,
 		  const struct bw_entry *entry);
 int bw_filter_finish(struct bw_filter_builder *builder);
 
-/* Once finished: how many distinct entries it holds. */
-u64 bw_filter_count(const struct bw_filter_builder *builder);
-
 /*
  * Once only: FILTER, then FILTER_BITS in runs of at most 32 KiB, giving back their memory as it
  * goes. Stops at the first result of each() that is not 0, and returns that.

@@ -137,15 +137,13 @@ int bw_change_data(struct bw_kernel *kernel, unsigned int section, const void *r
 int bw_change_add(struct bw_kernel *kernel, const struct bw_entry *entry, u64 milliseconds)
 {
 	size_t size = BW_ADDED_HEAD + bw_record_size(entry);
-	struct bw_entry rest = *entry, prefix;
-	bool more;
+	struct bw_entry prefix;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix);
+	bw_for_each_prefix(&prefix, entry) {
 		if (open_batch(kernel, BLOOMWALL_CMD_ADD, 0, size))
 			return -1;
 		bw_added_write(&prefix, milliseconds, grow_batch(kernel, size));
-	} while (more);
+	}
 	return 0;
 }
 

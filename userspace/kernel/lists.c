@@ -82,7 +82,6 @@ static int take_list(void *context, const struct nlmsghdr *reply)
 		return read_list(of, &lists->items[lists->count++]);
 
 	lists->memory = bw_attribute_number(of[BLOOMWALL_A_MEMORY]);
-	lists->generation = bw_attribute_number(of[BLOOMWALL_A_GENERATION]);
 	bw_attribute_copy(of[BLOOMWALL_A_FILTER_FILL], &lists->fill, sizeof(lists->fill));
 	return read_counters(reply, lists);
 }

@@ -61,7 +61,7 @@ struct bw_counter {
 
 /* One generation of a namespace. */
 struct bw_lists {
-	u64 memory, generation;
+	u64 memory;
 	struct bloomwall_fill fill;	/* the filter that exact lists share; zero without names */
 	struct bw_counter *counters;	/* packets that were not inspected, by cause */
 	size_t counter_count;

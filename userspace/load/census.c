@@ -2,17 +2,8 @@
 #include "cli/cli.h"
 #include "core/key.h"
 #include "load/census.h"
-#include "load/entries.h"
-
-static u64 count_prefixes(const struct bw_entry *entry)
-{
-	struct bw_entry rest = *entry, prefix;
-	u64 count = 1;
-
-	while (bw_next_prefix(&rest, &prefix))
-		count++;
-	return count;
-}
+#include "load/records.h"
+#include "text/text.h"
 
 static double count_ipv6(const struct bw_range6 *range)
 {
@@ -26,7 +17,7 @@ static int take_name(struct bw_census *census, struct bw_key key)
 	char **tlds;
 
 	census->names++;
-	if (memchr(key.bytes, '.', key.len) != key.bytes + key.len - 1)
+	if (!bw_key_is_tld(key))
 		return 0;
 	tlds = reallocarray(census->tlds, census->tld_count + 1, sizeof(*tlds));
 	if (!tlds)
@@ -41,12 +32,12 @@ static int take_entry(void *context, const struct bw_entry *entry)
 	struct bw_census *census = context;
 
 	if (entry->exception) {
-		census->exceptions += count_prefixes(entry);
+		census->exceptions += bw_count_prefixes(entry);
 	} else if (entry->kind == BW_IPV4) {
-		census->ipv4_prefixes += count_prefixes(entry);
+		census->ipv4_prefixes += bw_count_prefixes(entry);
 		census->ipv4_addresses += (u64)entry->v4.last - entry->v4.first + 1;
 	} else if (entry->kind == BW_IPV6) {
-		census->ipv6_prefixes += count_prefixes(entry);
+		census->ipv6_prefixes += bw_count_prefixes(entry);
 		census->ipv6_addresses += count_ipv6(&entry->v6);
 	} else if (bw_key_is_url(entry->key)) {
 		census->urls++;

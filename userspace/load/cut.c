@@ -2,26 +2,13 @@
 #include "cli/cli.h"
 #include "core/record.h"
 #include "load/cut.h"
-#include "load/entries.h"
-
-static struct bw_range6 widen(const struct bw_entry *entry)
-{
-	if (entry->kind == BW_IPV6)
-		return entry->v6;
-	return (struct bw_range6){ { 0, entry->v4.first }, { 0, entry->v4.last } };
-}
-
-static struct bw_entry narrow(enum bw_kind kind, struct bw_ip6 first, struct bw_ip6 last)
-{
-	if (kind == BW_IPV6)
-		return (struct bw_entry){ .kind = kind, .v6 = { first, last } };
-	return (struct bw_entry){ .kind = kind, .v4 = { first.lo, last.lo } };
-}
+#include "load/records.h"
+#include "set/span.h"
 
 static void add_hole(struct bw_cut *cut, const struct bw_entry *entry, const char *role)
 {
 	struct bw_holes *holes = &cut->families[entry->kind];
-	struct bw_hole *place = &holes->items[holes->count++], hole = { widen(entry), role, false };
+	struct bw_hole *place = &holes->items[holes->count++], hole = { bw_span_of(entry), role, false };
 
 	for (; place > holes->items && bw_ip6_less(hole.range.first, place[-1].range.first); place--)
 		*place = place[-1];
@@ -55,9 +42,10 @@ static struct bw_hole *first_hole(struct bw_holes *holes, const struct bw_range6
 static int pass_piece(struct bw_cut *cut, enum bw_kind kind, struct bw_ip6 first,
 		      struct bw_ip6 last)
 {
-	struct bw_entry entry = narrow(kind, first, last);
+	struct bw_entry entry = { .kind = kind };
 	u8 record[sizeof(struct bw_range6)];
 
+	bw_span_put(&entry, first, last);
 	return cut->each(cut->context, bw_section_of(&entry), record,
 			 bw_record_write(&entry, record));
 }
@@ -90,7 +78,7 @@ static int cut_ranges(struct bw_cut *cut, unsigned int section, const u8 *record
 		size = bw_entry_of_record(section, records, end - records, &entry);
 		if (size < 0)
 			return -1;
-		range = widen(&entry);
+		range = bw_span_of(&entry);
 		if (!first_hole(&cut->families[entry.kind], &range))
 			continue;
 		if (cut->each(cut->context, section, untouched, records - untouched) ||
@@ -142,10 +130,11 @@ void bw_cut_report(const struct bw_cut *cut, const char *list)
 	for (enum bw_kind kind = BW_IPV4; kind <= BW_IPV6; kind++) {
 		for (unsigned int i = 0; i < cut->families[kind].count; i++) {
 			const struct bw_hole *hole = &cut->families[kind].items[i];
-			struct bw_entry entry = narrow(kind, hole->range.first, hole->range.last);
+			struct bw_entry entry = { .kind = kind };
 
 			if (!hole->met || len >= sizeof(text))
 				continue;
+			bw_span_put(&entry, hole->range.first, hole->range.last);
 			bw_format_entry(&entry, range);
 			len += snprintf(text + len, sizeof(text) - len, "%s%s%s%s", len ? ", " : "",
 					hole->role ?: "", hole->role ? " " : "", range);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "core/record.h"
 #include "load/entries.h"
 
 static int append(struct bw_entries *entries, struct bw_entry entry, u64 milliseconds)
@@ -27,14 +26,12 @@ static int append(struct bw_entries *entries, struct bw_entry entry, u64 millise
 
 int bw_entries_add(void *entries, const struct bw_entry *entry, u64 milliseconds)
 {
-	struct bw_entry rest = *entry, prefix;
-	bool more;
+	struct bw_entry prefix;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix);
+	bw_for_each_prefix(&prefix, entry) {
 		if (append(entries, prefix, milliseconds))
 			return -1;
-	} while (more);
+	}
 	return 0;
 }
 
@@ -47,9 +44,8 @@ void bw_entries_free(struct bw_entries *entries)
 	free(entries->items);
 }
 
-static int take_entry(void *entries, const struct bw_entry *entry, u64 count)
+static int take_entry(void *entries, const struct bw_entry *entry)
 {
-	(void)count;
 	return bw_entries_add(entries, entry, 0);
 }
 
@@ -86,26 +82,4 @@ int bw_entries_read(struct bw_entries *entries, char *const *operands, size_t co
 			return -1;
 	}
 	return 0;
-}
-
-int bw_entry_of_record(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry)
-{
-	int size = bw_record_read(section, from, len, entry);
-
-	return size < 0 ? bw_error("the list is damaged: it holds something that is no entry") : size;
-}
-
-int bw_each_record(unsigned int section, const u8 *records, size_t len, bw_entry_fn *each,
-		   void *context)
-{
-	int result = 0;
-
-	for (size_t at = 0; at < len && !result;) {
-		struct bw_entry entry;
-		int size = bw_entry_of_record(section, records + at, len - at, &entry);
-
-		result = size < 0 ? -1 : each(context, &entry);
-		at += size;
-	}
-	return result;
 }

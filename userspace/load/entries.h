@@ -24,12 +24,4 @@ void bw_entries_free(struct bw_entries *entries);
 int bw_entries_read(struct bw_entries *entries, char *const *operands, size_t count,
 		    const struct bw_read_options *options, bool force);
 
-/* bw_record_read(), which reports a bad record. */
-int bw_entry_of_record(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry);
-
-/* Calls back with each of a run of records, until that returns other than 0. */
-typedef int bw_entry_fn(void *context, const struct bw_entry *entry);
-int bw_each_record(unsigned int section, const u8 *records, size_t len, bw_entry_fn *each,
-		   void *context);
-
 #endif

@@ -152,13 +152,11 @@ static int add_ports(struct bw_settings *settings, const char *text)
 
 int bw_prefixes_add(struct bw_prefixes *prefixes, const struct bw_entry *range)
 {
-	struct bw_entry rest = *range, entry;
-	bool more;
+	struct bw_entry entry;
 
-	do {
+	bw_for_each_prefix(&entry, range) {
 		struct bloomwall_prefix prefix = { .version = range->kind == BW_IPV4 ? 4 : 6 };
 
-		more = bw_next_prefix(&rest, &entry);
 		prefix.length = bw_prefix_length(&entry);
 		if (entry.kind == BW_IPV4)
 			put_unaligned_be32(entry.v4.first, prefix.address);
@@ -166,7 +164,7 @@ int bw_prefixes_add(struct bw_prefixes *prefixes, const struct bw_entry *range)
 			bw_ip6_store(entry.v6.first, prefix.address);
 		if (append(prefixes, &prefix))
 			return -1;
-	} while (more);
+	}
 	return 0;
 }
 

@@ -110,14 +110,12 @@ void bw_island_prefixes(const struct bw_islands *islands, const struct bw_strip 
 	char text[BW_TEXT_MAX];
 
 	for (u32 number = island - islands->strips; number; number = islands->strips[number].next) {
-		struct bw_entry rest = { .kind = BW_IPV4, .v4 = islands->strips[number].range };
+		struct bw_entry strip = { .kind = BW_IPV4, .v4 = islands->strips[number].range };
 		struct bw_entry prefix;
-		bool more;
 
-		do {
-			more = bw_next_prefix(&rest, &prefix);
+		bw_for_each_prefix(&prefix, &strip) {
 			bw_format_entry(&prefix, text);
 			take(context, text);
-		} while (more);
+		}
 	}
 }

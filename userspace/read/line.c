@@ -12,7 +12,7 @@ static void set_subdomains(struct bw_reader *reader, bool covered)
 		reader->buffer.bytes[key->len++] = BLOOMWALL_KEY_EXACT;
 }
 
-enum bw_fault bw_emit_counted(struct bw_reader *reader, u64 count)
+enum bw_fault bw_emit(struct bw_reader *reader)
 {
 	const struct bw_entry *entry = &reader->parsed.entry;
 	struct bw_summary *summary = &reader->summary;
@@ -30,7 +30,7 @@ enum bw_fault bw_emit_counted(struct bw_reader *reader, u64 count)
 	}
 	++*(entry->exception ? &summary->exceptions : counter);
 	reader->emitted = true;
-	if (!reader->failed && reader->sink->take(reader->sink->context, entry, count))
+	if (!reader->failed && reader->sink->take(reader->sink->context, entry))
 		reader->failed = true;
 	return BW_OK;
 }

@@ -46,8 +46,8 @@ int bw_read_option(struct bw_read_options *options, const char *name, const char
 {
 	for (const struct argp_option *flag = flags; flag->name; flag++)
 		if (!strcmp(flag->name, name))
-			return set(options, flag->key, value);
-	return 1;
+			return set(options, flag->key, value) ?: 1;
+	return 0;
 }
 
 static error_t parse(int key, char *value, struct argp_state *state)

@@ -28,15 +28,15 @@ struct bw_read_options {
 /* --format, --column, --subdomains and --strict. Its input is a struct bw_read_options. */
 extern const struct argp bw_read_argp;
 
-/* The same by long name: 0, -1 after reporting a bad value, or 1 if the name is none of them. */
+/* The same by long name: 1, 0 if the name is none of them, or -1 after reporting a bad value. */
 int bw_read_option(struct bw_read_options *options, const char *name, const char *value);
 
 struct bw_sink {
 	/*
 	 * Gets each entry in no particular order, duplicates too; a key lasts only for the call.
-	 * count is that of a counted list, and otherwise 1. Returns 0, or -1 after reporting.
+	 * Returns 0, or -1 after reporting.
 	 */
-	int (*take)(void *context, const struct bw_entry *entry, u64 count);
+	int (*take)(void *context, const struct bw_entry *entry);
 	/*
 	 * If set, gets a compiled file from its first byte, in place of take(). Without it, an
 	 * approximate one is an error, as its entries cannot be listed.
@@ -88,6 +88,9 @@ void bw_summary_print(const char *label, const struct bw_summary *summary);
 
 /* Only the skipped lines, if there are any: for commands whose result is on standard output. */
 void bw_summary_print_skipped(const struct bw_summary *summary);
+
+/* The error for a FILE that is mostly unreadable, ending in any further advice. Returns -1. */
+int bw_refuse_unreadable(const char *path, const struct bw_summary *summary, const char *advice);
 
 static inline u64 bw_summary_entries(const struct bw_summary *summary)
 {

@@ -81,13 +81,7 @@ struct bw_reader {
 };
 
 /* Gives reader->parsed to the sink. These return BW_OK, for the reader to return. */
-enum bw_fault bw_emit_counted(struct bw_reader *reader, u64 count);
-
-static inline enum bw_fault bw_emit(struct bw_reader *reader)
-{
-	return bw_emit_counted(reader, 1);
-}
-
+enum bw_fault bw_emit(struct bw_reader *reader);
 enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
 			   bool exception);
 

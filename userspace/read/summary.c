@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
+#include "read/fetch.h"
 #include "read/reader.h"
 
 #define QUOTED_NAME_MAX 120
@@ -143,4 +144,15 @@ void bw_summary_print_skipped(const struct bw_summary *summary)
 		for (u64 i = 0; i < min_t(u64, skipped->lines, BW_QUOTES); i++)
 			bw_notice("      %s", skipped->first[i].text);
 	}
+}
+
+int bw_refuse_unreadable(const char *path, const struct bw_summary *summary, const char *advice)
+{
+	char *url = bw_is_url(path) ? bw_url_for_display(path) : NULL;
+
+	bw_summary_print_skipped(summary);
+	bw_error("%s: most lines are unreadable; if it is a list, name its --format%s",
+		 strcmp(path, "-") ? url ?: path : "standard input", advice);
+	free(url);
+	return -1;
 }

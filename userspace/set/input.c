@@ -3,7 +3,6 @@
 #include <sched.h>
 
 #include "cli/cli.h"
-#include "read/fetch.h"
 #include "set/input.h"
 #include "set/memory.h"
 #include "set/set.h"
@@ -43,12 +42,11 @@ static int hand_over(struct batch *batch)
 	return error;
 }
 
-static int add_to_batch(void *context, const struct bw_entry *entry, u64 count)
+static int add_to_batch(void *context, const struct bw_entry *entry)
 {
 	struct batch *batch = context;
 	struct bw_entry *copy = &batch->entries[batch->count++];
 
-	(void)count;
 	*copy = *entry;
 	if (entry->kind == BW_KEY) {
 		copy->key.bytes = memcpy(batch->keys + batch->used, entry->key.bytes, entry->key.len);
@@ -69,8 +67,8 @@ static unsigned int count_threads(void)
 	return min_t(u64, affordable, min(CPU_COUNT(&cpus), THREADS_MAX));
 }
 
-int bw_input_file(const char *path, const struct bw_read_options *options, bw_take_fn *take,
-		  void *context, struct bw_summary *summary)
+static int read_file(const char *path, const struct bw_read_options *options, bw_take_fn *take,
+		     void *context, struct bw_summary *summary)
 {
 	struct collector collector = { PTHREAD_MUTEX_INITIALIZER, take, context, 0 };
 	unsigned int threads = count_threads();
@@ -91,26 +89,15 @@ int bw_input_file(const char *path, const struct bw_read_options *options, bw_ta
 	return error;
 }
 
-static int refuse_unreadable(const char *path, const struct bw_summary *summary)
-{
-	char *url = bw_is_url(path) ? bw_url_for_display(path) : NULL;
-
-	bw_summary_print_skipped(summary);
-	bw_error("%s: most lines are unreadable; if it is a list, name its format with --format",
-		 url ?: path);
-	free(url);
-	return -1;
-}
-
 int bw_input_list(const char *path, const struct bw_read_options *options, bw_take_fn *take,
 		  void *context, struct bw_summary *total)
 {
 	struct bw_summary summary;
 
-	if (bw_input_file(path, options, take, context, &summary))
+	if (read_file(path, options, take, context, &summary))
 		return -1;
 	if (bw_summary_mostly_unreadable(&summary))
-		return refuse_unreadable(path, &summary);
+		return bw_refuse_unreadable(path, &summary, "");
 	bw_summary_add(total, &summary);
 	return 0;
 }
@@ -127,12 +114,6 @@ int bw_input_check(char *const *paths, unsigned int nr_paths)
 int bw_take_into_set(void *set, const struct bw_entry *entry)
 {
 	return bw_set_add(set, entry);
-}
-
-int bw_set_add_file(struct bw_set *set, const char *path, const struct bw_read_options *options,
-		    struct bw_summary *summary)
-{
-	return bw_input_file(path, options, bw_take_into_set, set, summary);
 }
 
 struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,

@@ -10,11 +10,10 @@ typedef int bw_take_fn(void *context, const struct bw_entry *entry);
 /* One whose context is a set. */
 int bw_take_into_set(void *set, const struct bw_entry *entry);
 
-/* As bw_read_file(). Several threads may parse, but only one at a time calls take(). */
-int bw_input_file(const char *path, const struct bw_read_options *options, bw_take_fn *take,
-		  void *context, struct bw_summary *summary);
-
-/* The same, but it adds to a total, and refuses a FILE in which most lines are unreadable. */
+/*
+ * As bw_read_file(), but it adds to a total, and refuses a FILE in which most lines are unreadable.
+ * Several threads may parse, but only one at a time calls take().
+ */
 int bw_input_list(const char *path, const struct bw_read_options *options, bw_take_fn *take,
 		  void *context, struct bw_summary *total);
 

@@ -54,14 +54,12 @@ int bw_output_end(struct bw_output *output)
 
 static int put_prefixes(void *output, const struct bw_entry *entry)
 {
-	struct bw_entry rest = *entry, prefix;
-	bool more;
+	struct bw_entry prefix;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix);
+	bw_for_each_prefix(&prefix, entry) {
 		if (bw_output_entry(output, &prefix, 0))
 			return -1;
-	} while (more);
+	}
 	return 0;
 }
 

@@ -30,15 +30,6 @@ int bw_set_add(struct bw_set *set, const struct bw_entry *entry)
 	return bw_union_add(entry->exception ? &set->exceptions : &set->entries, entry);
 }
 
-int bw_set_add_exceptions_as_entries(struct bw_set *set, struct bw_set *from)
-{
-	int error = bw_union_rewind(&from->exceptions);
-
-	while (!error && from->exceptions.at.kind != BW_KINDS)
-		error = bw_set_add(set, &from->exceptions.at) ?: bw_union_step(&from->exceptions);
-	return error;
-}
-
 int bw_set_rewind(struct bw_set *set, enum bw_view view)
 {
 	set->view = view;

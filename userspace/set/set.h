@@ -31,13 +31,6 @@ void bw_set_free(struct bw_set *set);
 /* Only before the first rewind. A key is copied. Returns 0 or -1. */
 int bw_set_add(struct bw_set *set, const struct bw_entry *entry);
 
-/* Adds one FILE, and overwrites summary with what it held. */
-int bw_set_add_file(struct bw_set *set, const char *path, const struct bw_read_options *options,
-		    struct bw_summary *summary);
-
-/* Turns every exception of one set into an entry of another: for published allow-lists. */
-int bw_set_add_exceptions_as_entries(struct bw_set *set, struct bw_set *from);
-
 /* A new set of all the FILEs. A FILE in which most lines are unreadable is an error. */
 struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
 			   const struct bw_read_options *options, struct bw_summary *summary);

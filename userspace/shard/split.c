@@ -82,16 +82,14 @@ static int write_line(struct job *job, const struct bw_entry *entry, unsigned in
 
 static int give_to_all(void *context, const struct bw_entry *entry)
 {
-	struct bw_entry rest = *entry, prefix;
+	struct bw_entry prefix;
 	struct job *job = context;
-	bool more;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix);
+	bw_for_each_prefix(&prefix, entry) {
 		job->split->everywhere++;
 		if (write_line(job, &prefix, 0, job->split->ring.nr_nodes))
 			return -1;
-	} while (more);
+	}
 	return 0;
 }
 

@@ -27,9 +27,7 @@
 
 #define __uninitialized
 #define __aligned(bytes) __attribute__((aligned(bytes)))
-#define __packed __attribute__((packed))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
-#define fallthrough __attribute__((__fallthrough__))
 #define noinline __attribute__((__noinline__))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -60,11 +58,6 @@
 static inline int fls64(u64 word)
 {
 	return word ? 64 - __builtin_clzll(word) : 0;
-}
-
-static inline u64 div64_u64(u64 dividend, u64 divisor)
-{
-	return dividend / divisor;
 }
 
 static inline u32 rol32(u32 word, unsigned int bits)

@@ -43,7 +43,7 @@ int bw_compiled_take(const char *name, unsigned int section, const u8 *records, 
 	for (size_t at = 0; at < len; ) {
 		at += bw_record_read(section, records + at, len - at, &entry);
 		++*tally_for(summary, &entry);
-		if (sink->take(sink->context, &entry, 1))
+		if (sink->take(sink->context, &entry))
 			return -1;
 	}
 	return 0;

@@ -8,7 +8,6 @@
 
 #include "core/record.h"
 #include "filter/build.h"
-#include "read/fetch.h"
 #include "set/input.h"
 #include "set/set.h"
 #include "store/compiled.h"
@@ -94,13 +93,12 @@ static int add_exact(struct job *job, const struct bw_entry *entry)
 	return bw_set_add(entry->exception && job->undecided ? job->undecided : job->exact, entry);
 }
 
-static int take(void *context, const struct bw_entry *entry, u64 count)
+static int take(void *context, const struct bw_entry *entry)
 {
 	const struct thread *thread = context;
 	struct job *job = thread->job;
 	int result;
 
-	(void)count;
 	if (for_filter(job, entry)) {
 		if (job->source->filtered)
 			job->source->filtered(job->source->listener, entry);
@@ -158,18 +156,7 @@ static int turn_into_entry(void *context, const struct bw_entry *exception)
 	struct bw_entry entry = *exception;
 
 	entry.exception = false;
-	return take(((struct job *)context)->threads, &entry, 1);
-}
-
-static int refuse_unreadable(const char *path, const struct bw_summary *summary)
-{
-	char *url = bw_is_url(path) ? bw_url_for_display(path) : NULL;
-
-	bw_summary_print_skipped(summary);
-	bw_error("%s: most lines are unreadable; if it is a list, name its --format, or load or compile it with --force",
-		 strcmp(path, "-") ? url ?: path : "standard input");
-	free(url);
-	return -1;
+	return take(((struct job *)context)->threads, &entry);
 }
 
 static int read_file(struct job *job, const char *path, const char *label,
@@ -189,7 +176,8 @@ static int read_file(struct job *job, const char *path, const char *label,
 		return -1;
 	bw_summary_add(summary, &job->compiled);
 	if (bw_summary_mostly_unreadable(summary) && !source->force)
-		return refuse_unreadable(label ?: path, summary);
+		return bw_refuse_unreadable(label ?: path, summary,
+					    ", or load or compile it with --force");
 	if (source->file_read)
 		source->file_read(source->listener, summary);
 	if (!job->undecided || job->passed_through)

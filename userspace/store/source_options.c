@@ -22,14 +22,11 @@ static int set_capacity(struct bw_source *source, const char *value)
 
 int bw_source_set(struct bw_source *source, const char *key, const char *value)
 {
-	int result;
-
 	if (!strcmp(key, "approximate"))
 		return set_rate(source, value);
 	if (!strcmp(key, "capacity"))
 		return set_capacity(source, value);
-	result = bw_read_option(&source->read, key, value);
-	return result < 0 ? -1 : !result;
+	return bw_read_option(&source->read, key, value);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

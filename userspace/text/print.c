@@ -118,18 +118,12 @@ bool bw_next_prefix(struct bw_entry *rest, struct bw_entry *prefix)
 	return !bw_ip6_equal(prefix->v6.last, rest->v6.last);
 }
 
-void bw_print_entry(FILE *out, const struct bw_entry *entry)
+u64 bw_count_prefixes(const struct bw_entry *entry)
 {
 	struct bw_entry rest = *entry, prefix;
-	char text[BW_TEXT_MAX];
-	bool more;
+	u64 count = 1;
 
-	do {
-		size_t len;
-
-		more = bw_next_prefix(&rest, &prefix);
-		len = bw_format_entry(&prefix, text);
-		text[len++] = '\n';
-		fwrite_unlocked(text, 1, len, out);
-	} while (more);
+	while (bw_next_prefix(&rest, &prefix))
+		count++;
+	return count;
 }

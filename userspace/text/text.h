@@ -47,23 +47,31 @@ enum bw_fault bw_parse_question(const char *text, size_t len, struct bw_question
 
 /*
  * These end the text with a zero, and return its length. A range that is no prefix is written as
- * FIRST-LAST: bw_next_prefix() splits it.
+ * FIRST-LAST: bw_for_each_prefix() splits it.
  */
 size_t bw_format_entry(const struct bw_entry *entry, char *to);
 size_t bw_format_request(const struct bw_request *request, char *to);	/* a name, or a URL */
 
-/*
- * Takes the first prefix off a range, and returns whether any of the range is left. A key is
- * taken whole.
- *
- *	do {
- *		more = bw_next_prefix(&rest, &prefix);
- *		...
- *	} while (more);
- */
+/* Takes the first prefix off a range, and returns whether any is left. A key is taken whole. */
 bool bw_next_prefix(struct bw_entry *rest, struct bw_entry *prefix);
 
-/* One line for a key, and the fewest prefixes for a range. The caller checks ferror(). */
-void bw_print_entry(FILE *out, const struct bw_entry *entry);
+struct bw_prefix_walk {
+	struct bw_entry rest;
+	bool more;
+};
+
+static inline bool bw_prefix_step(struct bw_prefix_walk *walk, struct bw_entry *prefix)
+{
+	if (!walk->more)
+		return false;
+	walk->more = bw_next_prefix(&walk->rest, prefix);
+	return true;
+}
+
+/* Sets *prefix to each of the fewest prefixes that make up a range, or once to a key. */
+#define bw_for_each_prefix(prefix, entry) \
+	for (struct bw_prefix_walk walk_ = { *(entry), true }; bw_prefix_step(&walk_, prefix);)
+
+u64 bw_count_prefixes(const struct bw_entry *entry);
 
 #endif

@@ -54,8 +54,7 @@ static void measure_filtered(void *measure, const struct bw_entry *entry)
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	const struct bw_key *key = &entry->key;
 
-	if (entry->kind != BW_KEY || bw_key_is_url(*key) ||
-	    memchr(key->bytes, '.', key->len) != key->bytes + key->len - 1)
+	if (entry->kind != BW_KEY || !bw_key_is_tld(*key))
 		return;
 	pthread_mutex_lock(&lock);
 	json_object_setn_new(json_object_get(measure, "tlds"), (const char *)key->bytes,

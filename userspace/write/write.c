@@ -53,14 +53,11 @@ static int compare_names(const void *a, const void *b)
 
 static int survey(void *context, const struct bw_entry *entry)
 {
-	struct bw_entry rest = *entry, prefix;
 	char text[BW_TEXT_MAX], *name;
 	struct job *job = context;
 
 	if (entry->kind != BW_KEY) {
-		do {
-			job->writer.prefixes[entry->kind]++;
-		} while (bw_next_prefix(&rest, &prefix));
+		job->writer.prefixes[entry->kind] += bw_count_prefixes(entry);
 	} else if (entry->exception && bw_key_is_exact(entry->key)) {
 		name = strdup(describe(entry, text).text);
 		if (!name || !tsearch(name, &job->excepted, compare_names)) {
@@ -90,14 +87,10 @@ static void put_one(struct job *job, const struct bw_entry *entry)
 
 static int put(void *context, const struct bw_entry *entry)
 {
-	struct bw_entry rest = *entry, prefix;
-	struct job *job = context;
-	bool more;
+	struct bw_entry prefix;
 
-	do {
-		more = bw_next_prefix(&rest, &prefix);
-		put_one(job, &prefix);
-	} while (more);
+	bw_for_each_prefix(&prefix, entry)
+		put_one(context, &prefix);
 	return 0;
 }
 

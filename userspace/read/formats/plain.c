@@ -5,7 +5,6 @@
 
 struct plain_line {
 	struct bw_span entry;
-	u64 count;
 	bool doubtful;		/* ADDRESS/digits, which may be a prefix or a URL */
 };
 
@@ -40,10 +39,12 @@ static enum bw_fault parse_word(struct bw_span *word, struct bw_parsed *parsed, 
 	return bw_parse_any(*word, parsed);
 }
 
-/* Takes a count off the rest of a line, and returns whether the line ends there. */
-static bool parse_count(struct bw_span rest, u64 *count)
+/* Whether the rest of a line is no more than a count and a comment. */
+static bool ends_line(struct bw_span rest)
 {
-	return bw_is_end(rest) || (bw_span_number(bw_span_word(&rest), count) && bw_is_end(rest));
+	u64 count;
+
+	return bw_is_end(rest) || (bw_span_number(bw_span_word(&rest), &count) && bw_is_end(rest));
 }
 
 /* A range with blanks around its dash, or a URL with spaces, which cutting short would widen. */
@@ -65,7 +66,7 @@ static enum bw_fault parse_spaced(struct bw_span line, struct bw_parsed *parsed,
 		plain->entry = bw_span_trim(bw_span_first(line, bw_span_until(line, "#;")));
 		rest.len = 0;
 	}
-	if (!parse_count(rest, &plain->count) || bw_parse_any(plain->entry, parsed))
+	if (!ends_line(rest) || bw_parse_any(plain->entry, parsed))
 		return BW_TRAILING_TEXT;
 	return BW_OK;
 }
@@ -85,7 +86,6 @@ static enum bw_fault parse_line(struct bw_span line, struct bw_parsed *parsed,
 	enum bw_fault fault;
 
 	plain->entry = bw_span_word(&rest);
-	plain->count = 1;
 	fault = parse_word(&plain->entry, parsed, &commented);
 	if (fault ? fault == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4)
 		plain->doubtful = is_doubtful(plain->entry);
@@ -93,7 +93,7 @@ static enum bw_fault parse_line(struct bw_span line, struct bw_parsed *parsed,
 		return fault;
 	if (fault)
 		return fault == BW_BARE_WORD && !bw_is_end(rest) ? BW_BAD_SYNTAX : fault;
-	if ((!parsed->from_url || rest.text[-1] == '\t') && parse_count(rest, &plain->count))
+	if ((!parsed->from_url || rest.text[-1] == '\t') && ends_line(rest))
 		return BW_OK;
 	return parse_spaced(line, parsed, plain);
 }
@@ -106,10 +106,10 @@ static bool plain_recognise(struct bw_reader *reader, struct bw_span line)
 }
 
 /* The doubtful word is read whole, with any ';' or '#'. */
-static enum bw_fault emit_as_url(struct bw_reader *reader, struct bw_span line, u64 count)
+static enum bw_fault emit_as_url(struct bw_reader *reader, struct bw_span line)
 {
 	reader->parsed.entry.exception = false;
-	return bw_parse_url(bw_span_word(&line), &reader->parsed) ?: bw_emit_counted(reader, count);
+	return bw_parse_url(bw_span_word(&line), &reader->parsed) ?: bw_emit(reader);
 }
 
 /*
@@ -154,7 +154,7 @@ static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
 			return bw_hold(reader);
 		}
 		if (is_mostly_urls(&reader->evidence))
-			return emit_as_url(reader, line, plain.count);
+			return emit_as_url(reader, line);
 	} else if (unlikely(fault)) {
 		/* No comment is an entry, so the usual line is spared this test. */
 		return bw_is_comment(line) ? BW_OK : fault;
@@ -163,7 +163,7 @@ static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
 	} else {
 		reader->evidence.others++;
 	}
-	return fault ?: bw_emit_counted(reader, plain.count);
+	return fault ?: bw_emit(reader);
 }
 
 static enum bw_fault urls_read(struct bw_reader *reader, struct bw_span line)
@@ -172,8 +172,8 @@ static enum bw_fault urls_read(struct bw_reader *reader, struct bw_span line)
 	enum bw_fault fault = parse_line(line, &reader->parsed, &plain);
 
 	if (plain.doubtful && fault != BW_TRAILING_TEXT)
-		return emit_as_url(reader, line, plain.count);
-	return fault ?: bw_emit_counted(reader, plain.count);
+		return emit_as_url(reader, line);
+	return fault ?: bw_emit(reader);
 }
 
 const struct bw_format bw_plain_format = {
