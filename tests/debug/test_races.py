@@ -3,12 +3,11 @@
 import errno
 import itertools
 import multiprocessing
-import os
 from collections import Counter
 from pathlib import Path
 
 from harness import netlink as nl
-from harness import wait_for
+from harness import STRESS, wait_for
 from harness.fork import Child
 from harness.guest import RouterCase, insmod, rmmod
 from harness.messages import request
@@ -17,7 +16,6 @@ from harness.netlink import CREATE, FLUSH, LOAD, REMOVE, Command
 from harness.packets import ACK, TCP, ip, sealed, tcp
 from harness.router import Packet
 
-ROUNDS = int(os.environ.get("STRESS", 1))
 LISTED = ["203.0.113.7", "2001:db8:bad::7", "ads.example"]
 BLOCKED = [Packet("203.0.113.7", "198.51.100.1"), Packet("2001:db8:bad::7", "3fff::1"),
            Packet("192.0.2.1", "198.51.100.1", port=53, name="a.b.c.ads.example")]
@@ -86,7 +84,7 @@ class Races(RouterCase):
             return len(list(self.router.sent()))
         self.kernel.change("a", CREATE | LOAD, contents[1], action=DROP)
         traffic = self.repeat(ask)
-        for number in range(200 * ROUNDS):
+        for number in range(200 * STRESS):
             self.kernel.change("a", LOAD, contents[number % 2])
         self.assertEqual(set(self.finish(traffic)[0]), {0})
 
@@ -103,7 +101,7 @@ class Races(RouterCase):
             [("c", REMOVE, {}), ("a", CREATE | LOAD, {"data": loaded, "action": DROP})]])
         self.kernel.load("a", LISTED, action=DROP)
         traffic = self.traffic()
-        for move in itertools.islice(moves, 300 * ROUNDS):
+        for move in itertools.islice(moves, 300 * STRESS):
             self.kernel.request(Command.BEGIN)
             for name, flags, options in move:
                 self.kernel.step(name, flags, **options)
@@ -155,7 +153,7 @@ class Races(RouterCase):
     def test_everything_at_once(self):
         self.kernel.load("a", LISTED, action=DROP)
         traffic, workers = self.traffic(), self.workers()
-        for _ in range(15 * ROUNDS):
+        for _ in range(15 * STRESS):
             self.kernel.load("c", LISTED, action=nl.ACTIONS.index("log"))
             self.kernel.change("c", REMOVE)
         passed, *tallies = self.finish(traffic, *workers)
@@ -165,7 +163,7 @@ class Races(RouterCase):
 
     def test_rmmod_in_the_middle(self):
         children = [self.traffic(), *self.workers()]
-        for _ in range(4 * ROUNDS):
+        for _ in range(4 * STRESS):
             self.connect().add("a", LISTED, 10**6, action=DROP)
             # A dump holds the module for as long as it is open.
             wait_for(removed, "rmmod")

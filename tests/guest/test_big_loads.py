@@ -7,13 +7,13 @@ import struct
 from array import array
 from pathlib import Path
 
-from harness import also_on_debug
+from harness import STRESS, also_on_debug
 from harness import netlink as nl
 from harness.guest import RouterCase, meminfo
 from harness.netlink import CREATE, LOAD, REMOVE, outcome
 from harness.router import Packet
 
-ENTRIES = 100_000 * int(os.environ.get("STRESS", 1))**2
+ENTRIES = 100_000 * STRESS**2
 PER_MESSAGE = 2000
 
 

@@ -1,19 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Random changes, after each of which lookups and real packets must agree with model.py."""
 import copy
-import os
 import random
 import socket
 import struct
 import time
 
-from harness import KERNEL, also_on_debug, wait_for
+from harness import KERNEL, STRESS, also_on_debug, wait_for
 from harness import netlink as nl
 from harness.guest import RouterCase, insmod, rmmod
 from harness.router import ENTRANCES, Packet
 from model import STRENGTH, List, Lists
 
-STEPS = (100 if KERNEL == "debug" else 200) * int(os.environ.get("STRESS", 1))**2
+STEPS = (100 if KERNEL == "debug" else 200) * STRESS**2
 NAMES = ["a", "B", "c", "d"]
 ENTRIES = """203.0.113.0/24 203.0.113.0/30 203.0.113.1 203.0.113.2 203.0.113.255 10.1.0.0/16
     2001:db8::/32 2001:db8::/64 2001:db8::/127 2001:db8::1 2001:db8:0:1::1 fd00::/8

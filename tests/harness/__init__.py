@@ -16,6 +16,7 @@ TOOL = ROOT / "build/bloomwall"
 MODULE = ROOT / "build/bloomwall.ko"
 KERNEL = os.environ.get("BLOOMWALL_KERNEL")  # 6.1, 6.12, debug, uml, or None on the host
 DEADLINE = 120  # seconds for something that should happen, on the slowest machine
+STRESS = int(os.environ.get("STRESS", 1))  # how many times longer a test may go on
 
 
 def run(*command, status=0, input=None, text=True, env=None, timeout=10 * DEADLINE, **options):

@@ -9,7 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
-from . import DEADLINE, KERNEL
+from . import DEADLINE, KERNEL, STRESS
 
 
 class Result(unittest.TestResult):
@@ -17,7 +17,7 @@ class Result(unittest.TestResult):
         super().startTest(test)
         self.began = time.monotonic()
         # A test that hangs says where, long before the guest's own limit.
-        faulthandler.dump_traceback_later(5 * DEADLINE)
+        faulthandler.dump_traceback_later(5 * DEADLINE * STRESS)
 
     def addSuccess(self, test):
         print(f"ok {test.id()} ({time.monotonic() - self.began:.1f} s)")
