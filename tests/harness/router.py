@@ -2,9 +2,9 @@
 """A router made of tun devices. A packet written to one has met its fate when write() returns."""
 import os
 import select
-import struct
 from collections import namedtuple
 
+from .clients import dns_question
 from .namespace import Namespace
 from .packets import ACK, SYN, TCP, UDP, ip, sealed, tcp, udp
 
@@ -17,15 +17,12 @@ class Packet(namedtuple("Packet", "source destination protocol port syn name int
                         defaults=["udp", 7, False, None, "in0"])):
     """With a name, it is a DNS question."""
 
-    def _question(self):
-        labels = b"".join(bytes([len(it)]) + it.encode() for it in self.name.split("."))
-        return struct.pack("!3H6x", 7, 0x100, 1) + labels + struct.pack("!xHH", 1, 1)
-
     def __bytes__(self):
         if self.protocol == "tcp":
             protocol, body = TCP, tcp(40000, self.port, 1, 1, SYN if self.syn else ACK)
         else:
-            protocol, body = UDP, udp(40000, self.port, self._question() if self.name else b"")
+            question = dns_question(self.name) if self.name else b""
+            protocol, body = UDP, udp(40000, self.port, question)
         return ip(*self[:2], protocol, sealed(*self[:2], protocol, body))
 
 

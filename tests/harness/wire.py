@@ -24,7 +24,7 @@ GSO_TCPV4, GSO_TCPV6 = 1, 4
 Result = namedtuple("Result", "passed replies")
 
 
-class Router(Host):
+class WireRouter(Host):
     def __init__(self):
         super().__init__("router")
         self.sysctl("net.ipv4.ip_forward", 1)
@@ -143,7 +143,7 @@ class WireCase(Case):
     def setUpClass(cls):
         cls.addClassCleanup(rmmod)
         insmod(cls.parameters)
-        cls.router = Router()
+        cls.router = WireRouter()
         cls.addClassCleanup(cls.router.close)
         for action, entries in cls.lists.items():
             cls.router.load(action, entries, "--action", action)

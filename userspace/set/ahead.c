@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "set/ahead.h"
@@ -31,7 +32,7 @@ struct bw_ahead {
 	struct bw_merger *merger;
 	pthread_t thread;
 	sem_t full, empty;
-	_Atomic bool stopping;
+	atomic_bool stopping;
 	u8 room[];
 };
 
