@@ -9,7 +9,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 COPY = ROOT / "build/mutants"
-SEGMENTS = "--kernel uml tests/guest/test_segments.py"
 MODEL = "--kernel uml tests/guest/test_model.py"
 PRIVILEGE = "--kernel uml tests/guest/test_privilege.py"
 MUTANTS = [
@@ -27,9 +26,11 @@ MUTANTS = [
      "\tif (bw->added && change->deletes == 1)\n\t\tbw_added_settle(bw->added);\n"
      "\tbw_snapshot_free(old, draft);\n", "tests/debug/test_races.py -k move"),
     ("a rewritten packet's version is trusted", "kmod/rewrite.c",
-     "protocol, bw_is_ipv4(like))", "protocol, ip_hdr(skb)->version == 4)", SEGMENTS),
+     "protocol, bw_is_ipv4(like))", "protocol, ip_hdr(skb)->version == 4)",
+     "--kernel uml tests/guest/test_segments.py -k lies"),
     ("a checksum may start out of reach", "kmod/rewrite.c",
-     "transport > U16_MAX", "transport > U32_MAX - 1", SEGMENTS),
+     "transport > U16_MAX", "transport > U32_MAX - 1",
+     "tests/guest/test_segments.py -k largest"),
     ("a filter's counts are trusted", "kmod/snapshot.c",
      "bw_approx_holds_ipv6(approx));\n\tlist", "content->counts.ipv6_prefixes);\n\tlist",
      "--kernel uml tests/guest/test_netlink.py -k counts"),
