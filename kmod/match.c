@@ -115,6 +115,9 @@ static bool applies(const struct bw_query *query, const struct bw_list *list)
 
 	if (takes_header_as_met(query, list))
 		origin.port = NULL;
+	/* An allow list says the same at both stages for sources, and only one knows the receiver. */
+	if (list->settings->action == BLOOMWALL_ALLOW)
+		origin.receiver = NULL;
 	return has_a_say(query, list) && bw_settings_admit(list->settings, &origin) &&
 	       (query->ignore_pause || !bw_list_paused(list));
 }

@@ -146,6 +146,13 @@ class Model(RouterCase):
             packet = self.packet()
             self.agree(packet, self.router.fate(packet), self.lists.fate(packet))
 
+    def test_an_allowed_source_reaches_a_client_that_its_list_excepts(self):
+        self.router.load("bad", ["203.0.113.0/24"], "--except-client", "192.0.2.1")
+        self.router.load("good", ["203.0.113.1"], "--action", "allow",
+                         "--except-client", "192.0.2.2")
+        self.assertEqual([self.router.fate(Packet(source, "192.0.2.2"))
+                          for source in ("203.0.113.1", "203.0.113.2")], ["passed", "silent"])
+
     @also_on_debug
     def test_kernel_agrees(self):
         for number in range(1, STEPS + 1):
