@@ -51,9 +51,9 @@ class Races(RouterCase):
         self.stop.value = 1
         return [child.result() for child in children]
 
-    def traffic(self):
+    def traffic(self, blocked=BLOCKED * 8):
         """Each result is the number of packets that left, of many blocked ones and one twin."""
-        packets = [bytes(packet) for packet in BLOCKED * 8 + [TWIN]]
+        packets = [bytes(packet) for packet in blocked + [TWIN]]
 
         def burst():
             for packet in packets:
@@ -91,21 +91,27 @@ class Races(RouterCase):
     def test_no_packet_slips_through_a_move(self):
         """The entries go from list to list, and between loaded and added, each in one change."""
         loaded, added = nl.sections(LISTED), nl.added(LISTED)
-        one, rest = nl.added(LISTED[:1]), nl.sections(LISTED[1:])
         moves = itertools.cycle([
-            [("a", LOAD, {"data": rest, "add": one})],
-            [("a", LOAD, {"data": loaded, "delete": one})],
             [("a", REMOVE, {}), ("b", CREATE, {"add": added, "action": DROP})],
             [("b", 0, {"delete": added}), ("c", CREATE, {"add": added, "action": DROP})],
             [("c", FLUSH | LOAD, {"data": loaded})],
             [("c", REMOVE, {}), ("a", CREATE | LOAD, {"data": loaded, "action": DROP})]])
         self.kernel.load("a", LISTED, action=DROP)
         traffic = self.traffic()
-        for move in itertools.islice(moves, 300 * STRESS):
+        for move in itertools.islice(moves, 200 * STRESS):
             self.kernel.request(Command.BEGIN)
             for name, flags, options in move:
                 self.kernel.step(name, flags, **options)
             self.kernel.request(Command.COMMIT)
+        self.assertEqual(set(self.finish(traffic)[0]), {1})
+
+    def test_nor_when_a_load_takes_over_one_added_entry(self):
+        name, packets = LISTED[-1:], BLOCKED[-1:] * 24
+        self.kernel.load("a", name, action=DROP)
+        traffic = self.traffic(packets)
+        for _ in range(200 * STRESS):
+            self.kernel.change("a", LOAD, add=nl.added(name))
+            self.kernel.change("a", LOAD, nl.sections(name), delete=nl.added(name))
         self.assertEqual(set(self.finish(traffic)[0]), {1})
 
     def workers(self):

@@ -24,7 +24,7 @@ MUTANTS = [
     ("no grace period between a load and its one deletion", "kmod/commit.c",
      "\tbw_snapshot_free(old, draft);\n",
      "\tif (bw->added && change->deletes == 1)\n\t\tbw_added_settle(bw->added);\n"
-     "\tbw_snapshot_free(old, draft);\n", "tests/debug/test_races.py -k move"),
+     "\tbw_snapshot_free(old, draft);\n", "tests/debug/test_races.py -k takes_over"),
     ("a rewritten packet's version is trusted", "kmod/rewrite.c",
      "protocol, bw_is_ipv4(like))", "protocol, ip_hdr(skb)->version == 4)",
      "--kernel uml tests/guest/test_segments.py -k lies"),
