@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells, with no lock or call, the packets that can ask for nothing: nearly all that there are. */
+/* Tells, without a lock, the packets that can ask for nothing: nearly all that there are. */
 #ifndef BLOOMWALL_BULK_H
 #define BLOOMWALL_BULK_H
 
