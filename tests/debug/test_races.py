@@ -76,10 +76,9 @@ class Races(RouterCase):
         """Under the name the path does not matter, and under the URL the name alone passes."""
         contents = [nl.sections([entry]) for entry in ("web.example", "http://web.example/x")]
         ends, ports = ("192.0.2.1", "198.51.100.1"), itertools.cycle(range(1024, 65536))
-        data = request("web.example", "/x")
 
-        def ask():
-            segment = sealed(*ends, TCP, tcp(next(ports), 80, 1, 1, ACK, data))
+        def ask(host="web.example"):
+            segment = sealed(*ends, TCP, tcp(next(ports), 80, 1, 1, ACK, request(host, "/x")))
             self.router.send(ip(*ends, TCP, segment))
             return len(list(self.router.sent()))
         self.kernel.change("a", CREATE | LOAD, contents[1], action=DROP)
@@ -87,6 +86,8 @@ class Races(RouterCase):
         for number in range(200 * STRESS):
             self.kernel.change("a", LOAD, contents[number % 2])
         self.assertEqual(set(self.finish(traffic)[0]), {0})
+        ports = itertools.count(1)  # none that a blocked connection has
+        self.assertEqual(ask("notweb.example"), 1)
 
     def test_no_packet_slips_through_a_move(self):
         """The entries go from list to list, and between loaded and added, each in one change."""

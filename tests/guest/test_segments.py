@@ -206,9 +206,11 @@ class Segments(WireCase):
         connection = Connection(self.router, 80, syn=False, version=6, client=ROUTER)
         with self.router.call(socket.socket, socket.AF_INET6, socket.SOCK_RAW,
                               socket.IPPROTO_RAW) as raw:
-            raw.sendto(b"\x45" + connection.segment(request(LISTED), 0)[1:],
-                       (connection.addresses[1], 0))
-        onward, = (Packet(b"\x60" + sent.data[1:]) for sent in self.router.send().replies)
+            for name in UNLISTED, LISTED:
+                raw.sendto(b"\x45" + connection.segment(request(name), 0)[1:],
+                           (connection.addresses[1], 0))
+        twin, onward = (Packet(b"\x60" + sent.data[1:]) for sent in self.router.send().replies)
+        self.assertEqual(twin.payload, request(UNLISTED))
         self.assertEqual((onward.source, onward.destination, onward.flags, len(onward.body)),
                          (*connection.addresses, RST, 20))
         self.assertTrue(onward.checksum_is_right())
@@ -225,6 +227,9 @@ class Segments(WireCase):
         self.assertIn(unread, (0, len(passed)))
         self.assertEqual({(it.flags, it.payload, it.checksum_is_right()) for it in passed},
                          {(ACK, data, True) if unread else (RST, b"", True)})
+        twin = data.replace(b"ads", b"sad")
+        packet = Connection(self.router, 80, version=6).segment(twin, 0)
+        self.assert_passes(self.router.send(behind_options(packet, [*[255] * 31, 243])), twin)
 
     def test_fragments(self):
         for version in (4, 6):
