@@ -2,7 +2,7 @@
 """Help, the manual page and completion agree with the commands, and a mistake says what to do."""
 import re
 
-from harness import ROOT, TOOL, Case, run, tool
+from harness import ROOT, TOOL, Case, helper, run, tool
 
 COMMANDS = re.findall(r"(?m)^  ([a-z-]+)  +[a-z]", tool("--help").stdout)
 
@@ -45,6 +45,10 @@ class Usage(Case):
             with self.subTest(command):
                 self.assertRegex(done.stdout, rf"(?m)^   {command}\b")
                 self.assertLessEqual(flags_of(command), described)
+
+    def test_a_worker_that_fails_gives_its_cause_to_the_thread_that_reports(self):
+        self.assertEqual(run(helper("worker_error"), "truncated", "disk full").stdout,
+                         "truncated\ndisk full\n")
 
     def complete(self, *words):
         script = """. /usr/share/bash-completion/bash_completion; . "$0"

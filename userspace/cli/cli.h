@@ -22,8 +22,8 @@ int bw_usage_error(char **argv, const char *what);
 
 /*
  * One line on standard error, escaped, so that text from a list or packet may be formatted into
- * it as it is. bw_error() returns -1, and keeps the line for this thread's
- * bw_last_error().
+ * it as it is. bw_error() returns -1, and keeps the line for this thread's bw_last_error(). A
+ * thread that has none of its own gets that of a worker.
  */
 __printf(1, 2) int bw_error(const char *format, ...);
 __printf(1, 2) void bw_notice(const char *format, ...);

@@ -7,6 +7,7 @@
 
 static __thread char last_error[MESSAGE_MAX];
 static __thread bool holding;
+static char last_said[MESSAGE_MAX];	/* by any thread; under the lock of stderr */
 
 /* The C1 controls, line separators, and the marks that reverse the direction of text. */
 static bool is_control(u32 code)
@@ -76,10 +77,14 @@ int bw_error(const char *format, ...)
 
 	/* Not straight into last_error, which may be one of the arguments. */
 	va_start(arguments, format);
-	if (holding)
+	if (holding) {
 		vsnprintf(line, sizeof(line), format, arguments);
-	else
+	} else {
+		flockfile(stderr);
 		say(line, format, arguments);
+		strcpy(last_said, line);
+		funlockfile(stderr);
+	}
 	va_end(arguments);
 	strcpy(last_error, line);
 	return -1;
@@ -97,15 +102,19 @@ void bw_notice(const char *format, ...)
 
 const char *bw_last_error(void)
 {
+	if (!*last_error) {
+		flockfile(stderr);
+		strcpy(last_error, last_said);
+		funlockfile(stderr);
+	}
 	return last_error;
 }
 
 void bw_hold_errors(bool hold)
 {
 	holding = hold;
-	/* A worker thread may be the one to fail, and it speaks for itself. */
 	if (hold)
-		strcpy(last_error, "it failed, for a reason given on standard error");
+		*last_error = '\0';
 }
 
 int bw_flush_output(void)
