@@ -77,6 +77,17 @@ class Compiled(Case):
         self.assertEqual(list(self.tmp.iterdir()), [path])
         self.assert_answers(path)
 
+    def test_a_link_is_followed_or_refused_but_never_replaced(self):
+        link = self.tmp / "list.bwl"
+        link.symlink_to("real")
+        self.compile(MIXED, status=2)
+        self.assertIn("a link to a file that does not exist", self.said)
+        self.assertEqual(list(self.tmp.iterdir()), [link])
+
+        real = self.write("real", "old")
+        self.assertTrue(self.compile(MIXED).is_symlink())
+        self.assert_answers(real)
+
     def test_a_cut_or_a_flipped_byte_is_found_in_every_field(self):
         sound = self.compile(MIXED).read_bytes()
         for at in range(8, len(sound), 3):

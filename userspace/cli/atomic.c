@@ -87,11 +87,21 @@ static int open_descriptor(struct bw_atomic *file, mode_t mode)
 	return fd;
 }
 
+/* Its disk may not be mounted. Replacing the link would hide that, and cp refuses too. */
+static bool is_dangling_link(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") && stat(path, &status) && errno == ENOENT && !lstat(path, &status);
+}
+
 int bw_atomic_open(struct bw_atomic *file, const char *path, mode_t mode)
 {
 	int fd;
 
 	*file = (struct bw_atomic){ .path = path };
+	if (is_dangling_link(path))
+		return bw_error("cannot write %s: it is a link to a file that does not exist", path);
 	fd = open_descriptor(file, mode);
 	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (file->stream)
