@@ -80,6 +80,15 @@ static bool blocks(struct bw_reader *reader)
 	return true;
 }
 
+static void expect(struct bw_reader *reader)
+{
+	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
+	const struct bw_key_index *keys = in->packet->snapshot->keys;
+
+	if (keys)
+		bw_key_index_prefetch(keys, &reader->request);
+}
+
 static bool wants_url(struct bw_reader *reader)
 {
 	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
@@ -92,6 +101,7 @@ void bw_inspection_begin(struct bw_inspection *in)
 	local_bh_disable();
 	local_lock(&scratch_lock);
 	in->reader.blocks = blocks;
+	in->reader.expect = expect;
 	in->reader.wants_url = wants_url;
 	in->reader.may_decrypt = bw_may_decrypt;
 	in->reader.heap = &in->flows->heap;
@@ -102,13 +112,13 @@ void bw_inspection_begin(struct bw_inspection *in)
 
 void bw_inspection_end(struct bw_inspection *in)
 {
-	struct bw_tally __percpu *tally = in->bw->inspector->tally;
 	unsigned long causes;
 
 	for (causes = in->reader.causes; causes; causes &= causes - 1)
 		bw_count(in->bw, __ffs(causes));
 	if (unlikely(bw_flows_are_full(in->flows)))
-		this_cpu_add(tally->causes[BW_FLOW_EVICTED], bw_flows_trim(in->flows));
+		this_cpu_add(in->bw->inspector->tally->causes[BW_FLOW_EVICTED],
+			     bw_flows_trim(in->flows));
 	local_unlock(&scratch_lock);
 	local_bh_enable();
 }

@@ -8,6 +8,7 @@
 
 #define METHOD_MAX 24
 #define BODY_MAX BIT_ULL(56)	/* so that one more digit cannot overflow */
+#define FOUR(a, b, c, d) ((a) << 24 | (b) << 16 | (c) << 8 | (d))
 
 enum line {
 	REQUEST_LINE,
@@ -16,12 +17,13 @@ enum line {
 	TRAILER,
 };
 
-/* One call's view. target is NULL if it is in the kept buffer, or is not needed. */
+/* One call's view. */
 struct reading {
 	struct bw_http *http;
 	struct bw_place *place;
 	struct bw_reader *reader;
-	const u8 *target;
+	struct bw_span *rest;	/* what follows the line that is being taken */
+	const u8 *target;	/* NULL if it is in the kept buffer, or is not needed */
 };
 
 static bool is_space(u8 c)
@@ -61,13 +63,16 @@ static u64 newlines_at(const u8 *at)
 }
 
 /* The kernel's memchr() takes one byte at a time. */
-static const u8 *find_newline(struct bw_span span)
+static __always_inline const u8 *find_newline(struct bw_span span)
 {
-	for (; bw_span_len(span) >= 16; span.at += 16) {
-		u64 first = newlines_at(span.at), second = newlines_at(span.at + 8);
+	for (size_t pairs = (size_t)(span.end - span.at) / 16; pairs; pairs--, span.at += 16) {
+		u64 found = newlines_at(span.at);
 
-		if (first | second)
-			return span.at + (first ? __ffs64(first) : 64 + __ffs64(second)) / 8;
+		if (found)
+			return span.at + __ffs64(found) / 8;
+		found = newlines_at(span.at + 8);
+		if (found)
+			return span.at + 8 + __ffs64(found) / 8;
 	}
 	for (; span.at < span.end; span.at++)
 		if (*span.at == '\n')
@@ -123,14 +128,19 @@ static u32 write_host(struct bw_span host, u8 *to)
 	return bw_canon_host(host.at, bw_span_len(host), to);
 }
 
-/* Judges the host whose key is in the reader's room. */
-static enum bw_progress judge(const struct reading *reading, u32 host_len, struct bw_span path)
+static void set_host(struct bw_reader *reader, struct bw_span host)
+{
+	bw_reader_set_host(reader, write_host(host, reader->room), BLOOMWALL_SEEN_IN_HTTP);
+}
+
+/* Judges the host that was set. */
+static enum bw_progress judge(const struct reading *reading, struct bw_span path)
 {
 	struct bw_reader *reader = reading->reader;
+	u32 host_len = reader->request.host_len;
 
 	if (!host_len)
 		return BW_READ_ON;
-	bw_reader_set_host(reader, host_len, BLOOMWALL_SEEN_IN_HTTP);
 	if (path.at && !reading->http->connect && reader->wants_url(reader))
 		reader->request.len += bw_canon_tail(path.at, bw_span_len(path),
 						     reader->room + host_len,
@@ -160,25 +170,58 @@ static noinline enum bw_progress take_request_line(struct reading *reading, stru
 	host = take_authority(http, &target);
 	if (host.at == host.end)
 		return BW_READ_ON;
-	return judge(reading, write_host(host, reading->reader->room), target);
+	set_host(reading->reader, host);
+	return judge(reading, target);
+}
+
+/* Whether a line that starts so may be blank, or a header that take_header() knows. */
+static bool may_matter(const u8 *line)
+{
+	switch (get_unaligned_be32(line) | 0x20202020) {
+	case FOUR('h', 'o', 's', 't'):
+	case FOUR('c', 'o', 'n', 't'):
+	case FOUR('t', 'r', 'a', 'n'):
+		return true;
+	default:
+		return is_space(*line);
+	}
+}
+
+/* Passes over whole lines that do not, within the limit on a head's size. */
+static noinline void skip_headers(struct bw_http *http, struct bw_span *span)
+{
+	struct bw_span rest = *span;
+	const u8 *end;
+
+	rest.end = rest.at + min_t(u32, bw_span_len(rest), BW_MESSAGE_MAX - http->size);
+	while (rest.end - rest.at >= 4 && !may_matter(rest.at) && (end = find_newline(rest)))
+		rest.at = end + 1;
+	http->size += rest.at - span->at;
+	span->at = rest.at;
 }
 
 /* Only the first Host header goes with the path, or the work would be quadratic. */
 static noinline enum bw_progress take_host(struct reading *reading, struct bw_span value)
 {
-	u8 *key = reading->reader->room, *other = key + BW_HOST_ROOM;
-	u32 len = write_host(trimmed(value), key);
+	struct bw_reader *reader = reading->reader;
+	u8 *other = reader->room + BW_HOST_ROOM;
 	struct bw_span target = {}, judged;
 
+	/* What the verdict needs comes from memory while the next headers are passed over. */
+	set_host(reader, trimmed(value));
+	reader->expect(reader);
+	skip_headers(reading->http, reading->rest);
+
 	if (!reading->http->target_len)
-		return judge(reading, len, target);
+		return judge(reading, target);
 	target.at = reading->target ?: reading->place->kept.bytes;
 	target.end = target.at + reading->http->target_len;
 	reading->http->target_len = 0;
 	judged = take_authority(reading->http, &target);
-	if (judged.at != judged.end && write_host(judged, other) == len && !memcmp(key, other, len))
+	if (judged.at != judged.end && write_host(judged, other) == reader->request.len &&
+	    !memcmp(reader->room, other, reader->request.len))
 		return BW_READ_ON;
-	return judge(reading, len, target);
+	return judge(reading, target);
 }
 
 /* False unless text starts with a number, which is then taken off it. */
@@ -241,6 +284,7 @@ static __always_inline enum bw_progress take_header(struct reading *reading, str
 		take_content_length(reading->http, trimmed(line));
 	else if (take_prefix(&line, "transfer-encoding:"))
 		take_codings(reading->http, trimmed(line));
+	skip_headers(reading->http, reading->rest);
 	return BW_READ_ON;
 }
 
@@ -335,7 +379,7 @@ static enum bw_progress read_line(struct reading *reading, struct bw_span *span)
 enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
 			      struct bw_reader *reader, struct bw_span *span)
 {
-	struct reading reading = { http, place, reader, NULL };
+	struct reading reading = { http, place, reader, span, NULL };
 	enum bw_progress progress = BW_READ_ON;
 
 	while (progress == BW_READ_ON && span->at < span->end && !place->skip)

@@ -16,10 +16,11 @@
  * The host of each URL is entered too, followed by <PATH>. A path is hashed only after that hits.
  *
  * At a million keys those lines outgrow the processor's own cache, and waiting for one costs more
- * than all the rest of a request. So a coarser filter, by then a quarter of the size, stands in
+ * than all the rest of a request. So a coarser filter, by then half the size, stands in
  * front. It holds only domains, the last two labels of each name, and under one that it lacks
  * nothing more is looked up.
  */
+#include "core/ascii.h"
 #include "core/candidates.h"
 #include "core/key_index.h"
 #include "core/mem.h"
@@ -32,10 +33,10 @@
 #define BITS_PER_KEY_MANY_LISTS 24
 #define MANY_LISTS 4
 
-/* A small filter of domains can be generous. A large one still stops 5 of 6 unlisted ones. */
+/* A small filter of domains can be generous. A large one still stops 19 of 20 unlisted ones. */
 #define DOMAIN_DEPTH 2
 #define SMALL_BITS_PER_DOMAIN 32
-#define LARGE_BITS_PER_DOMAIN 4
+#define LARGE_BITS_PER_DOMAIN 8
 #define SMALL_DOMAIN_BITS BIT(21)
 
 /* Lines that are on their way from memory while later keys are hashed. */
@@ -87,26 +88,52 @@ static __always_inline u64 lanes_of(const struct bw_key_index *index, u64 hash)
 	       index->lanes;
 }
 
+/* Of the first two labels of a host's key, or of 16 bytes of them. It has no loop to mispredict. */
+static __always_inline u64 domain_hash(const struct bw_key_index *index, const u8 *host, u32 len)
+{
+	u64 first, second = 0, early, late, hash;
+
+	if (likely(len >= 8)) {
+		u32 end = min(len, 16U);
+
+		first = get_unaligned_le64(host);
+		second = get_unaligned_le64(host + end - 8) >> (8 * (16 - end) % 64);
+	} else {
+		first = len ? bw_load_short(host, len) : 0;
+	}
+	/* The dots in each word, less the first of all. What follows the next one is masked. */
+	early = bw_word_equals(first, '.');
+	late = bw_word_equals(second, '.');
+	late &= late - !early;
+	early &= early - 1;
+	first &= early ^ (early - 1);
+	second &= (late ^ (late - 1)) & -(u64)!early;
+
+	hash = (first ^ index->seed) * BLOOMWALL_FILTER_NEXT_BIT;
+	hash = (ror64(hash, 32) ^ second) * BLOOMWALL_FILTER_NEXT_BIT;
+	return hash ^ hash >> 32;
+}
+
 static __always_inline u64 *domain_word(const struct bw_key_index *index, u64 hash)
 {
 	return &index->domains[(hash >> 32) * index->domain_words >> 32];
 }
 
-/* Whether no key lies at or under the host, so that a walk can end there. */
-static __always_inline bool is_dead_end(const struct bw_key_index *index, const struct bw_host *host)
+/* Those of the depths at which a key may lie over the request. */
+static __always_inline u64 possible_depths(const struct bw_key_index *index,
+					   const struct bw_request *request, u64 depths)
 {
-	return host->depth == DOMAIN_DEPTH &&
-	       bw_three_bits(host->hash) & ~*domain_word(index, host->hash);
+	u64 hash = domain_hash(index, request->key, request->host_len);
+
+	return bw_three_bits(hash) & ~*domain_word(index, hash) ? depths & (BIT(DOMAIN_DEPTH) - 1) :
+								  depths;
 }
 
-static void enter_domain(struct bw_key_index *index, struct bw_key name)
+static void enter_domain(struct bw_key_index *index, struct bw_key host)
 {
-	struct bw_request request = { name.bytes, name.len, name.len };
-	struct bw_host host = { .hash = index->seed };
+	u64 hash = domain_hash(index, host.bytes, host.len);
 
-	while (bw_host_next(&host, &request, BIT(DOMAIN_DEPTH)))
-		if (host.depth == DOMAIN_DEPTH)
-			*domain_word(index, host.hash) |= bw_three_bits(host.hash);
+	*domain_word(index, hash) |= bw_three_bits(hash);
 }
 
 static void set_bits(struct filler *filler, u64 hash)
@@ -253,14 +280,14 @@ static noinline u64 lanes_of_urls(const struct bw_key_index *index,
 }
 
 /* No branch depends on a line until the end, so that their cache misses overlap. */
-u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request)
+static noinline u64 lanes_at(const struct bw_key_index *index, const struct bw_request *request,
+			     u64 depths)
 {
 	const struct bw_shapes *shapes = &index->shapes;
-	const u64 depths = bw_shapes_depths(shapes);
 	struct bw_host host = { .hash = index->seed };
 	u64 lanes = 0, with_urls = 0;
 
-	while (bw_host_next(&host, request, depths) && !is_dead_end(index, &host)) {
+	while (bw_host_next(&host, request, depths)) {
 		if (shapes->names & BIT_ULL(host.depth))
 			lanes |= lanes_of(index, host.hash);
 		if (shapes->exact & BIT_ULL(host.depth) && host.len == request->host_len)
@@ -269,6 +296,18 @@ u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request
 			with_urls |= lanes_with_urls(index, &host);
 	}
 	return unlikely(with_urls) ? lanes | lanes_of_urls(index, request) : lanes;
+}
+
+void bw_key_index_prefetch(const struct bw_key_index *index, const struct bw_request *request)
+{
+	prefetch(domain_word(index, domain_hash(index, request->key, request->host_len)));
+}
+
+u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request)
+{
+	u64 depths = possible_depths(index, request, bw_shapes_depths(&index->shapes));
+
+	return depths ? lanes_at(index, request, depths) : 0;
 }
 
 void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
@@ -285,10 +324,12 @@ bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_re
 	/* The root of an address, http://192.0.2.1/, is a URL with the shape of a name. */
 	const u64 roots = index->shapes.names & 1;
 	struct bw_host host = { .hash = index->seed };
-	u64 lanes = 0;
+	u64 lanes = 0, depths = index->shapes.url_hosts | roots;
 
-	while (bw_host_next(&host, request, index->shapes.url_hosts | roots) &&
-	       !is_dead_end(index, &host)) {
+	if (!depths)
+		return false;
+	depths = possible_depths(index, request, depths);
+	while (bw_host_next(&host, request, depths)) {
 		lanes |= lanes_with_urls(index, &host);
 		if (roots & BIT_ULL(host.depth))
 			lanes |= lanes_of(index, host.hash);

@@ -16,6 +16,9 @@ void bw_key_index_free(struct bw_key_index *index);
 /* Without the sets. */
 size_t bw_key_index_bytes(const struct bw_key_index *index);
 
+/* Starts to fetch the first word that a lookup reads. */
+void bw_key_index_prefetch(const struct bw_key_index *index, const struct bw_request *request);
+
 /* 0 for nearly every request that no set covers, and never for one that some set does. */
 u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request);
 

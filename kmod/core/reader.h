@@ -48,6 +48,7 @@ struct bw_heap {
 
 /* Who the parsers work for, during one packet. */
 struct bw_reader {
+	void (*expect)(struct bw_reader *reader);	/* a hint that request is judged soon */
 	bool (*blocks)(struct bw_reader *reader);	/* judges request */
 	bool (*wants_url)(struct bw_reader *reader);	/* whether request's path can matter */
 	bool (*may_decrypt)(struct bw_reader *reader, u32 len);

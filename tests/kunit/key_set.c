@@ -266,6 +266,39 @@ static void the_index_names_every_list_that_matches(struct kunit *test)
 	}
 }
 
+static void append_label(struct random_key *key, char letter, u32 len)
+{
+	memset(key->bytes + key->len, letter, len);
+	key->len += len;
+	key_append(key, ".");
+}
+
+/* The filter of domains reads a key by words, and must see nothing of what follows the domain. */
+static void the_index_finds_a_domain_of_any_length(struct kunit *test)
+{
+	struct scratch *s = test->priv;
+	struct random_key *key = &s->key;
+
+	for (u32 lens = 0; lens < 16 * 16; lens++) {
+		struct bw_keys_builder *builder = bw_keys_begin();
+		struct bw_key_index *index;
+
+		KUNIT_ASSERT_NOT_NULL(test, builder);
+		key->len = 0;
+		append_label(key, 't', 1 + lens / 16);
+		append_label(key, 'd', 1 + lens % 16);
+		KUNIT_EXPECT_EQ(test, bw_keys_add(builder, (struct bw_key){ key->bytes, key->len }), 0);
+		s->sets[0] = finish(test, builder);
+		index = build_index(test);
+		for (u32 below = 1; below <= 5; below++) {
+			struct bw_request request = { key->bytes, key->len, key->len };
+
+			KUNIT_ASSERT_TRUE(test, bw_key_index_lanes(index, &request));
+			append_label(key, 'w', below);
+		}
+	}
+}
+
 /* About one in a thousand should pass. */
 static void the_index_turns_strangers_away(struct kunit *test)
 {
@@ -303,6 +336,7 @@ static struct kunit_case key_set_cases[] = {
 	KUNIT_CASE(keys_must_ascend),
 	KUNIT_CASE(many_and_long_keys_are_all_found),
 	KUNIT_CASE(the_index_names_every_list_that_matches),
+	KUNIT_CASE(the_index_finds_a_domain_of_any_length),
 	KUNIT_CASE(the_index_turns_strangers_away),
 	{}
 };

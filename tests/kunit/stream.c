@@ -53,6 +53,11 @@ static const struct sample {
 	SAMPLE(POST "Content-Length: 1\r\nTransfer-Encoding: gzip, Chunked\r\n\r\n"
 	       "2D;x=y\r\n" GET("/no") "\r\n1\r\n0\r\n0\r\nHost: no.example\r\n\r\n" GET("/yes"),
 	       "example.news./form example.ads.www./yes "),
+	SAMPLE("PUT /a HTTP/1.1\nA:\nHostile: no.example\nAccept: */*\nHOST: news.example\nB: c\n"
+	       "Content-Type: a/b\nX: y\nCONTENT-LENGTH: 45\nTranslate: f\nZ:\n\n" GET("/no")
+	       POST "X: y\r\ntransfer-encoding: chunked\r\nX: y\r\n\r\n2d\r\n" GET("/no")
+	       "\r\n0\r\n\r\n" GET("/yes"),
+	       "example.news./a example.news./form example.ads.www./yes "),
 	SAMPLE(POST "Content-Length: -1\r\n\r\n", "example.news./form ",
 	       .causes = BIT(BW_MALFORMED_HTTP)),
 	SAMPLE(POST "Transfer-Encoding: chunked\r\n\r\nfffffffffffffffff\r\n", "example.news./form ",
@@ -240,6 +245,19 @@ static u32 put_long_head(struct scratch *s, u32 size)
 	return size;
 }
 
+/* Its name comes last, behind many short headers. */
+static u32 put_tall_head(struct scratch *s, u32 size)
+{
+	static const char first[] = "GET / HTTP/1.1\r\n", last[] = "\nHost: www.ads.example\r\n\r\n";
+
+	for (u32 at = 0; at < size; at++)
+		s->bytes[at] = "\nX: abcdefghi"[(size - strlen(last) - at) % 13];
+	memcpy(s->bytes, first, strlen(first));
+	s->bytes[strlen(first)] = 'X';
+	memcpy(s->bytes + size - strlen(last), last, strlen(last));
+	return size;
+}
+
 static void limit_of_a_message(struct kunit *test)
 {
 	struct scratch *s = test->priv;
@@ -258,6 +276,13 @@ static void limit_of_a_message(struct kunit *test)
 		KUNIT_EXPECT_LE(test, s->witness.most_held, WITNESS_HELD_MAX);
 		begin(s, NULL, false);
 		send_shuffled(s, s->bytes, put_long_head(s, BW_MESSAGE_MAX + 3), longest);
+		end(test, "", BIT(BW_TOO_LONG));
+
+		begin(s, NULL, false);
+		send_shuffled(s, s->bytes, put_tall_head(s, BW_MESSAGE_MAX), longest);
+		end(test, "example.ads.www./ ", 0);
+		begin(s, NULL, false);
+		send_shuffled(s, s->bytes, put_tall_head(s, BW_MESSAGE_MAX + 3), longest);
 		end(test, "", BIT(BW_TOO_LONG));
 	}
 }

@@ -52,6 +52,11 @@ static inline bool witness_blocks(struct bw_reader *reader)
 	       !memcmp(request->key, witness->listed, strlen(witness->listed));
 }
 
+static inline void witness_expect(struct bw_reader *reader)
+{
+	(void)reader;
+}
+
 static inline bool witness_wants_url(struct bw_reader *reader)
 {
 	return reader->request.len;
@@ -86,6 +91,7 @@ static inline void witness_init(struct witness *witness, const char *listed)
 	witness->listed = listed;
 	witness->heap = (struct bw_heap){ witness_alloc, witness_release };
 	witness->reader = (struct bw_reader){
+		.expect = witness_expect,
 		.blocks = witness_blocks,
 		.wants_url = witness_wants_url,
 		.may_decrypt = witness_may_decrypt,
