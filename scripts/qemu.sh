@@ -6,7 +6,7 @@
 QEMU=(qemu-system-x86_64 -machine 'q35,smbus=off,sata=off'
 	-nodefaults -no-user-config -display none -nic none)
 KVM=(-accel kvm -cpu host)
-EMULATE=(-accel tcg -cpu 'qemu64,+popcnt,+ssse3,+sse4.1,+sse4.2,+aes,+pclmulqdq,+rdrand')
+EMULATED_CPU=qemu64,+popcnt,+ssse3,+sse4.1,+sse4.2,+aes,+pclmulqdq,+rdrand
 # shellcheck disable=SC2034
 KERNEL_ARGS='console=ttyS0 loglevel=5 panic=-1 oops=panic no_timer_check mitigations=off'
 KERNEL_ARGS+=' tsc=reliable cryptomgr.notests kunit.enable=1'
@@ -19,22 +19,27 @@ probe_kvm() {
 	! grep -qs 'Unable to mount root' console || touch works
 }
 
-# choose_accelerator KERNEL_IMAGE: add KVM to QEMU where it works, and emulation elsewhere.
+# choose_accelerator KERNEL_IMAGE single|multi: add KVM to QEMU where it works, and elsewhere
+# emulation, with one thread for all processors or one for each.
+#
+# With several threads, QEMU 7.2 can go on running an instruction that another processor has since
+# rewritten. A kernel with jump labels rewrites its packet path whenever a netfilter hook comes or
+# goes, ours or any other, and then dies of a stale int3.
 choose_accelerator() {
 	# A busy machine can fail the probe by chance, so its result lasts only for the day.
 	if [ -w /dev/kvm ] && [ -e "$(cached "kvm-$(date +%F)" probe_kvm "$1")/works" ]; then
 		QEMU+=("${KVM[@]}")
 	else
-		QEMU+=("${EMULATE[@]}")
+		QEMU+=(-accel "tcg,thread=$2" -cpu "$EMULATED_CPU")
 	fi
 }
 
 # check_console FILE: fail, showing the kernel's words, if it complained.
 check_console() {
-	local trouble='WARNING:|BUG:|UBSAN:|Call Trace:|Kernel panic|rcu.*stall|Out of memory'
+	local first trouble='WARNING:|BUG:|UBSAN:|Call Trace:|Kernel panic|rcu.*stall|Out of memory'
 
-	trouble+='|unregister_netdevice: waiting|kmemleak: .*disabled'
-	grep -aEq "$trouble" "$1" || return 0
+	trouble+='|: [0-9a-f]{4} \[#[0-9]+\]|unregister_netdevice: waiting|kmemleak: .*disabled'
+	first=$(grep -aE -m1 "$trouble" "$1") || return 0
 	grep -aE -m1 -B5 -A150 "$trouble" "$1" >&2
-	die "the guest's kernel complained"
+	die "the guest's kernel complained: $first"
 }

@@ -115,6 +115,22 @@ class Races(RouterCase):
             self.kernel.change("a", LOAD, nl.sections(name), delete=nl.added(name))
         self.assertEqual(set(self.finish(traffic)[0]), {1})
 
+    def test_the_module_and_its_hooks_come_and_go(self):
+        packets = [bytes(packet) for packet in BLOCKED * 8 + [TWIN]]
+
+        def twins_that_leave():
+            for packet in packets:
+                self.router.send(packet)
+            return sum(b"news" in packet for _, packet in self.router.sent())
+        traffic = self.repeat(twins_that_leave)
+        for _ in range(30 * STRESS):
+            with self.router.call(nl.Client) as kernel:
+                kernel.load("a", LISTED, action=DROP)
+                wait_for(lambda: kernel.lists()["a"]["packets"], "a blocked packet")
+            rmmod()
+            insmod()
+        self.assertEqual(set(self.finish(traffic)[0]), {1})
+
     def workers(self):
         many = [f"198.18.{n >> 8}.{n & 255}" for n in range(600)] + ["x.y.example", "3fff::/64"]
         loaded, brief = nl.sections(many + LISTED), nl.added(many, 20)
