@@ -33,8 +33,9 @@ def main():
     for key in "192.0.2.1", "a.example":
         check(f"{key} {REPEATS:,} times", ["sh", "-c", f"yes {key} | head -n {REPEATS}"], 32,
               [(key, REPEATS)])
-    check("every IPv4 address", [sys.executable, "-B", __file__, "print"], 1024,
-          [(address, 2) for address in TWICE], "--exactly", 2)
+    for mebibytes in 1024, 512:
+        check("every IPv4 address", [sys.executable, "-B", __file__, "print"], mebibytes,
+              [(address, 2) for address in TWICE], "--exactly", 2)
 
 
 if __name__ == "__main__":
