@@ -3,17 +3,19 @@
 import errno
 import itertools
 import multiprocessing
+import struct
 from collections import Counter
 from pathlib import Path
 
 from harness import netlink as nl
 from harness import STRESS, wait_for
+from harness.clients import dns_question
 from harness.fork import Child
 from harness.guest import RouterCase, insmod, rmmod
 from harness.messages import request
 from harness.namespace import CLONE_NEWNET, libc
 from harness.netlink import CREATE, FLUSH, LOAD, REMOVE, Command
-from harness.packets import ACK, TCP, ip, sealed, tcp
+from harness.packets import ACK, TCP, UDP, ip, sealed, tcp, udp
 from harness.router import Packet
 
 LISTED = ["203.0.113.7", "2001:db8:bad::7", "ads.example"]
@@ -22,6 +24,13 @@ BLOCKED = [Packet("203.0.113.7", "198.51.100.1"), Packet("2001:db8:bad::7", "3ff
 TWIN = Packet("192.0.2.1", "198.51.100.1", port=53, name="news.example")
 DROP = nl.ACTIONS.index("drop")
 EXPEDITED = Path("/sys/kernel/rcu_expedited")
+
+
+def slow_query(name, decoys=1000):
+    """A packet that stays in the hook for longer than a change takes. Only its end has the name."""
+    questions = dns_question("a.example")[12:] * decoys + dns_question(name)[12:]
+    query = struct.pack("!6H", 1, 0, decoys + 1, 0, 0, 0) + questions
+    return ip(*TWIN[:2], UDP, sealed(*TWIN[:2], UDP, udp(40000, 53, query)))
 
 
 class Races(RouterCase):
@@ -61,13 +70,36 @@ class Races(RouterCase):
             return len(list(self.router.sent()))
         return self.repeat(burst)
 
-    def test_no_packet_slips_through_reloads(self):
+    def reload(self, times):
         contents = [nl.sections(LISTED + [f"198.18.0.{n}", f"3fff::{n}:0", f"n{n}.example"])
                     for n in range(2)]
+        for number in range(times):
+            self.kernel.change("a", LOAD, contents[number % 2])
+
+    def move(self, rounds):
+        """The entries go from list to list, and between loaded and added, each in one change."""
+        loaded, added = nl.sections(LISTED), nl.added(LISTED)
+        moves = [[("a", REMOVE, {}), ("b", CREATE, {"add": added, "action": DROP})],
+                 [("b", 0, {"delete": added}), ("c", CREATE, {"add": added, "action": DROP})],
+                 [("c", FLUSH | LOAD, {"data": loaded})],
+                 [("c", REMOVE, {}), ("a", CREATE | LOAD, {"data": loaded, "action": DROP})]]
+        for move in moves * rounds:
+            self.kernel.request(Command.BEGIN)
+            for name, flags, options in move:
+                self.kernel.step(name, flags, **options)
+            self.kernel.request(Command.COMMIT)
+
+    def take_over(self, times):
+        """A load brings the name in the same change that deletes it as an added entry."""
+        name = LISTED[-1:]
+        for _ in range(times):
+            self.kernel.change("a", LOAD, add=nl.added(name))
+            self.kernel.change("a", LOAD, nl.sections(name), delete=nl.added(name))
+
+    def test_no_packet_slips_through_reloads(self):
         self.kernel.load("a", LISTED, action=DROP)
         traffic = self.traffic()
-        for number in range(1000):
-            self.kernel.change("a", LOAD, contents[number % 2])
+        self.reload(1000)
         tally, = self.finish(traffic)
         print(f"# {tally.total() * len(BLOCKED) * 8} listed packets during 1000 reloads")
         self.assertEqual(set(tally), {1})
@@ -90,29 +122,20 @@ class Races(RouterCase):
         self.assertEqual(ask("notweb.example"), 1)
 
     def test_no_packet_slips_through_a_move(self):
-        """The entries go from list to list, and between loaded and added, each in one change."""
-        loaded, added = nl.sections(LISTED), nl.added(LISTED)
-        moves = itertools.cycle([
-            [("a", REMOVE, {}), ("b", CREATE, {"add": added, "action": DROP})],
-            [("b", 0, {"delete": added}), ("c", CREATE, {"add": added, "action": DROP})],
-            [("c", FLUSH | LOAD, {"data": loaded})],
-            [("c", REMOVE, {}), ("a", CREATE | LOAD, {"data": loaded, "action": DROP})]])
         self.kernel.load("a", LISTED, action=DROP)
         traffic = self.traffic()
-        for move in itertools.islice(moves, 200 * STRESS):
-            self.kernel.request(Command.BEGIN)
-            for name, flags, options in move:
-                self.kernel.step(name, flags, **options)
-            self.kernel.request(Command.COMMIT)
+        self.move(50 * STRESS)
         self.assertEqual(set(self.finish(traffic)[0]), {1})
 
-    def test_nor_when_a_load_takes_over_one_added_entry(self):
-        name, packets = LISTED[-1:], BLOCKED[-1:] * 24
-        self.kernel.load("a", name, action=DROP)
-        traffic = self.traffic(packets)
-        for _ in range(200 * STRESS):
-            self.kernel.change("a", LOAD, add=nl.added(name))
-            self.kernel.change("a", LOAD, nl.sections(name), delete=nl.added(name))
+    def test_changes_wait_for_a_slow_packet(self):
+        """An ordinary packet is so quick that it meets a missing grace period only by luck."""
+        self.kernel.load("a", LISTED, action=DROP)
+        twin = slow_query(TWIN.name)
+        self.router.send(twin)
+        self.assertEqual(self.router.fate_of(twin), "passed")
+        traffic = self.traffic([slow_query(LISTED[-1])])
+        for change in self.reload, self.move, self.take_over:
+            change(15 * STRESS)
         self.assertEqual(set(self.finish(traffic)[0]), {1})
 
     def test_the_module_and_its_hooks_come_and_go(self):

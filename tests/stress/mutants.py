@@ -11,20 +11,21 @@ ROOT = Path(__file__).resolve().parents[2]
 COPY = ROOT / "build/mutants"
 MODEL = "--kernel uml tests/guest/test_model.py"
 PRIVILEGE = "--kernel uml tests/guest/test_privilege.py"
+SLOW_PACKET = "tests/debug/test_races.py -k slow_packet"
 MUTANTS = [
     ("a capability in any user namespace", "kmod/netlink.c",
      "netlink_capable(", "netlink_net_capable(", PRIVILEGE),
     ("check_gid opens every command", "kmod/netlink.c",
      "command == BLOOMWALL_CMD_CHECK && gid", "gid", PRIVILEGE),
     ("no grace period before a table is freed", "kmod/snapshot.c",
-     "cond_synchronize_rcu(since);", "", "tests/debug/test_races.py -k reloads"),
+     "cond_synchronize_rcu(since);", "", SLOW_PACKET),
     ("no grace period before added entries leave", "kmod/commit.c",
      "\t\t\tsynchronize_rcu();\n\t\tbw_added_settle", "\t\t\t(void)0;\n\t\tbw_added_settle",
-     "tests/debug/test_races.py -k move"),
+     SLOW_PACKET),
     ("no grace period between a load and its one deletion", "kmod/commit.c",
      "\tbw_snapshot_free(old, draft);\n",
      "\tif (bw->added && change->deletes == 1)\n\t\tbw_added_settle(bw->added);\n"
-     "\tbw_snapshot_free(old, draft);\n", "tests/debug/test_races.py -k takes_over"),
+     "\tbw_snapshot_free(old, draft);\n", SLOW_PACKET),
     ("a rewritten packet's version is trusted", "kmod/rewrite.c",
      "protocol, bw_is_ipv4(like))", "protocol, ip_hdr(skb)->version == 4)",
      "--kernel uml tests/guest/test_segments.py -k lies"),
