@@ -132,6 +132,17 @@ class Dns(WireCase):
         self.assert_answers("a." * 121 + "ads.example", NXDOMAIN)
         self.assertEqual(self.uninspected() - before, {"malformed_dns": 4})
 
+    def test_a_question_is_read_if_it_ends_within_16000_bytes(self):
+        def ending_at(size):
+            listed = dns_question(LISTED)
+            others, spare = divmod(size - len(listed), 7)
+            return (patched(listed[:12], 4, others + 1) + dns_question("a" * (1 + spare))[12:] +
+                    dns_question("a")[12:] * (others - 1) + listed[12:])
+        before = self.uninspected()
+        self.assertEqual(self.answer(ending_at(16000))[3] & 15, NXDOMAIN)
+        self.assert_asks(ending_at(16001))
+        self.assertEqual(self.uninspected() - before, {"malformed_dns": 1})
+
 
 @also_on_debug
 class Quic(WireCase):
