@@ -3,16 +3,14 @@
 import errno
 import itertools
 import multiprocessing
-import struct
 from collections import Counter
 from pathlib import Path
 
 from harness import netlink as nl
 from harness import STRESS, wait_for
-from harness.clients import dns_question
 from harness.fork import Child
 from harness.guest import RouterCase, insmod, rmmod
-from harness.messages import request
+from harness.messages import dns_query, request
 from harness.namespace import CLONE_NEWNET, libc
 from harness.netlink import CREATE, FLUSH, LOAD, REMOVE, Command
 from harness.packets import ACK, TCP, UDP, ip, sealed, tcp, udp
@@ -28,8 +26,7 @@ EXPEDITED = Path("/sys/kernel/rcu_expedited")
 
 def slow_query(name, decoys=1000):
     """A packet that stays in the hook for longer than a change takes. Only its end has the name."""
-    questions = dns_question("a.example")[12:] * decoys + dns_question(name)[12:]
-    query = struct.pack("!6H", 1, 0, decoys + 1, 0, 0, 0) + questions
+    query = dns_query(*["a.example"] * decoys, name)
     return ip(*TWIN[:2], UDP, sealed(*TWIN[:2], UDP, udp(40000, 53, query)))
 
 

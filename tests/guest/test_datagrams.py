@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harness import also_on_debug, shared
 from harness.clients import dns_question
-from harness.messages import QUIC_V1, QUIC_V2, crypto_frame, handshake, initial, quic_hello
+from harness.messages import (QUIC_V1, QUIC_V2, crypto_frame, dns_query, handshake, initial,
+                              quic_hello)
 from harness.network import Addresses
 from harness.packets import ICMP, ICMPV6, UDP, ip, patched, sealed, udp
 from harness.wire import BROADCAST, ROUTER, Flow, WireCase
@@ -69,7 +70,7 @@ class Dns(WireCase):
                          patched(question, 2, 0x8183) + patched(OPT, 3, 1232) + b"\0\0")
 
     def test_a_second_question(self):
-        both = patched(dns_question(UNLISTED), 4, 2) + dns_question(LISTED)[12:]
+        both = dns_query(UNLISTED, LISTED)
         self.assertEqual(self.answer(both), patched(dns_question(LISTED), 2, 0x8183))
 
     def test_drop_is_silent(self):
@@ -111,8 +112,7 @@ class Dns(WireCase):
             for name in (UNLISTED, LISTED):
                 flow = Flow(self.router, 53, version)
                 others = (first - 20) // 7
-                question = (patched(dns_question(name)[:12], 4, others + 1) +
-                            dns_question("a")[12:] * others + dns_question(name)[12:])
+                question = dns_query(*["a"] * others, name)
                 body = sealed(*flow.addresses, UDP, udp(*flow.ports, question))
                 result = self.router.send(
                     ip(*flow.addresses, UDP, body[first:], fragment=(flow.ports[0], first, False)),
@@ -134,10 +134,8 @@ class Dns(WireCase):
 
     def test_a_question_is_read_if_it_ends_within_16000_bytes(self):
         def ending_at(size):
-            listed = dns_question(LISTED)
-            others, spare = divmod(size - len(listed), 7)
-            return (patched(listed[:12], 4, others + 1) + dns_question("a" * (1 + spare))[12:] +
-                    dns_question("a")[12:] * (others - 1) + listed[12:])
+            others, spare = divmod(size - len(dns_question(LISTED)), 7)
+            return dns_query("a" * (1 + spare), *["a"] * (others - 1), LISTED)
         before = self.uninspected()
         self.assertEqual(self.answer(ending_at(16000))[3] & 15, NXDOMAIN)
         self.assert_asks(ending_at(16001))

@@ -20,6 +20,13 @@ def request(host, path="/", method="GET", headers="", body=b""):
     return f"{method} {path} HTTP/1.1\r\n{headers}Host: {host}\r\n\r\n".encode() + body
 
 
+def dns_query(*names):
+    """One message with a question for each name."""
+    header = dns_question(names[0])[:12]
+    questions = b"".join(dns_question(name)[12:] for name in names)
+    return header[:4] + struct.pack("!H", len(names)) + header[6:] + questions
+
+
 def dns_over_tcp(*names):
     return b"".join(sized(2, dns_question(name)) for name in names)
 
