@@ -27,6 +27,12 @@ _bloomwall_options() {
 		-e 's/^  (-.) [A-Z].*/\1=/p'
 }
 
+_bloomwall_formats() {
+	_bloomwall_offer < <("$program" merge --help | tr -s ' \n' ' ' |
+		sed -En 's/.*the format: it is (([a-z0-9.-]+, )+[a-z0-9.-]+) or ([a-z0-9.-]+).*/\1, \3\n/p' |
+		sed 's/, /\n/g')
+}
+
 # Only root may ask the kernel, but anyone can read the names of the feeds.
 _bloomwall_lists() {
 	_bloomwall_offer < <({
@@ -41,10 +47,7 @@ _bloomwall_value() {
 	--action) _bloomwall_words allow drop block mark= log ;;
 	--match) _bloomwall_words src dst both inbound ;;
 	--subdomains | --invert) _bloomwall_words yes no ;;
-	--format)
-		_bloomwall_words plain urls hosts adblock dnsmasq unbound rpz ipset csv json \
-			dshield peerguardian emule
-		;;
+	--format) _bloomwall_formats ;;
 	--to) _bloomwall_words nft ipset hosts dnsmasq unbound rpz adblock ;;
 	--interface) _bloomwall_offer < <(ls /sys/class/net) ;;
 	--config | --file | --output | -o) _filedir ;;

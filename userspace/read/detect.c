@@ -6,23 +6,9 @@
 
 #define VOTERS 200
 
-/* The most particular come first, and win a tie. */
-const struct bw_format *const bw_formats[] = {
-	&bw_json_format,
-	&bw_ipset_format,
-	&bw_dnsmasq_format,
-	&bw_unbound_format,
-	&bw_emule_format,
-	&bw_dshield_format,
-	&bw_peerguardian_format,
-	&bw_hosts_format,
-	&bw_rpz_format,
-	&bw_adblock_format,
-	&bw_plain_format,
-	&bw_urls_format,
-	&bw_csv_format,
-	NULL
-};
+#define ADDRESS_OF(name) &bw_##name##_format,
+
+const struct bw_format *const bw_formats[BW_NR_FORMATS + 1] = { BW_FORMAT_TABLE(ADDRESS_OF) };
 
 const struct bw_format *bw_format_find(const char *name)
 {
@@ -143,6 +129,6 @@ int bw_detect(struct bw_reader *reader)
 	member->format = named ? bw_format_find(named) : elect(reader, &poll);
 	for (unsigned int i = 0; bw_formats[i]; i++)
 		if (bw_formats[i] == member->format)
-			reader->summary.formats = BIT(i);
+			reader->summary.formats[i] = true;
 	return 0;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One line, from its format's reader to the sink and the summary. */
+#include <stdarg.h>
+
 #include "cli/cli.h"
 #include "read/reader.h"
 
@@ -42,6 +44,20 @@ enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool e
 	return bw_parse_name(name, exact, &reader->parsed) ?: bw_emit(reader);
 }
 
+enum bw_fault bw_refuse(struct bw_reader *reader, const char *format, ...)
+{
+	char message[1024];
+	va_list arguments;
+
+	if (reader->failed)
+		return BW_OK;
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	reader->failed = bw_error("%s:%llu: %s", reader->member->name, reader->number, message);
+	return BW_OK;
+}
+
 static enum bw_fault run(struct bw_reader *reader, const struct bw_format *format,
 			 struct bw_span line)
 {
@@ -67,7 +83,8 @@ static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, e
 		    (member->of_patterns || bw_span_opens(line, ".-_*@")))
 			continue;
 		if (other != member->format && other->mixes && other->recognise(reader, line)) {
-			reader->summary.formats |= BIT(i);
+			reader->summary.formats[i] = true;
+			reader->skips_exception = false;
 			return run(reader, other, line);
 		}
 	}

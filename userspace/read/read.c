@@ -10,7 +10,10 @@ static int read_compiled(struct bw_infile *stream, const struct bw_read_options 
 	if (options->subdomains)
 		return bw_error("%s: --subdomains cannot change a compiled list; give it when compiling",
 				bw_infile_name(stream));
-	summary->formats |= BIT(BW_COMPILED_BIT);
+	if (options->nr_where)
+		return bw_error("%s: --where cannot change a compiled list; give it when compiling",
+				bw_infile_name(stream));
+	summary->compiled = true;
 	if (sink->take_compiled)
 		return sink->take_compiled(sink->context, stream);
 	return bw_compiled_entries(stream, sink, summary);
@@ -40,7 +43,8 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 	if (format->begin && format->begin(readers))
 		return -1;
 	/* With --strict, the line to complain of is the first. */
-	if (format->state_size || member->head.len < BW_INFILE_HEAD || member->options->strict)
+	if (format->state_size || member->head.len < BW_INFILE_HEAD || member->options->strict ||
+	    member->options->nr_where)
 		nr_readers = 1;
 	if (bw_read_blocks(readers, nr_readers) || (format->end && format->end(readers)))
 		return -1;
@@ -50,12 +54,14 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 }
 
 static int read_member(struct bw_infile *stream, const struct bw_read_options *options,
-		       const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
+		       struct bw_where *where, const struct bw_sink *sinks, unsigned int nr_sinks,
+		       struct bw_summary *summary)
 {
 	struct bw_member member = {
 		.stream = stream,
 		.name = bw_infile_name(stream),
 		.options = options,
+		.where = where,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	struct bw_reader *readers;
@@ -84,17 +90,20 @@ int bw_read_file(const char *path, const struct bw_read_options *options,
 		 const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
 {
 	struct bw_infile *stream = bw_infile_open_as(path, options->label);
+	struct bw_where where;
 	int result;
 
 	memset(summary, 0, sizeof(*summary));
 	summary->files = 1;
 	if (!stream)
 		return -1;
+	bw_where_init(&where, options);
 	do {
 		result = bw_infile_next(stream);
-		if (result > 0 && read_member(stream, options, sinks, nr_sinks, summary))
+		if (result > 0 && read_member(stream, options, &where, sinks, nr_sinks, summary))
 			result = -1;
 	} while (result > 0);
+	result = result ?: bw_where_check(&where, bw_infile_name(stream));
 	bw_infile_close(stream);
 	return result;
 }

@@ -6,6 +6,7 @@
 #include <argp.h>
 
 #include "core/entry.h"
+#include "read/formats.h"
 #include "text/fault.h"
 
 struct bw_infile;
@@ -16,16 +17,20 @@ enum bw_subdomains {
 	BW_SUBDOMAINS_NO,
 };
 
+#define BW_WHERE_MAX 16
+
 /* All zeros is the default. The strings are borrowed. */
 struct bw_read_options {
 	const char *format;
 	const char *column;
+	const char *where[BW_WHERE_MAX];	/* each is KEY=VALUE[,VALUE...] */
+	unsigned int nr_where;
 	const char *label;		/* shown in place of the FILE */
 	enum bw_subdomains subdomains;
 	bool strict;
 };
 
-/* --format, --column, --subdomains and --strict. Its input is a struct bw_read_options. */
+/* --format, --column, --where, --subdomains and --strict. Its input is a bw_read_options. */
 extern const struct argp bw_read_argp;
 
 /* The same by long name: 1, 0 if the name is none of them, or -1 after reporting a bad value. */
@@ -58,13 +63,15 @@ struct bw_skipped {
 /* What was read. Entries are counted as they were given to the sink. */
 struct bw_summary {
 	u32 files;
-	u32 formats;			/* one bit for each that was met */
+	bool formats[BW_NR_FORMATS];	/* those that were met */
+	bool compiled;
 	u64 ipv4, ipv6, names, urls;
 	u64 exceptions;			/* not counted above */
 	u64 roots;			/* URLs that became exact names */
 	u64 lines_read;			/* those that gave an entry */
 	u64 lines_unreadable;
 	u64 lines_unsupported;		/* with those that are meant to block nothing */
+	u64 left_out;			/* rows that --where did not keep */
 	struct bw_skipped skipped[BW_FAULTS];
 
 	/* For the caller to fill in. */

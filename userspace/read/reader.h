@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "read/read.h"
+#include "read/where.h"
 #include "set/spool.h"
 #include "text/parts.h"
 
@@ -29,14 +30,6 @@ struct bw_format {
 	int (*end)(struct bw_reader *reader);
 };
 
-extern const struct bw_format bw_adblock_format, bw_csv_format, bw_dnsmasq_format,
-	bw_dshield_format, bw_emule_format, bw_hosts_format, bw_ipset_format, bw_json_format,
-	bw_peerguardian_format, bw_plain_format, bw_rpz_format, bw_unbound_format, bw_urls_format;
-
-/* It ends with NULL. A format's place is its bit in a summary, and the last bit is "compiled". */
-extern const struct bw_format *const bw_formats[];
-#define BW_COMPILED_BIT 31
-
 /* One text: a FILE, or a member of an archive. */
 struct bw_member {
 	struct bw_infile *stream;
@@ -44,6 +37,7 @@ struct bw_member {
 	struct bw_span head;
 	char newline;
 	const struct bw_read_options *options;
+	struct bw_where *where;
 	const struct bw_format *format;
 	void *state;			/* the format's own, zeroed */
 
@@ -74,6 +68,8 @@ struct bw_reader {
 	struct bw_span line;		/* with its indentation */
 	u64 number;
 	bool emitted;
+	bool filtered;			/* the format has called bw_where_keep() */
+	bool skips_exception;		/* see bw_skip_exception() */
 	bool again;			/* this line was held, and the whole text has been seen */
 	bool failed;			/* it was reported, and reading stops */
 
@@ -84,6 +80,16 @@ struct bw_reader {
 enum bw_fault bw_emit(struct bw_reader *reader);
 enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
 			   bool exception);
+
+/* Returns the cause, for the reader to return. The line is an exception, so it is always named. */
+static inline enum bw_fault bw_skip_exception(struct bw_reader *reader, enum bw_fault cause)
+{
+	reader->skips_exception = cause != BW_OK;
+	return cause;
+}
+
+/* Refuses the file: reports "FILE:LINE: message", and stops the reading. Returns BW_OK. */
+__printf(2, 3) enum bw_fault bw_refuse(struct bw_reader *reader, const char *format, ...);
 
 /* Puts the line aside, because a later one may change its meaning. It comes again at the end. */
 enum bw_fault bw_hold(struct bw_reader *reader);

@@ -40,6 +40,10 @@ void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
 	struct bw_quote quote;
 
 	++*(fault < BW_FIRST_UNSUPPORTED ? &summary->lines_unreadable : &summary->lines_unsupported);
+	if (reader->skips_exception && !reader->failed)
+		bw_notice("skipped an exception, so more may be blocked than the list means: %s (%s)",
+			  quote_line(reader).text, bw_fault_text(fault));
+	reader->skips_exception = false;
 	if (skipped->lines >= BW_QUOTES && skipped->first[BW_QUOTES - 1].line < reader->number) {
 		skipped->lines++;
 		return;
@@ -54,7 +58,10 @@ void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
 static void add(struct bw_summary *total, const struct bw_summary *part, bool by_line)
 {
 	total->files += part->files;
-	total->formats |= part->formats;
+	for (unsigned int i = 0; i < BW_NR_FORMATS; i++)
+		total->formats[i] |= part->formats[i];
+	total->compiled |= part->compiled;
+	total->left_out += part->left_out;
 	total->ipv4 += part->ipv4;
 	total->ipv6 += part->ipv6;
 	total->names += part->names;
@@ -110,9 +117,9 @@ void bw_summary_print(const char *label, const struct bw_summary *summary)
 	struct phrase formats = {}, entries = {}, changes = {};
 
 	for (unsigned int i = 0; bw_formats[i]; i++)
-		if (summary->formats & BIT(i))
+		if (summary->formats[i])
 			say(&formats, bw_formats[i]->name);
-	if (summary->formats & BIT(BW_COMPILED_BIT))
+	if (summary->compiled)
 		say(&formats, "compiled");
 	say_count(&entries, summary->ipv4, "IPv4 entry", "IPv4 entries");
 	say_count(&entries, summary->ipv6, "IPv6 entry", "IPv6 entries");
@@ -121,6 +128,7 @@ void bw_summary_print(const char *label, const struct bw_summary *summary)
 	say_count(&entries, summary->exceptions, "exception", "exceptions");
 	say_count(&changes, summary->roots, "root URL read as an exact name",
 		  "root URLs read as exact names");
+	say_count(&changes, summary->left_out, "left out by --where", NULL);
 	say_count(&changes, summary->duplicates, "duplicate or covered", "duplicates or covered");
 	say_count(&changes, summary->cancelled, "cancelled by exceptions", NULL);
 	say_count(&changes, summary->cut_out, "cut out", NULL);

@@ -15,6 +15,8 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_TRAILING_TEXT] = "text after the entry (start a comment with #)",
 	[BW_NOT_ONE_ADDRESS] = "a prefix or range, where one address is needed",
 	[BW_LONG_LINE] = "a line longer than 64 KiB",
+	[BW_GLUED] = "two addresses glued together (a line break is missing)",
+	[BW_UNKNOWN_RULE] = "not a rule of this format",
 	[BW_LONG_NAME] = "a name longer than 253 bytes, or a label longer than 63",
 	[BW_LONG_URL] = "a URL longer than 8 KiB",
 	[BW_DEEP_URL] = "a URL deeper than 16 host labels or 32 path segments",
@@ -24,11 +26,19 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_COSMETIC] = "a cosmetic rule",
 	[BW_MODIFIER] = "an unsupported modifier",
 	[BW_NARROW_RULE] = "a rule that depends on more than an address, name or URL",
+	[BW_KEYWORD] = "a keyword or pattern",
+	[BW_UNCLEAR] = "a rule that does not say clearly whether it allows or blocks",
+	[BW_OTHER_TYPE] = "an indicator of another type, such as a file name or a hash",
+	[BW_BEFORE_HEADING] = "a line before the table's heading (start a comment with #)",
 	[BW_LOCAL_NAME] = "a local name, such as localhost",
 	[BW_REAL_ADDRESS] = "a name that is mapped to a real address",
 	[BW_NOT_BLOCKING] = "a rule that blocks nothing",
 	[BW_COMMENTED_OUT] = "an entry that is commented out",
 	[BW_BADFILTER] = "a $badfilter rule, or the rule that it cancels",
+	[BW_CANCELLED] = "a rule that another rule cancels",
+	[BW_ALLOWED] = "an entry that the file says to let through",
+	[BW_DISABLED] = "an entry that is marked as not for blocking",
+	[BW_NO_ADDRESSES] = "a record of autonomous system numbers, or of unassigned addresses",
 };
 
 const char *bw_fault_text(enum bw_fault fault)

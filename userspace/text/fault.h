@@ -19,6 +19,8 @@ enum bw_fault {
 	BW_TRAILING_TEXT,
 	BW_NOT_ONE_ADDRESS,
 	BW_LONG_LINE,
+	BW_GLUED,
+	BW_UNKNOWN_RULE,
 
 	/* Unsupported: understood, but beyond what an entry can say. */
 	BW_LONG_NAME,
@@ -31,6 +33,10 @@ enum bw_fault {
 	BW_COSMETIC,
 	BW_MODIFIER,
 	BW_NARROW_RULE,
+	BW_KEYWORD,
+	BW_UNCLEAR,
+	BW_OTHER_TYPE,
+	BW_BEFORE_HEADING,
 
 	/* Understood, and meant to block nothing. */
 	BW_LOCAL_NAME,
@@ -39,6 +45,10 @@ enum bw_fault {
 	BW_NOT_BLOCKING,
 	BW_COMMENTED_OUT,
 	BW_BADFILTER,
+	BW_CANCELLED,
+	BW_ALLOWED,
+	BW_DISABLED,
+	BW_NO_ADDRESSES,
 	BW_FAULTS
 };
 
