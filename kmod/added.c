@@ -5,8 +5,15 @@
 #include "core/counts.h"
 #include "core/key.h"
 #include "core/prefix.h"
+#include "core/record.h"
 #include "list.h"
 #include "mem.h"
+
+/* The table doubles when it is three quarters full, in a worker that may wake the OOM killer. */
+#define NEXT_TABLE_PER_ENTRY (3 * sizeof(void *))
+
+/* `save` has the old and the new records in memory, and both files may be on a tmpfs. */
+#define COPIES_WHILE_SAVING 4
 
 struct bw_added *bw_added_new(void)
 {
@@ -55,6 +62,7 @@ static void account(struct bw_added *added, const struct bw_added_entry *node, i
 	bw_counts_add(&usage->counts, &entry, sign);
 	usage->bytes += sign * kmalloc_size_roundup(struct_size(node, bytes, node->len));
 	added->count[node->kind] += sign;
+	added->record_bytes += sign * (s64)(BW_ADDED_HEAD + bw_record_size(&entry));
 	if (node->kind == BW_KEY && bw_key_is_url(entry.key))
 		added->urls += sign;
 }
@@ -191,6 +199,12 @@ void bw_added_expire(struct bw_added *added)
 					by_time));
 		cond_resched();
 	}
+}
+
+u64 bw_added_headroom(const struct bw_added *added, bool for_saving)
+{
+	return (u64)atomic_read(&added->table.ht.nelems) * NEXT_TABLE_PER_ENTRY +
+	       (for_saving ? COPIES_WHILE_SAVING * added->record_bytes : 0);
 }
 
 size_t bw_added_bytes(struct bw_added *added)

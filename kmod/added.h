@@ -58,6 +58,7 @@ struct bw_added {
 
 	size_t count[BW_KINDS];
 	size_t urls;			/* exceptions too */
+	u64 record_bytes;		/* of all entries, as added records */
 	size_t filtered;		/* hashes in the filter */
 	struct rb_root_cached by_time;
 	struct list_head touched;
@@ -87,6 +88,9 @@ struct bw_entry bw_added_entry_of(const struct bw_added_entry *node);
 /* Frees what has expired, which stopped matching on time. */
 void bw_added_expire(struct bw_added *added);
 u64 bw_added_next_expiry(const struct bw_added *added);
+
+/* The memory that must stay available for the table to grow and, if asked, to be saved. */
+u64 bw_added_headroom(const struct bw_added *added, bool for_saving);
 
 /* Without the entries, which count with their lists. */
 size_t bw_added_bytes(struct bw_added *added);

@@ -284,7 +284,9 @@ static int go_on(struct bw_net *bw, struct bw_change *change, struct genl_info *
 int bw_change_command(struct bw_net *bw, struct genl_info *info)
 {
 	u8 command = info->genlhdr->cmd;
+	struct bw_reserve_user user;
 	struct bw_change *change;
+	bool use_reserve;
 	int err;
 
 	if (command == BLOOMWALL_CMD_BEGIN || command == BLOOMWALL_CMD_ABORT) {
@@ -294,7 +296,16 @@ int bw_change_command(struct bw_net *bw, struct genl_info *info)
 	change = take(bw, info->snd_portid);
 	if (!change)
 		return bw_refuse(info->extack, -ENOENT, "no change has begun on this socket");
+
+	/* Emptying or removing a list rebuilds the shared indexes before it frees anything. */
+	change->grows |= command == BLOOMWALL_CMD_DATA || command == BLOOMWALL_CMD_ADD;
+	use_reserve = !change->grows && command != BLOOMWALL_CMD_DEL;
+	if (use_reserve)
+		bw_mem_reserve_enter(&user);
 	err = go_on(bw, change, info);
+	if (use_reserve)
+		bw_mem_reserve_leave(&user);
+
 	if (err || command == BLOOMWALL_CMD_COMMIT)
 		free_change(change);
 	else

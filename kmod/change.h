@@ -36,6 +36,7 @@ struct bw_change {
 	unsigned int step_count;
 	size_t adds, deletes;
 	bool flushes;
+	bool grows;				/* it has had DATA or ADD */
 	bool has_keys;
 };
 

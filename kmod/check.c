@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/in.h>
+
 #include "check.h"
 #include "core/key.h"
 #include "core/record.h"
@@ -14,6 +16,12 @@ struct check {
 	struct bw_request request;
 	struct bw_item client;
 	bool all;
+
+	/* Which lists are asked. An empty array leaves none out. */
+	u8 side;
+	const struct bloomwall_ports *ports;
+	const struct bloomwall_list_name *names;
+	unsigned int port_count, name_count;
 };
 
 static int put_entry(struct sk_buff *skb, const struct bw_item *item,
@@ -76,6 +84,58 @@ static int rank(const struct bw_list *list)
 							   2 * list->settings->action;
 }
 
+static bool side_applies(u8 setting, u8 asked)
+{
+	return setting == asked || setting == BLOOMWALL_SIDE_BOTH || asked == BLOOMWALL_SIDE_BOTH ||
+	       (setting == BLOOMWALL_SIDE_SRC && asked == BLOOMWALL_SIDE_INBOUND);
+}
+
+static bool is_asked(const struct check *check, const struct bw_query *query,
+		     const struct bw_list *list)
+{
+	bool named = !check->name_count, on_port = !check->port_count;
+	unsigned int i;
+
+	for (i = 0; i < check->name_count && !named; i++)
+		named = !strcmp(check->names[i].name, list->name);
+	for (i = 0; i < check->port_count && !on_port; i++)
+		on_port = bw_settings_admit(list->settings,
+					    &(struct bw_origin){ .port = &check->ports[i] });
+	/* As in packets, the side says nothing about names and URLs. */
+	return named && on_port &&
+	       (query->item.kind == BW_KEY || side_applies(list->settings->side, check->side));
+}
+
+static const struct bw_list *decide(const struct check *check, struct bw_query *query)
+{
+	struct bw_slots asked = {};
+	const struct bw_list *list;
+
+	if (!bw_query_begin(query))
+		return NULL;
+	bw_for_each_list(list, query->snapshot)
+		if (bw_slots_has(&query->candidates, list->slot) && is_asked(check, query, list))
+			bw_slots_add(&asked, list->slot);
+	query->candidates = asked;
+	return bw_query_decide(query, NULL);
+}
+
+static int put_missing(struct sk_buff *skb, const struct check *check, struct bw_snapshot *snapshot)
+{
+	struct nlattr *missing = NULL;
+	unsigned int i;
+
+	for (i = 0; i < check->name_count; i++) {
+		if (bw_snapshot_find(snapshot, check->names[i].name))
+			continue;
+		missing = missing ?: nla_nest_start_noflag(skb, BLOOMWALL_A_MISSING);
+		if (!missing || nla_append(skb, sizeof(*check->names), &check->names[i]))
+			return -EMSGSIZE;
+		nla_nest_end(skb, missing);
+	}
+	return 0;
+}
+
 static int put_matches(struct sk_buff *skb, struct check *check, struct bw_snapshot *snapshot)
 {
 	const struct bw_list *list, *decider;
@@ -85,7 +145,7 @@ static int put_matches(struct sk_buff *skb, struct check *check, struct bw_snaps
 		struct bw_query *query = &check->queries[i];
 
 		query->snapshot = snapshot;
-		check->deciders[i] = bw_query_begin(query) ? bw_query_decide(query, NULL) : NULL;
+		check->deciders[i] = decide(check, query);
 		if (rank(check->deciders[i]) < rank(check->deciders[winner]))
 			winner = i;
 	}
@@ -96,9 +156,35 @@ static int put_matches(struct sk_buff *skb, struct check *check, struct bw_snaps
 	for (i = 0; check->all && i < check->count; i++)
 		bw_for_each_list(list, snapshot)
 			if ((i != winner || list != decider) &&
+			    is_asked(check, &check->queries[i], list) &&
 			    put_other(skb, &check->queries[i], list))
 				return -EMSGSIZE;
-	return 0;
+	return put_missing(skb, check, snapshot);
+}
+
+static bool read_ports(struct check *check, const struct nlattr *attr)
+{
+	const struct bloomwall_ports *port;
+
+	check->ports = nla_data(attr);
+	check->port_count = nla_len(attr) / sizeof(*port);
+	for (port = check->ports; port < check->ports + check->port_count; port++)
+		if ((port->protocol != IPPROTO_TCP && port->protocol != IPPROTO_UDP) ||
+		    port->first != port->last)
+			return false;
+	return nla_len(attr) % sizeof(*port) == 0;
+}
+
+static bool read_names(struct check *check, const struct nlattr *attr)
+{
+	const struct bloomwall_list_name *list;
+
+	check->names = nla_data(attr);
+	check->name_count = nla_len(attr) / sizeof(*list);
+	for (list = check->names; list < check->names + check->name_count; list++)
+		if (list->name[BLOOMWALL_MAX_LIST_NAME])
+			return false;
+	return nla_len(attr) % sizeof(*list) == 0;
 }
 
 static bool read_request(struct bw_request *request, const struct nlattr *key)
@@ -116,6 +202,9 @@ static int read_check(struct check *check, struct genl_info *info)
 	const struct nlattr *address = info->attrs[BLOOMWALL_A_ADDRESS];
 	const struct nlattr *client = info->attrs[BLOOMWALL_A_SOURCE];
 	const struct nlattr *key = info->attrs[BLOOMWALL_A_KEY];
+	const struct nlattr *side = info->attrs[BLOOMWALL_A_SIDE];
+	const struct nlattr *ports = info->attrs[BLOOMWALL_A_PORTS];
+	const struct nlattr *names = info->attrs[BLOOMWALL_A_LISTS];
 	unsigned int i;
 
 	if (!address && !key)
@@ -125,6 +214,11 @@ static int read_check(struct check *check, struct genl_info *info)
 		return bw_refuse(info->extack, -EINVAL, "an address is 4 or 16 bytes");
 	if (key && !read_request(&check->request, key))
 		return bw_refuse(info->extack, -EINVAL, "the key is not that of a request");
+	if (ports && !read_ports(check, ports))
+		return bw_refuse(info->extack, -EINVAL, "CHECK takes single ports of TCP or UDP");
+	if (names && !read_names(check, names))
+		return bw_refuse(info->extack, -EINVAL,
+				 "each name in LISTS is 32 bytes, and ends in a zero");
 
 	if (address)
 		check->queries[check->count++].item = bw_address_item(nla_data(address),
@@ -138,6 +232,7 @@ static int read_check(struct check *check, struct genl_info *info)
 		check->queries[i].stage = BW_ANYWHERE;
 		check->queries[i].origin.client = client ? &check->client : NULL;
 	}
+	check->side = side ? nla_get_u8(side) : BLOOMWALL_SIDE_BOTH;
 	check->all = info->attrs[BLOOMWALL_A_ALL];
 	return 0;
 }

@@ -22,8 +22,6 @@ static int apply_batch(struct bw_added *added, u64 generation, u8 slot,
 	struct bw_entry entry;
 	size_t at = 0;
 
-	if (!batch->delete && !bw_fits(batch->len))
-		return -ENOMEM;
 	while (at < batch->len) {
 		at += bw_added_read(batch->records + at, batch->len - at, &entry, &timeout);
 		if (batch->delete)
@@ -43,9 +41,18 @@ static int apply_batches(struct bw_added *added, u64 generation, u8 slot,
 
 	if (step->flags & (BLOOMWALL_F_FLUSH | BLOOMWALL_F_REMOVE))
 		bw_added_flush(added, generation, slot);
-	list_for_each_entry(batch, &step->batches, link)
+	list_for_each_entry(batch, &step->batches, link) {
+		/* A restore flushes first. It may use the room that was left for saving. */
+		bool for_saving = !(step->flags & BLOOMWALL_F_FLUSH);
+		size_t before = added->filtered;
+
 		if (apply_batch(added, generation, slot, batch))
 			return -ENOMEM;
+		/* Deleting an entry or renewing it takes no memory. */
+		if (added->filtered > before &&
+		    !bw_mem_available(bw_added_headroom(added, for_saving)))
+			return -ENOMEM;
+	}
 	return 0;
 }
 

@@ -15,7 +15,7 @@ static void make_room(struct netlink_callback *cb, size_t size)
 
 struct sk_buff *bw_dump_message(struct bw_dump *dump, size_t size)
 {
-	struct sk_buff *skb = bw_fits(size) ? alloc_skb(size, GFP_KERNEL | __GFP_NOWARN) : NULL;
+	struct sk_buff *skb = alloc_skb(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
 
 	if (skb) {
 		skb_reserve(skb, round_down(skb_tailroom(skb) - size, NLA_ALIGNTO));
@@ -25,24 +25,32 @@ struct sk_buff *bw_dump_message(struct bw_dump *dump, size_t size)
 	return skb;
 }
 
-static int queue_added(struct bw_dump *dump, struct list_head *entries)
+static int queue_part(struct bw_dump *dump, struct list_head *entries)
 {
 	const struct bw_added_entry *node;
 	struct nlattr *records = NULL;
 	struct sk_buff *skb = NULL;
 	u64 now = bw_now();
+	u32 steps = 0;
 
 	list_for_each_entry(node, entries, peers) {
-		u64 left = bw_milliseconds_left(now, atomic64_read(&node->expires));
-		struct bw_entry entry = bw_added_entry_of(node);
-		size_t size = BW_ADDED_HEAD + bw_record_size(&entry);
+		struct bw_entry entry;
+		size_t size;
+		u64 left;
 
+		if (!(++steps % 4096))
+			cond_resched();
+		if (reciprocal_scale(node->hash, dump->parts) != dump->part ||
+		    node->arrives > dump->generation)
+			continue;
+		left = bw_milliseconds_left(now, atomic64_read(&node->expires));
 		if (!left)
 			continue;
+		entry = bw_added_entry_of(node);
+		size = BW_ADDED_HEAD + bw_record_size(&entry);
 		if (!skb || bw_records_room(skb) < size) {
 			if (skb)
 				bw_records_end(skb, records);
-			cond_resched();
 			skb = bw_dump_message(dump, RECORDS_SIZE);
 			if (!skb)
 				return -ENOMEM;
@@ -53,6 +61,30 @@ static int queue_added(struct bw_dump *dump, struct list_head *entries)
 	if (skb)
 		bw_records_end(skb, records);
 	return 0;
+}
+
+/* Queues the next part that has entries, if there is one. The caller holds the lock. */
+static int queue_added(struct bw_dump *dump)
+{
+	struct bw_added *added = dump->bw->added;
+	int err = 0;
+
+	for (; !err && added && dump->part < dump->parts && skb_queue_empty(&dump->messages);
+	     dump->part++)
+		err = queue_part(dump, &added->slots[dump->slot].entries);
+	return err;
+}
+
+/* Each part costs a walk over all entries, so there is only one unless memory is short. */
+static int start_added(struct bw_dump *dump, struct bw_net *bw, const struct bw_list *list)
+{
+	u64 bytes = bw_added_usage(bw->added, list->slot).bytes;
+
+	dump->bw = bw;
+	dump->generation = bw_snapshot_locked(bw)->generation;
+	dump->slot = list->slot;
+	dump->parts = bw_mem_available(2 * bytes) ? 1 : div64_u64(bytes, bw_mem_reserve() / 4) + 1;
+	return queue_added(dump);
 }
 
 static int hold_content(struct bw_dump *dump, struct bw_loaded *loaded)
@@ -77,7 +109,7 @@ static int prepare(struct bw_dump *dump, struct bw_net *bw, const char *name)
 		return -ENOENT;
 	if (dump->command == BLOOMWALL_CMD_DUMP)
 		return hold_content(dump, list->loaded);
-	return bw->added ? queue_added(dump, &bw->added->slots[list->slot].entries) : 0;
+	return start_added(dump, bw, list);
 }
 
 int bw_dump_start(struct bw_net *bw, struct netlink_callback *cb, u8 command, const char *name,
@@ -105,10 +137,21 @@ int bw_dump_start(struct bw_net *bw, struct netlink_callback *cb, u8 command, co
 int bw_dump_next(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct bw_dump *dump = (struct bw_dump *)cb->args[0];
-	struct sk_buff *queued = __skb_dequeue(&dump->messages);
-	void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &bw_family,
-				   NLM_F_MULTI, dump->command);
+	struct sk_buff *queued;
+	void *header;
+	int err;
 
+	if (skb_queue_empty(&dump->messages) && dump->part < dump->parts) {
+		mutex_lock(&dump->bw->lock);
+		err = queue_added(dump);
+		mutex_unlock(&dump->bw->lock);
+		if (err)
+			return bw_no_memory(cb->extack);
+	}
+
+	queued = __skb_dequeue(&dump->messages);
+	header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &bw_family,
+			     NLM_F_MULTI, dump->command);
 	if (queued) {
 		skb_put_data(skb, queued->data, queued->len);
 		consume_skb(queued);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The commands that read lists back. No lock is held while the reader takes its time. */
+/*
+ * The commands that read lists back. No lock is held while the reader takes its time. They may use
+ * the reserve of memory, so that lists can be shown and saved when they have filled the rest.
+ */
 #ifndef BLOOMWALL_DUMP_H
 #define BLOOMWALL_DUMP_H
 
@@ -12,6 +15,12 @@ struct bw_dump {
 	struct netlink_callback *cb;
 	u8 command;
 	struct sk_buff_head messages;	/* made at the start, and sent first */
+
+	/* DUMP_ADDED makes more of them for each part of the entries, which it divides by hash. */
+	struct bw_net *bw;
+	u64 generation;			/* entries that arrive after it are left out */
+	u32 part, parts;
+	u8 slot;
 
 	/* DUMP then goes through the content itself. */
 	struct bw_loaded *loaded;

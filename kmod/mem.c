@@ -5,6 +5,7 @@
  */
 #include <linux/kmemleak.h>
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -20,12 +21,47 @@
 
 static atomic_long_t outstanding;
 
+static LIST_HEAD(reserve_users);
+static DEFINE_SPINLOCK(reserve_lock);
+
 /* Lists leave the machine a sixteenth of its memory, or on a large one 512 MiB. */
-static bool spare(u64 bytes)
+u64 bw_mem_reserve(void)
 {
-	u64 reserve = min_t(u64, totalram_pages() / 16, SZ_512M >> PAGE_SHIFT);
+	return min_t(u64, (u64)totalram_pages() / 16 << PAGE_SHIFT, SZ_512M);
+}
+
+bool bw_mem_available(u64 bytes)
+{
+	u64 reserve = bw_mem_reserve() >> PAGE_SHIFT;
 
 	return (bytes >> PAGE_SHIFT) + reserve < si_mem_available();
+}
+
+void bw_mem_reserve_enter(struct bw_reserve_user *user)
+{
+	user->task = current;
+	spin_lock(&reserve_lock);
+	list_add(&user->link, &reserve_users);
+	spin_unlock(&reserve_lock);
+}
+
+void bw_mem_reserve_leave(struct bw_reserve_user *user)
+{
+	spin_lock(&reserve_lock);
+	list_del(&user->link);
+	spin_unlock(&reserve_lock);
+}
+
+static bool may_use_reserve(void)
+{
+	const struct bw_reserve_user *user;
+	bool found = false;
+
+	spin_lock(&reserve_lock);
+	list_for_each_entry(user, &reserve_users, link)
+		found |= user->task == current;
+	spin_unlock(&reserve_lock);
+	return found;
 }
 
 /* The tool frees a filter as it sends it, so what the sender holds counts as to be had. */
@@ -33,14 +69,14 @@ bool bw_fits(u64 bytes)
 {
 	u64 held = current->mm ? (u64)get_mm_counter(current->mm, MM_ANONPAGES) << PAGE_SHIFT : 0;
 
-	return spare(bytes - min(bytes, held));
+	return bw_mem_available(bytes - min(bytes, held));
 }
 
 static void *alloc_large(size_t size)
 {
 	void *memory;
 
-	if (!spare(size))
+	if (!bw_mem_available(size) && !may_use_reserve())
 		return NULL;
 	if (size > CONTIGUOUS_MAX)
 		return vmalloc_huge(size, GFP_INSIST);

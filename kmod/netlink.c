@@ -64,6 +64,13 @@ static const struct nla_policy check_policy[__BLOOMWALL_A_COUNT] = {
 	[BLOOMWALL_A_KEY] = BYTES_POLICY,
 	[BLOOMWALL_A_SOURCE] = ADDRESS_POLICY,
 	[BLOOMWALL_A_ALL] = { .type = NLA_FLAG },
+	[BLOOMWALL_A_SIDE] = NLA_POLICY_MAX(NLA_U8, __BLOOMWALL_SIDE_COUNT - 1),
+	[BLOOMWALL_A_PORTS] = {
+		.type = NLA_BINARY, .len = BLOOMWALL_MAX_SETTINGS * sizeof(struct bloomwall_ports),
+	},
+	[BLOOMWALL_A_LISTS] = {
+		.type = NLA_BINARY, .len = BLOOMWALL_MAX_LISTS * sizeof(struct bloomwall_list_name),
+	},
 };
 
 /* Not GENL_ADMIN_PERM, which refuses without a sentence. */
@@ -138,6 +145,7 @@ static const struct genl_ops operations[] = {
 struct genl_family bw_family __ro_after_init = {
 	.name = BLOOMWALL_FAMILY,
 	.version = BLOOMWALL_FAMILY_VERSION,
+	.maxattr = __BLOOMWALL_A_COUNT - 1,
 	.module = THIS_MODULE,
 	.netnsok = true,
 	.parallel_ops = true,

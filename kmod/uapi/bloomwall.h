@@ -6,6 +6,10 @@
  * its extended ack. Integer attributes are in host order; 64-bit ones may be unaligned. Readers
  * skip attributes that they do not know. Below, attributes are named without BLOOMWALL_A_.
  *
+ * A request with an attribute that the module does not know is refused. The controller's
+ * CTRL_ATTR_MAXATTR for the family is the last attribute that it knows. A module that reports 0
+ * knows those up to LOST, and its CHECK takes neither SIDE nor PORTS.
+ *
  * Keys
  * ----
  * A name or URL travels as a key, so that byte order puts it straight before what it covers. The
@@ -99,11 +103,17 @@
  *		DATA takes them, all of one load.
  * DUMP_ADDED	NAME, with NLM_F_DUMP. Messages of RECORDS as ADD takes them, with the time left.
  *		An entry that is there throughout is sent exactly once.
- * CHECK	[ADDRESS], [KEY], [SOURCE], [ALL]. KEY is that of a request; an ADDRESS beside it is
- *		the URL's host. SOURCE is the client; other settings are taken as met. The reply has
+ * CHECK	[ADDRESS], [KEY], [SOURCE], [ALL], [SIDE], [PORTS], [LISTS]. KEY is that of a
+ *		request; an ADDRESS beside it is the URL's host. SOURCE is the client. The reply has
  *		one MATCH for the list that decides, if any does. With ALL, one follows for each
  *		other list that covers the item. A MATCH nests NAME, ACTION, [SECTION, RECORDS] for
  *		the entry, which an inverted list lacks, and DECIDES, IS_ADDED and WAIVED as apply.
+ *
+ *		SIDE, PORTS and LISTS leave lists out, and a setting that the request says nothing
+ *		about is taken as met. SIDE is what ADDRESS is to the traffic: SIDE_DST its
+ *		destination, SIDE_SRC its source, SIDE_INBOUND the source of a new TCP connection.
+ *		PORTS holds single ports, and a list applies if it does to any of them. LISTS names
+ *		the only lists to ask; the reply's MISSING has those of them that do not exist.
  * WATCH	Sends this socket an EVENT for each match until it closes: TIME, MATCH, PROTOCOL,
  *		SOURCE, DESTINATION, [SOURCE_PORT, DESTINATION_PORT], [KEY, SEEN_IN], [LOST]. An
  *		EVENT may also hold LOST alone. LOST includes what overran the socket, so ENOBUFS
@@ -202,6 +212,9 @@ enum bloomwall_attribute {
 	BLOOMWALL_A_SEEN_IN,		/* u8: enum bloomwall_seen_in */
 	BLOOMWALL_A_LOST,		/* u64: events not sent since the last one that was */
 
+	BLOOMWALL_A_LISTS,		/* array of struct bloomwall_list_name */
+	BLOOMWALL_A_MISSING,		/* the same */
+
 	__BLOOMWALL_A_COUNT
 };
 
@@ -255,6 +268,10 @@ enum bloomwall_seen_in {
 	BLOOMWALL_SEEN_IN_HTTP,
 	BLOOMWALL_SEEN_IN_TLS,
 	BLOOMWALL_SEEN_IN_QUIC,
+};
+
+struct bloomwall_list_name {
+	char name[BLOOMWALL_MAX_LIST_NAME + 1];	/* padded with at least one zero */
 };
 
 struct bloomwall_interface {

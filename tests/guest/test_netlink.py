@@ -123,6 +123,39 @@ class Changes(RouterCase):
 
 
 @also_on_debug
+class Lookups(RouterCase):
+    def test_controller_reports_the_last_attribute(self):
+        self.assertGreaterEqual(self.kernel.last_attribute, A.missing)
+
+    def test_side(self):
+        for side, name in enumerate(nl.SIDES):
+            self.kernel.load(name, ["192.0.2.1", "ads.example"], side=side)
+        for asked, expected in {"both": nl.SIDES, "src": ["both", "src"], "dst": ["both", "dst"],
+                                "inbound": ["both", "src", "inbound"]}.items():
+            for item, lists in ("192.0.2.1", expected), ("ads.example", nl.SIDES):
+                matches = self.kernel.matches(item, side=nl.SIDES.index(asked), all=b"")
+                self.assertCountEqual([match["list"] for match in matches], lists)
+
+    def test_ports(self):
+        self.kernel.load("ssh", ["192.0.2.1"], ports=nl.tcp_ports(22), action=0)
+        self.kernel.add("web", ["192.0.2.1"], ports=struct.pack("3H", 6, 400, 500))
+        self.assertEqual([self.kernel.decider("192.0.2.1", ports=nl.tcp_ports(*ports))
+                          for ports in ([], [22], [80], [80, 443])], ["ssh", "ssh", None, "web"])
+        self.assertIsNone(self.kernel.decider("192.0.2.1", ports=struct.pack("3H", 17, 22, 22)))
+
+    def test_named_lists(self):
+        for name in "abc":
+            self.kernel.load(name, ["ads.example"])
+        absent = [f"{number:031}" for number in range(254)]
+        for names, missing in (["c", "b"], []), (["c", *absent, "b"], absent):
+            reply, = self.kernel.request(Command.CHECK, key=nl.key("ads.example"), all=b"",
+                                         lists=nl.list_names(names))
+            self.assertEqual([(match["list"], "decides" in match) for match in reply["match"]],
+                             [("b", True), ("c", False)])
+            self.assertEqual(reply.get("missing", b""), nl.list_names(missing))
+
+
+@also_on_debug
 class Refusals(RouterCase):
     def setUp(self):
         super().setUp()
@@ -172,6 +205,11 @@ class Refusals(RouterCase):
             (request, [Command.CHECK], {}), (request, [Command.CHECK], {"address": bytes(5)}),
             (request, [Command.CHECK], {"key": b""}), (request, [Command.CHECK], {"key": b"a"}),
             (request, [Command.CHECK], {"key": b"a.", "source": b""}),
+            *((request, [Command.CHECK], {"key": b"a.", **bad}) for bad in [
+                {"side": 4}, {"ports": nl.tcp_ports(80)[:-1]}, {"ports": bytes(6)},
+                {"ports": struct.pack("3H", 6, 1, 2)}, {"ports": nl.tcp_ports(80) * 257},
+                {"lists": b"old\0"}, {"lists": b"x" * 32},
+                {"lists": nl.list_names(["old"]) * 257}]),
             (request, [Command.BEGIN], {"list": "old"}),
             (request, [Command.BEGIN, nl.attribute(999, b"")], {}),
             (request, [Command.CHECK, struct.pack("HH", 99, A.key)], {}),

@@ -16,7 +16,7 @@ A = IntEnum("A", """pad list flags section records present protect action mark m
     invert interfaces ports clients except_clients spared pause loaded_at content_id loaded added
     memory packets bytes filter filter_fill generation counter address key all match decides
     is_added waived time protocol source destination source_port destination_port interface
-    seen_in lost""")  # NAME is called list here
+    seen_in lost lists missing""")  # NAME is called list here
 CREATE, LOAD, FLUSH, REMOVE = 1, 2, 4, 8
 ACTIONS = ["allow", "drop", "block", "mark", "log"]
 SIDES = ["both", "src", "dst", "inbound"]
@@ -129,6 +129,14 @@ def prefixes(texts):
                     for net in map(ip_network, texts))
 
 
+def list_names(names):
+    return b"".join(name.encode().ljust(32, b"\0") for name in names)
+
+
+def tcp_ports(*numbers):
+    return b"".join(struct.pack("3H", socket.IPPROTO_TCP, number, number) for number in numbers)
+
+
 def question(item):
     """CHECK's attributes for an address, name or URL."""
     section, value = parse(item)
@@ -151,6 +159,7 @@ class Client:
             self.close()
             raise
         self.family, = struct.unpack("H", dict(split(reply))[1])
+        self.last_attribute, = struct.unpack("I", dict(split(reply))[5])
 
     def close(self):
         self.socket.close()
@@ -218,8 +227,8 @@ class Client:
             values["source"] = ip_address(client).packed
         return self.request(Command.CHECK, **question(item), **values)[0].get("match", [])
 
-    def decider(self, item, client=None):
-        return next((match["list"] for match in self.matches(item, client)), None)
+    def decider(self, item, client=None, **values):
+        return next((match["list"] for match in self.matches(item, client, **values)), None)
 
 
 def outcome(function, *arguments, **options):
