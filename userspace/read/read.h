@@ -10,6 +10,7 @@
 #include "text/fault.h"
 
 struct bw_infile;
+struct bw_rules;
 
 enum bw_subdomains {
 	BW_SUBDOMAINS_AS_WRITTEN,
@@ -26,8 +27,10 @@ struct bw_read_options {
 	const char *where[BW_WHERE_MAX];	/* each is KEY=VALUE[,VALUE...] */
 	unsigned int nr_where;
 	const char *label;		/* shown in place of the FILE */
+	struct bw_rules *rules;		/* if set, Adblock rules wait there: see rules.h */
 	enum bw_subdomains subdomains;
 	bool strict;
+	bool ignore_headings;		/* the FILE lists what to allow, so "Whitelist" is only its title */
 };
 
 /* --format, --column, --where, --subdomains and --strict. Its input is a bw_read_options. */

@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "read/read.h"
+#include "read/section.h"
 #include "read/where.h"
 #include "set/spool.h"
 #include "text/parts.h"
@@ -18,6 +19,7 @@ struct bw_format {
 	const char *aliases;
 	const char *comments;		/* lines that open with one of these never arrive */
 	size_t state_size;
+	bool has_sections;		/* a heading changes what the lines after it mean */
 	bool mixes;			/* its lines stand alone, so other formats' may join them */
 
 	/* Whether a line is evidence of this format. It may use reader->parsed. */
@@ -47,6 +49,8 @@ struct bw_member {
 	pthread_mutex_t lock;		/* for the rest */
 	struct bw_spool held;
 	void *marks;
+	struct bw_holes *holes;
+	struct bw_rules *rules;		/* its own, if the options have none */
 };
 
 /* What tells whether ADDRESS/digits is a prefix or a URL. */
@@ -63,6 +67,8 @@ struct bw_reader {
 	struct bw_summary summary;
 	struct bw_evidence evidence;
 	struct bw_parsed parsed;
+	struct bw_section section;
+	struct bw_holes *holes;		/* its own part of the member's */
 
 	const struct bw_format *format;	/* of this line */
 	struct bw_span line;		/* with its indentation */
