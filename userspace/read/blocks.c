@@ -17,6 +17,7 @@ struct cutter {
 	bool stopped;
 	bool threaded;
 	u64 lines;			/* in the blocks so far, if threaded */
+	struct bw_section section;	/* where the next block starts */
 	size_t rest_len;
 	char rest[TOO_LONG];		/* the start of the next line */
 };
@@ -72,13 +73,13 @@ static ssize_t cut(struct cutter *cutter, char *block)
 	return whole;
 }
 
+/* The caller has the lock. */
 static struct bw_span take_block(struct worker *worker)
 {
 	struct cutter *cutter = worker->cutter;
 	struct bw_reader *reader = worker->reader;
 	ssize_t len = 0;
 
-	pthread_mutex_lock(&cutter->lock);
 	if (!cutter->stopped && !reader->failed)
 		len = cut(cutter, worker->block);
 	reader->failed |= len < 0;
@@ -87,19 +88,43 @@ static struct bw_span take_block(struct worker *worker)
 		reader->number = cutter->lines;
 		cutter->lines += count_lines(worker->block, len, cutter->newline);
 	}
-	pthread_mutex_unlock(&cutter->lock);
 	return (struct bw_span){ worker->block, max_t(ssize_t, len, 0) };
 }
 
+static void read_block(struct bw_reader *reader, struct bw_span block, char newline)
+{
+	while (block.len && !reader->failed)
+		bw_read_line(reader, bw_span_cut(&block, newline));
+}
+
+/* A block in which the section may change is read with the lock kept, as the next depends on it. */
 static void *work(void *context)
 {
 	struct worker *worker = context;
+	struct cutter *cutter = worker->cutter;
 	struct bw_reader *reader = worker->reader;
-	char newline = worker->cutter->newline;
+	bool has_sections = cutter->threaded && reader->member->format->has_sections;
+	struct bw_span block;
 
-	for (struct bw_span block = take_block(worker); block.len; block = take_block(worker))
-		while (block.len && !reader->failed)
-			bw_read_line(reader, bw_span_cut(&block, newline));
+	do {
+		bool alone = false;
+
+		pthread_mutex_lock(&cutter->lock);
+		block = take_block(worker);
+		if (has_sections) {
+			alone = cutter->section.verdict != BW_SECTION_BLOCKS ||
+				cutter->section.met_allow || bw_has_heading(block, cutter->newline);
+			reader->section = cutter->section;
+			reader->section.shared = !alone;
+		}
+		if (alone) {
+			read_block(reader, block, cutter->newline);
+			cutter->section = reader->section;
+		}
+		pthread_mutex_unlock(&cutter->lock);
+		if (!alone)
+			read_block(reader, block, cutter->newline);
+	} while (block.len);
 	return NULL;
 }
 

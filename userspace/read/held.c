@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Lines that wait for the end of the text, such as a rule that a later $badfilter may cancel. They
+ * Lines that wait for the end of the text, such as a zone that later lines may fill with data. They
  * wait in a spool, so memory grows only with the marks that the later lines leave.
  */
-#include <search.h>
-
 #include "cli/cli.h"
-#include "read/reader.h"
-
-#define MARK_MAX (BW_TEXT_MAX + 16)
+#include "read/holes.h"
+#include "read/marks.h"
+#include "read/rules.h"
 
 struct held_line {
 	const struct bw_format *format;
@@ -63,6 +61,7 @@ static size_t read_part(struct bw_reader *reader, struct bw_span part)
 int bw_read_held(struct bw_reader *reader)
 {
 	const struct bw_spool *spool = &reader->member->held;
+	struct bw_read_options options = *reader->member->options;
 	char part[2 * BW_LINE_MAX];
 
 	reader->again = true;
@@ -73,48 +72,34 @@ int bw_read_held(struct bw_reader *reader)
 			return -1;
 		at += read_part(reader, (struct bw_span){ part, len });
 	}
-	return reader->failed ? -1 : 0;
-}
-
-static int compare_marks(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
-static void format_mark(const struct bw_entry *entry, unsigned int kind, char *to)
-{
-	sprintf(to + bw_format_entry(entry, to), " %x", kind);
+	if (reader->failed || bw_holes_finish(reader))
+		return -1;
+	if (options.rules || !reader->member->rules)
+		return 0;
+	options.rules = reader->member->rules;
+	return bw_rules_finish(&options, reader->sink, &reader->summary);
 }
 
 void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
 {
 	struct bw_member *member = reader->member;
-	char text[MARK_MAX], *mark, **found = NULL;
 
-	format_mark(entry, kind, text);
-	mark = strdup(text);
 	pthread_mutex_lock(&member->lock);
-	if (mark)
-		found = tsearch(mark, &member->marks, compare_marks);
-	if (!found || *found != mark)
-		free(mark);
+	if (bw_marks_set(&member->marks, entry, BIT_ULL(kind)))
+		reader->failed = true;
 	pthread_mutex_unlock(&member->lock);
-	if (!found)
-		reader->failed = bw_error("out of memory");
 }
 
 bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
 {
-	char text[MARK_MAX];
-
-	if (!reader->member->marks)
-		return false;
-	format_mark(entry, kind, text);
-	return tfind(text, &reader->member->marks, compare_marks);
+	return bw_marks_get(reader->member->marks, entry) & BIT_ULL(kind);
 }
 
 void bw_held_release(struct bw_member *member)
 {
 	bw_spool_release(&member->held);
-	tdestroy(member->marks, free);
+	bw_marks_free(member->marks);
+	bw_holes_free(member->holes);
+	if (member->rules != member->options->rules)
+		bw_rules_free(member->rules);
 }

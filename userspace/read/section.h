@@ -5,9 +5,48 @@
 
 #include "text/span.h"
 
-/* All zeros is the start of a text, where entries are blocked. */
-struct bw_section {
-	u64 heading;		/* its line number, unless entries are blocked here */
+struct bw_reader;
+
+enum bw_section_verdict {
+	BW_SECTION_BLOCKS,
+	BW_SECTION_ALLOWS,
+	BW_SECTION_UNCLEAR,	/* an entry here refuses the file */
 };
+
+/* All zeros is the start of a text. */
+struct bw_section {
+	enum bw_section_verdict verdict;
+	bool matters;		/* entries have to go through bw_section_enter() */
+	char name[64];
+	bool in_comment;	/* the heading is a comment, so another comment may be the next */
+	bool has_entries;
+	bool met_allow, met_block;	/* in any heading so far */
+	bool shared;		/* other threads are reading on, and would not see a new section */
+
+	/* Comments between a heading that is a comment and the first entry. */
+	u64 last_comment;
+	bool has_remarks, has_disabled_entries;
+};
+
+/* A format's begin(). */
+int bw_section_begin(struct bw_reader *reader);
+
+/* For a line that gives no entry. Returns whether it is a comment or a heading. */
+bool bw_section_line(struct bw_reader *reader, struct bw_span line);
+
+/* Whether the line is a heading that says something about blocking. */
+bool bw_is_heading(struct bw_span line);
+
+/* Whether a block of lines has such a heading. It is quick, and misses a bare "whitelist". */
+bool bw_has_heading(struct bw_span block, char newline);
+
+/*
+ * For a line of entries: returns whether to read it, and sets *allows if they are exceptions. If
+ * not, --where has left it out or the file is refused.
+ */
+bool bw_section_enter(struct bw_reader *reader, bool *allows);
+
+/* The same for a line that names its own section, as an element of an ipset does. */
+bool bw_section_of_name(struct bw_reader *reader, struct bw_span name, bool *allows);
 
 #endif

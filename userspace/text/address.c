@@ -37,6 +37,29 @@ static bool is_port(struct bw_span text)
 	return bw_span_eat(&text, ":") && bw_span_number(text, &port) && port <= U16_MAX;
 }
 
+/* Whether the text after a slash is a length and then another entry, as cat leaves them. */
+static bool is_glued(struct bw_span text, u32 address)
+{
+	size_t digits = bw_span_within(text, "0123456789");
+	struct bw_span rest = bw_span_from(text, digits);
+	struct bw_ip6 ip6;
+	u64 length;
+	u32 ip4;
+
+	/* A name, after a prefix that ends in .0 and has no host bits. */
+	if (digits <= 2 && bw_span_number(bw_span_first(text, digits), &length) && length >= 8 &&
+	    length <= 24 && bw_prefix4(address, length).first == address &&
+	    !bw_span_opens(rest, "./?#;") && bw_span_has(rest, '.'))
+		return true;
+	for (size_t at = 1; at <= min_t(size_t, digits, 2); at++) {
+		rest = bw_span_from(text, at);
+		if ((eat_ip4(&rest, &ip4) || eat_ip6(&rest, &ip6)) &&
+		    bw_span_within(rest, "0123456789abcdefABCDEF.:/-") == rest.len)
+			return true;
+	}
+	return false;
+}
+
 static enum bw_fault parse_mask4(struct bw_span text, struct bw_range4 *range)
 {
 	struct bw_span rest = text;
@@ -52,6 +75,14 @@ static enum bw_fault parse_mask4(struct bw_span text, struct bw_range4 *range)
 		*range = bw_prefix4(range->first, hweight32(mask));
 		return BW_OK;
 	}
+	/* Read as a URL, "192.0.2.0/24,note" would lose the prefix without a word. */
+	rest = bw_span_from(text, bw_span_within(text, "0123456789."));
+	if (rest.len < text.len && bw_is_digit(*text.text) && bw_is_digit(rest.text[-1]) &&
+	    (bw_span_opens(rest, ",;|#") || bw_span_starts(rest, BW_NO_BREAK_SPACE) ||
+	     bw_span_starts(rest, BW_WIDE_COMMA)))
+		return BW_TRAILING_TEXT;
+	if (!bw_span_starts(text, "255.") && is_glued(text, range->first))
+		return BW_GLUED;
 	return text.len && bw_span_within(text, "0123456789.,+-") == text.len ? BW_BAD_PREFIX :
 										BW_BAD_SYNTAX;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names and URLs. The core's routine takes any request, while an entry must be well formed. */
-#include <idn2.h>
+#include <pthread.h>
+#include <unicode/uidna.h>
+#include <unicode/ustring.h>
 
 #include "text/parts.h"
 
@@ -28,26 +30,55 @@ static bool is_ascii(struct bw_span text)
 	return true;
 }
 
-/* Names that IDNA 2008 forbids, such as those with emoji, still resolve: curl does the same. */
-static enum bw_fault to_punycode(struct bw_span host, char **ascii)
-{
-	char unicode[UNICODE_MAX + 1];
-	int err;
+static UIDNA *idna;
 
-	if (host.len > UNICODE_MAX)
+static void open_idna(void)
+{
+	UErrorCode error = U_ZERO_ERROR;
+
+	idna = uidna_openUTS46(UIDNA_NONTRANSITIONAL_TO_ASCII | UIDNA_CHECK_BIDI |
+			       UIDNA_CHECK_CONTEXTJ, &error);
+}
+
+/* UTS 46 allows these, but before a name they are a bullet, a dash or a quotation mark. */
+static bool opens_with_punctuation(struct bw_span host)
+{
+	static const char *const marks[] = {
+		"•", "·", "◦", "▪", "●", "‣", "–", "—", "“", "„", "‘", "«",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (bw_span_starts(host, marks[i]))
+			return true;
+	return false;
+}
+
+/* UTS 46 as browsers apply it: emoji, underscores, and hyphens in any place are allowed. */
+static enum bw_fault to_punycode(struct bw_span *host, char ascii[static UNICODE_MAX])
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	UIDNAInfo info = UIDNA_INFO_INITIALIZER;
+	UErrorCode error = U_ZERO_ERROR;
+	int len;
+
+	if (host->len > UNICODE_MAX)
 		return BW_LONG_NAME;
-	if (bw_span_has(host, '\0'))
-		return BW_BAD_NAME;
-	*(char *)mempcpy(unicode, host.text, host.len) = '\0';
-	err = idn2_to_ascii_8z(unicode, ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL);
-	if (err == IDN2_DISALLOWED)
-		err = idn2_to_ascii_8z(unicode, ascii, IDN2_NFC_INPUT | IDN2_TRANSITIONAL);
-	if (err == IDN2_ENCODING_ERROR)
+	u_strFromUTF8(NULL, 0, NULL, host->text, host->len, &error);
+	if (error == U_INVALID_CHAR_FOUND)
 		return BW_BAD_ENCODING;
-	if (err == IDN2_TOO_BIG_DOMAIN || err == IDN2_TOO_BIG_LABEL ||
-	    err == IDN2_PUNYCODE_BIG_OUTPUT)
+	pthread_once(&once, open_idna);
+	if (!idna || opens_with_punctuation(*host))
+		return BW_BAD_NAME;
+	error = U_ZERO_ERROR;
+	len = uidna_nameToASCII_UTF8(idna, host->text, host->len, ascii, UNICODE_MAX, &info, &error);
+	if (error == U_BUFFER_OVERFLOW_ERROR ||
+	    info.errors & (UIDNA_ERROR_LABEL_TOO_LONG | UIDNA_ERROR_DOMAIN_NAME_TOO_LONG))
 		return BW_LONG_NAME;
-	return err ? BW_BAD_NAME : BW_OK;
+	if (U_FAILURE(error) || info.errors & ~(UIDNA_ERROR_LEADING_HYPHEN |
+						UIDNA_ERROR_TRAILING_HYPHEN | UIDNA_ERROR_HYPHEN_3_4))
+		return BW_BAD_NAME;
+	*host = (struct bw_span){ ascii, len };
+	return BW_OK;
 }
 
 /* What is wrong with the host of a key, as that of an entry. */
@@ -97,13 +128,11 @@ static enum bw_fault parse_ascii_name(struct bw_span text, bool exact, struct bw
 enum bw_fault bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *parsed)
 {
 	enum bw_fault fault = parse_ascii_name(text, exact, parsed);
-	char *ascii = NULL;
+	char ascii[UNICODE_MAX];
 
 	if (fault != BW_BAD_NAME || is_ascii(text))
 		return fault;
-	fault = to_punycode(text, &ascii) ?: parse_ascii_name(bw_string_span(ascii), exact, parsed);
-	idn2_free(ascii);
-	return fault;
+	return to_punycode(&text, ascii) ?: parse_ascii_name(text, exact, parsed);
 }
 
 static enum bw_fault strip_user_and_port(struct bw_span *host)
@@ -145,7 +174,7 @@ static struct bw_span unescape_once(struct bw_span text, char *to)
 static enum bw_fault parse_odd_host(struct bw_span host, u8 *key, u32 *len)
 {
 	enum bw_fault fault = strip_user_and_port(&host);
-	char unescaped[3 * UNICODE_MAX], *ascii = NULL;
+	char unescaped[3 * UNICODE_MAX], ascii[UNICODE_MAX];
 	struct bw_span unicode = host;
 
 	if (fault)
@@ -153,16 +182,15 @@ static enum bw_fault parse_odd_host(struct bw_span host, u8 *key, u32 *len)
 	if (host.len <= sizeof(unescaped))
 		unicode = unescape_once(host, unescaped);
 	if (!is_ascii(unicode)) {
-		fault = to_punycode(unicode, &ascii);
+		fault = to_punycode(&unicode, ascii);
 		if (fault)
 			return fault;
-		host = bw_string_span(ascii);
+		host = unicode;
 		/* Their full-width forms are mapped to these, and would then split the host. */
 		if (bw_span_until(host, "@:") < host.len)
 			host.len = 0;
 	}
 	*len = bw_canon_host(bw_span_bytes(host), host.len, key);
-	idn2_free(ascii);
 	return BW_OK;
 }
 

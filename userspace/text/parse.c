@@ -47,7 +47,8 @@ static enum bw_fault parse_marked_name(struct bw_span text, struct bw_parsed *pa
 	return fault ?: !marked && bw_key_is_word(parsed->entry.key) ? BW_BARE_WORD : BW_OK;
 }
 
-enum bw_fault bw_parse_any(struct bw_span text, struct bw_parsed *parsed)
+static __always_inline enum bw_fault parse_any(struct bw_span text, struct bw_parsed *parsed,
+					       bool refanged)
 {
 	enum bw_fault fault;
 
@@ -55,6 +56,9 @@ enum bw_fault bw_parse_any(struct bw_span text, struct bw_parsed *parsed)
 	if (!text.len)
 		return BW_BAD_SYNTAX;
 	if (!bw_is_digit(*text.text) && has_scheme(text)) {
+		/* The path of "hxxp://..." may be defanged even if its host is not. */
+		if (unlikely(bw_lower(text.text[1]) == 'x') && !refanged)
+			return BW_BAD_URL;
 		fault = bw_parse_url(text, parsed);
 		/* The root of "http://localhost/" would block that name. */
 		if (!fault && bw_key_is_exact(parsed->entry.key) && bw_key_is_word(parsed->entry.key))
@@ -67,6 +71,65 @@ enum bw_fault bw_parse_any(struct bw_span text, struct bw_parsed *parsed)
 	if (authority_of(text).len < text.len)
 		return parse_bare_url(text, parsed);
 	return parse_marked_name(text, parsed);
+}
+
+/* Takes off a mark such as "[dot]", and returns what it stands for; or else returns NULL. */
+static const char *take_defanged(struct bw_span *text)
+{
+	static const char *const marks[][2] = {
+		{ ".", "." }, { "dot", "." }, { "://", "://" }, { ":", ":" }, { "/", "/" },
+	};
+	struct bw_span rest = bw_span_from(*text, bw_span_opens(*text, " "));
+	bool spaced = rest.len < text->len;
+	const char *close;
+
+	close = bw_span_eat(&rest, "[") ? "]" : bw_span_eat(&rest, "(") ? ")" :
+		bw_span_eat(&rest, "{") ? "}" : NULL;
+	for (size_t i = 0; close && i < ARRAY_SIZE(marks); i++) {
+		struct bw_span after = rest;
+
+		if (bw_span_eat(&after, marks[i][0]) && bw_span_eat(&after, close)) {
+			*text = bw_span_from(after, spaced && bw_span_opens(after, " "));
+			return marks[i][1];
+		}
+	}
+	return NULL;
+}
+
+struct bw_span bw_refang(struct bw_span text, char *room)
+{
+	char *to = room;
+
+	while (text.len) {
+		const char *meant = take_defanged(&text);
+
+		if (meant) {
+			to = mempcpy(to, meant, strlen(meant));
+		} else {
+			*to++ = *text.text;
+			text = bw_span_from(text, 1);
+		}
+	}
+	return (struct bw_span){ room, to - room };
+}
+
+static noinline enum bw_fault parse_defanged(struct bw_span text, struct bw_parsed *parsed,
+					     enum bw_fault fault)
+{
+	char room[BLOOMWALL_MAX_URL];
+
+	if (text.len > sizeof(room))
+		return fault == BW_BAD_URL ? BW_LONG_URL : fault;
+	if (fault != BW_BAD_URL && bw_span_until(text, "[({") == text.len)
+		return fault;
+	return parse_any(bw_refang(text, room), parsed, true);
+}
+
+enum bw_fault bw_parse_any(struct bw_span text, struct bw_parsed *parsed)
+{
+	enum bw_fault fault = parse_any(text, parsed, false);
+
+	return likely(!fault) ? BW_OK : parse_defanged(text, parsed, fault);
 }
 
 enum bw_fault bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,

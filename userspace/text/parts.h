@@ -27,8 +27,14 @@ enum bw_fault bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *p
 
 enum bw_fault bw_parse_url(struct bw_span text, struct bw_parsed *parsed);
 
-/* Any of them, in trimmed canonical text. It sets entry.exception. */
+/* Any of them, in trimmed text, which may be defanged. It sets entry.exception. */
 enum bw_fault bw_parse_any(struct bw_span text, struct bw_parsed *parsed);
+
+/*
+ * Undoes "[.]", "(dot)", "[:]" and the like, with which reports make an entry harmless to click.
+ * The result is in room, which has as many bytes as the text and may be the same place.
+ */
+struct bw_span bw_refang(struct bw_span text, char *room);
 
 /* As bw_canon_url() into the buffer, but for a Unicode host too, and with a check of the port. */
 enum bw_fault bw_parse_request(struct bw_span text, struct bw_request *request,

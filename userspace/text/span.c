@@ -2,18 +2,17 @@
 #include "text/span.h"
 
 #define BLANKS " \t\r\n\v\f"
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct bw_span bw_span_trim_any(struct bw_span span)
 {
 	do {
 		span = bw_span_from(span, bw_span_within(span, BLANKS));
-	} while (bw_span_eat(&span, NO_BREAK_SPACE) || bw_span_eat(&span, BYTE_ORDER_MARK));
+	} while (bw_span_eat(&span, BW_NO_BREAK_SPACE) || bw_span_eat(&span, BYTE_ORDER_MARK));
 	do {
 		while (span.len && bw_is_one_of(span.text[span.len - 1], BLANKS))
 			span.len--;
-	} while (bw_span_chop(&span, NO_BREAK_SPACE));
+	} while (bw_span_chop(&span, BW_NO_BREAK_SPACE));
 	return span;
 }
 

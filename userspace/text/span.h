@@ -7,6 +7,9 @@
 
 #include "core/ascii.h"
 
+#define BW_NO_BREAK_SPACE "\xc2\xa0"
+#define BW_WIDE_COMMA "\xef\xbc\x8c"
+
 struct bw_span {
 	const char *text;
 	size_t len;

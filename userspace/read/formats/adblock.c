@@ -1,10 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ||a.example^, @@||b.example^, |c.example^ and ||d.example/path$all */
 #include "read/reader.h"
+#include "read/rules.h"
 
-/* The modifiers that leave a rule as wide as it was. Each has the bit of its place. */
-static const char *const kept[] = { "badfilter", "important", "all", "document doc", "network" };
-#define BADFILTER BIT(0)
+#define BADFILTER BIT(8)
+
+/* The modifiers that leave a rule as wide as it was. */
+static const struct {
+	const char *names;
+	unsigned int flag;
+} kept[] = {
+	{ "badfilter", BADFILTER },
+	{ "important", BW_RULE_IMPORTANT },
+	{ "all", BW_RULE_ALL },
+	{ "document doc", BW_RULE_DOCUMENT },
+	{ "network", BW_RULE_NETWORK },
+};
 
 static bool is_cosmetic(struct bw_span line)
 {
@@ -41,11 +52,11 @@ static enum bw_fault parse_modifiers(struct bw_span list, unsigned int *modifier
 		struct bw_span modifier = bw_span_trim(bw_span_cut(&list, ','));
 		size_t i = 0;
 
-		while (i < ARRAY_SIZE(kept) && !bw_span_among(modifier, kept[i]))
+		while (i < ARRAY_SIZE(kept) && !bw_span_among(modifier, kept[i].names))
 			i++;
 		if (i == ARRAY_SIZE(kept))
 			return BW_MODIFIER;
-		*modifiers |= BIT(i);
+		*modifiers |= kept[i].flag;
 	}
 	return BW_OK;
 }
@@ -66,29 +77,90 @@ static enum bw_fault parse_host(struct bw_span host, bool exact, bool ended,
 	return bw_span_opens(host, ".") ? BW_WILDCARD : bw_parse_name(host, exact, parsed);
 }
 
-static enum bw_fault parse_pattern(struct bw_span pattern, struct bw_parsed *parsed)
+/* Where a pattern starts: at the start of a host's name, of one of its labels, or anywhere. */
+enum anchor {
+	AT_HOST,
+	AT_LABEL,
+	ANYWHERE,
+};
+
+static enum anchor take_anchor(struct bw_span *pattern)
 {
-	bool subdomains = bw_span_eat(&pattern, "||"), ended;
-	struct bw_span host;
+	enum anchor anchor = bw_span_eat(pattern, "||") ? AT_LABEL :
+			     bw_span_eat(pattern, "|") ? AT_HOST : ANYWHERE;
+	size_t scheme = bw_canon_scheme(bw_span_bytes(*pattern), pattern->len);
+
+	*pattern = bw_span_from(*pattern, scheme);
+	if (scheme || bw_span_eat(pattern, "://") || bw_span_eat(pattern, "*://") ||
+	    bw_span_eat(pattern, "http*://"))
+		return anchor == ANYWHERE ? AT_HOST : anchor;
+	return anchor;
+}
+
+static enum bw_fault parse_path(struct bw_span pattern, bool exact, bool ended,
+				struct bw_parsed *parsed)
+{
+	struct bw_span host = bw_span_first(pattern, bw_span_until(pattern, "/?"));
 	enum bw_fault fault;
 
-	if (!subdomains && !bw_span_eat(&pattern, "|"))
-		return bw_span_has(pattern, '*') ? BW_WILDCARD : BW_UNANCHORED;
-	ended = bw_span_chop(&pattern, "|");
-	ended |= bw_span_chop(&pattern, "^");
-	pattern = bw_span_from(pattern, bw_canon_scheme(bw_span_bytes(pattern), pattern.len));
-	if (!pattern.len || bw_span_until(pattern, "*^|") < pattern.len)
-		return BW_WILDCARD;
-	host = bw_span_first(pattern, bw_span_until(pattern, "/?"));
-	if (host.len == pattern.len)
-		return parse_host(host, !subdomains, ended, parsed);
 	/* Requests have no fragment, and dropping it would widen the rule. */
 	if (bw_span_has(pattern, '#'))
 		return BW_NARROW_RULE;
+	/* An entry with no query takes any, but at the root it would take every path too. */
+	if (!ended && bw_span_until(pattern, "?") == pattern.len - 1 &&
+	    --pattern.len <= host.len + 1)
+		return BW_NARROW_RULE;
 	fault = bw_parse_url(pattern, parsed);
-	if (!fault && bw_key_is_word(parsed->entry.key) && *parsed->entry.key.bytes != '[')
+	if (fault || *parsed->entry.key.bytes == '[')
+		return fault;
+	if (bw_key_is_word(parsed->entry.key))
 		return BW_WILDCARD;
-	return fault;
+	/* "||a.example/" is every page, on the subdomains too. */
+	if (!ended && !exact && bw_key_is_exact(parsed->entry.key)) {
+		parsed->entry.key.len--;
+		parsed->from_url = false;
+	}
+	return BW_OK;
+}
+
+/*
+ * A block that may start anywhere matches more than an entry can, and is not read. An exception
+ * of that kind is read for the name that it spells, since leaving it out would block that name.
+ */
+static enum bw_fault parse_pattern(struct bw_span pattern, struct bw_parsed *parsed,
+				   unsigned int *flags)
+{
+	enum anchor anchor = take_anchor(&pattern);
+	bool exception = parsed->entry.exception, ended = false;
+	bool below = bw_span_eat(&pattern, "*.") || (exception && bw_span_eat(&pattern, "."));
+	bool exact = anchor == AT_HOST && !below;
+	enum bw_fault fault;
+
+	if (anchor == ANYWHERE && (!exception || bw_span_opens(pattern, "-_/?&=^")))
+		return below || bw_span_has(pattern, '*') ? BW_WILDCARD : BW_UNANCHORED;
+	/* A pattern is open at its end in any case. */
+	if (pattern.len > 1 && bw_is_one_of(pattern.text[pattern.len - 2], "/?^"))
+		bw_span_chop(&pattern, "*");
+	ended |= bw_span_chop(&pattern, "|");
+	ended |= bw_span_chop(&pattern, "^");
+	if (!pattern.len || bw_span_until(pattern, "*^|") < pattern.len)
+		return BW_WILDCARD;
+	if (bw_span_until(pattern, "/?") < pattern.len)
+		fault = parse_path(pattern, exact, ended, parsed);
+	else
+		fault = parse_host(pattern, exact, ended || (exact && exception), parsed);
+	if (fault)
+		return anchor == ANYWHERE ? BW_UNANCHORED : fault;
+	if (anchor == ANYWHERE && !below && parsed->entry.kind == BW_KEY &&
+	    !parsed->from_url && bw_key_is_word(parsed->entry.key))
+		return BW_UNANCHORED;
+	if (!below)
+		return BW_OK;
+	/* A URL always covers its host as well as the subdomains. */
+	if (parsed->entry.kind != BW_KEY || parsed->from_url)
+		return exception ? BW_OK : BW_WILDCARD;
+	*flags |= BW_RULE_SUBDOMAINS;
+	return BW_OK;
 }
 
 static enum bw_fault parse_rule(struct bw_span line, struct bw_parsed *parsed,
@@ -107,7 +179,7 @@ static enum bw_fault parse_rule(struct bw_span line, struct bw_parsed *parsed,
 		return fault;
 	if (!bw_is_end(line) || bw_span_opens(pattern, "<{"))
 		return BW_BAD_SYNTAX;
-	return parse_pattern(pattern, parsed);
+	return parse_pattern(pattern, parsed, modifiers);
 }
 
 /* "[Adblock Plus 2.0]", but not "[2001:db8::1]". */
@@ -119,7 +191,6 @@ static bool is_heading(struct bw_reader *reader, struct bw_span line)
 
 static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 {
-	const struct bw_entry *entry = &reader->parsed.entry;
 	unsigned int modifiers = 0;
 	enum bw_fault fault;
 
@@ -129,14 +200,13 @@ static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 		return BW_OK;
 	fault = parse_rule(line, &reader->parsed, &modifiers);
 	if (fault)
-		return fault;
+		return bw_span_starts(line, "@@") ? bw_skip_exception(reader, fault) : fault;
 	if (modifiers & BADFILTER) {
-		bw_mark(reader, entry, modifiers & ~BADFILTER);
+		bw_rules_cancel(reader, modifiers & ~BADFILTER);
 		return BW_BADFILTER;
 	}
-	if (!reader->again)
-		return bw_hold(reader);
-	return bw_is_marked(reader, entry, modifiers) ? BW_BADFILTER : bw_emit(reader);
+	bw_rules_add(reader, modifiers);
+	return BW_OK;
 }
 
 const struct bw_format bw_adblock_format = {

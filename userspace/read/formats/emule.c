@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* 192.000.002.000 - 192.000.002.255 , 000 , label */
-#include "read/reader.h"
+#include "read/holes.h"
 
 #define BLOCKED_LEVEL_MAX 127
 
@@ -25,7 +25,8 @@ static enum bw_fault emule_read(struct bw_reader *reader, struct bw_span line)
 	u64 level;
 
 	return parse(line, &reader->parsed, &level) ?:
-	       level > BLOCKED_LEVEL_MAX ? BW_NOT_BLOCKING : bw_emit(reader);
+	       level > BLOCKED_LEVEL_MAX ? bw_emit_hole(reader, BW_NOT_BLOCKING) :
+					   bw_emit_block(reader);
 }
 
 const struct bw_format bw_emule_format = {

@@ -29,18 +29,31 @@ static bool hosts_recognise(struct bw_reader *reader, struct bw_span line)
 	       (!bw_key_is_word(reader->parsed.entry.key) || bw_span_has(address, ':'));
 }
 
+/* The line is counted once, at the end of the text, unless all its names are local. */
+static enum bw_fault read_mapping(struct bw_reader *reader, struct bw_span names)
+{
+	enum bw_fault fault = bw_emit_mapped_name(reader, bw_span_word(&names));
+
+	if (fault && fault != BW_LOCAL_NAME)
+		return BW_BAD_SYNTAX;
+	while (!bw_is_end(names))
+		if (!bw_emit_mapped_name(reader, bw_span_word(&names)))
+			fault = BW_OK;
+	return fault;
+}
+
 static enum bw_fault hosts_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span names = without_comment(line), address = bw_span_word(&names);
 	enum bw_fault worst = BW_OK;
 
-	if (!bw_is_sink(address)) {
-		if (!is_address(address) || bw_parse_name(bw_span_word(&names), true, &reader->parsed))
-			return BW_BAD_SYNTAX;
-		return bw_is_local_name(reader->parsed.entry.key) ? BW_LOCAL_NAME : BW_REAL_ADDRESS;
-	}
+	if (!bw_is_sink(address))
+		return is_address(address) ? read_mapping(reader, names) : BW_BAD_SYNTAX;
 	if (!names.len)
 		return BW_LOCAL_NAME;
+	/* Plain lines among these may have opened a section. */
+	if (unlikely(reader->section.verdict != BW_SECTION_BLOCKS))
+		return reader->section.verdict == BW_SECTION_ALLOWS ? BW_ALLOWED : BW_UNCLEAR;
 	while (!bw_is_end(names)) {
 		enum bw_fault fault = bw_emit_sunk_name(reader, bw_span_word(&names));
 
@@ -53,6 +66,7 @@ static enum bw_fault hosts_read(struct bw_reader *reader, struct bw_span line)
 const struct bw_format bw_hosts_format = {
 	.name = "hosts",
 	.comments = "#;!",
+	.has_sections = true,
 	.mixes = true,
 	.recognise = hosts_recognise,
 	.read = hosts_read,

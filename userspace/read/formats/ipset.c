@@ -2,9 +2,11 @@
 /* add set 192.0.2.0/24 timeout 0 */
 #include "cli/cli.h"
 #include "core/prefix.h"
+#include "read/marks.h"
 #include "read/reader.h"
 
 #define MASKED_SETS_MAX 256
+#define DELETED 0		/* a kind of mark */
 
 /* In a set that was created with a netmask, an address stands for its whole prefix. */
 struct masked_set {
@@ -15,6 +17,7 @@ struct masked_set {
 struct ipset_state {
 	struct masked_set sets[MASKED_SETS_MAX];
 	unsigned int count;
+	bool has_elements;
 };
 
 /* Scripts of ipset commands read as well. */
@@ -91,27 +94,55 @@ static void widen(struct bw_entry *entry, u64 length)
 	}
 }
 
+/* What a script deletes is an exception, unless the script adds it again. */
+static enum bw_fault read_del(struct bw_reader *reader)
+{
+	const struct ipset_state *state = reader->member->state;
+	struct bw_entry *entry = &reader->parsed.entry;
+
+	if (!state->has_elements || (reader->again && !bw_is_marked(reader, entry, DELETED)))
+		return BW_NOT_BLOCKING;
+	if (!reader->again) {
+		bw_mark(reader, entry, DELETED);
+		return bw_hold(reader);
+	}
+	entry->exception = true;
+	return bw_emit(reader);
+}
+
 static enum bw_fault ipset_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span command = take_command(&line), set = bw_span_word(&line), element;
-	const struct masked_set *masked = find_masked(reader->member->state, set);
+	struct ipset_state *state = reader->member->state;
+	const struct masked_set *masked = find_masked(state, set);
+	bool adds = bw_span_among(command, "add -A"), allows = false, nomatch;
 	enum bw_fault fault;
 
-	if (bw_span_among(command, "create -N") && read_create(reader, set, line))
-		reader->failed = true;
-	if (bw_span_among(command, "create -N flush swap destroy rename commit"))
+	if (!adds && !bw_span_among(command, "del -D")) {
+		if (bw_span_among(command, "create -N") && read_create(reader, set, line))
+			reader->failed = true;
+		return bw_span_among(command, "create -N flush swap destroy rename commit") ?
+		       BW_OK : BW_BAD_SYNTAX;
+	}
+	if (!reader->again && !bw_section_of_name(reader, set, &allows))
 		return BW_OK;
-	if (!bw_span_among(command, "add -A"))
-		return bw_span_among(command, "del -D") ? BW_NOT_BLOCKING : BW_BAD_SYNTAX;
 	element = bw_span_word(&line);
-	if (bw_span_has(element, ','))
-		return BW_NARROW_RULE;
-	fault = bw_parse_addresses(element, &reader->parsed);
+	nomatch = find_option(&line, "nomatch");
+	if (allows && (nomatch || !adds))
+		return BW_NOT_BLOCKING;
+	fault = bw_span_has(element, ',') ? BW_NARROW_RULE :
+					    bw_parse_addresses(element, &reader->parsed);
 	if (fault)
-		return fault;
+		return allows || nomatch ? bw_skip_exception(reader, fault) : fault;
 	if (masked)
 		widen(&reader->parsed.entry, masked->length);
-	reader->parsed.entry.exception = find_option(&line, "nomatch");
+	if (!adds)
+		return read_del(reader);
+	reader->parsed.entry.exception = allows || nomatch;
+	if (!reader->parsed.entry.exception) {
+		state->has_elements = true;
+		bw_marks_clear(reader->member->marks, &reader->parsed.entry, BIT(DELETED));
+	}
 	return bw_emit(reader);
 }
 

@@ -1,115 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One entry to a line, with a count or a comment after it: addresses, names and URLs. */
+/*
+ * Addresses, names and URLs. The usual line is one entry, with perhaps a count or a comment, and
+ * is read here. Any other goes to prose.c, or to section.c if it has no entry.
+ */
 #include "core/address_text.h"
+#include "core/prefix.h"
+#include "read/formats/prose.h"
+#include "read/phrase.h"
 #include "read/reader.h"
 
-struct plain_line {
-	struct bw_span entry;
-	bool doubtful;		/* ADDRESS/digits, which may be a prefix or a URL */
-};
-
-/* In a URL, '#' and ';' start no comment. */
-static struct bw_span before_comment(struct bw_span word)
-{
-	struct bw_span start = bw_span_first(word, bw_span_until(word, "#;"));
-	struct bw_span after = bw_span_from(word, start.len);
-
-	/* "a.example##.ad" hides a part of a page, and must stay unreadable. */
-	if (bw_span_eat(&after, "#") && bw_span_opens(after, "#@?$%"))
-		return word;
-	return start;
-}
-
-static enum bw_fault parse_word(struct bw_span *word, struct bw_parsed *parsed, bool *commented)
-{
-	enum bw_fault fault = bw_parse_any(*word, parsed);
-	struct bw_span start;
-
-	if (likely(!fault) && !(parsed->from_url && bw_is_digit(*word->text)))
-		return BW_OK;
-	start = before_comment(*word);
-	if (start.len == word->len)
-		return fault;
-	fault = bw_parse_any(start, parsed);
-	if (fault ? fault == BW_BAD_PREFIX : !parsed->from_url) {
-		*commented = true;
-		*word = start;
-		return fault;
-	}
-	return bw_parse_any(*word, parsed);
-}
-
-/* Whether the rest of a line is no more than a count and a comment. */
-static bool ends_line(struct bw_span rest)
+/* Whether the rest of a line is a count, or a comment that holds no verdict and no entries. */
+static bool is_simple_end(struct bw_span rest)
 {
 	u64 count;
 
-	return bw_is_end(rest) || (bw_span_number(bw_span_word(&rest), &count) && bw_is_end(rest));
+	if (!bw_span_opens(rest, "#;"))
+		return bw_span_number(rest, &count);
+	return !bw_span_has(bw_span_from(rest, 1), ';') && !bw_phrase_allows(rest);
 }
 
-/* A range with blanks around its dash, or a URL with spaces, which cutting short would widen. */
-static enum bw_fault parse_spaced(struct bw_span line, struct bw_parsed *parsed,
-				  struct plain_line *plain)
+/* Returns whether it is a usual line, and then leaves its entry in parsed. */
+static __always_inline bool parse_usual(struct bw_span line, struct bw_parsed *parsed,
+					struct bw_span *word)
 {
 	struct bw_span rest = line;
 
-	if (parsed->from_url) {
-		plain->entry = bw_span_word(&rest);
-		while (!bw_is_end(rest) && rest.text[-1] != '\t') {
-			struct bw_span word = bw_span_word(&rest);
-
-			if (bw_span_contains(word, "://"))
-				return BW_TRAILING_TEXT;
-			plain->entry.len = word.text + word.len - line.text;
-		}
-	} else {
-		plain->entry = bw_span_trim(bw_span_first(line, bw_span_until(line, "#;")));
-		rest.len = 0;
-	}
-	if (!ends_line(rest) || bw_parse_any(plain->entry, parsed))
-		return BW_TRAILING_TEXT;
-	return BW_OK;
+	*word = bw_span_word(&rest);
+	if (unlikely(bw_parse_any(*word, parsed)))
+		return false;
+	if (parsed->from_url)
+		return !rest.len && bw_prose_url_len(*word) == word->len;
+	return likely(!rest.len) || is_simple_end(rest);
 }
 
-static bool is_doubtful(struct bw_span word)
+/* ADDRESS/digits, which may be a prefix or a URL. */
+static bool is_doubtful(struct bw_span word, const struct bw_parsed *parsed, enum bw_fault fault)
 {
 	u32 address;
 
-	return bw_span_has(word, '/') && bw_ip4_scan(bw_span_bytes(word), word.len, &address);
-}
-
-static enum bw_fault parse_line(struct bw_span line, struct bw_parsed *parsed,
-				struct plain_line *plain)
-{
-	struct bw_span rest = line;
-	bool commented = false;
-	enum bw_fault fault;
-
-	plain->entry = bw_span_word(&rest);
-	fault = parse_word(&plain->entry, parsed, &commented);
-	if (fault ? fault == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4)
-		plain->doubtful = is_doubtful(plain->entry);
-	if (likely(!rest.len) || commented)
-		return fault;
-	if (fault)
-		return fault == BW_BARE_WORD && !bw_is_end(rest) ? BW_BAD_SYNTAX : fault;
-	if ((!parsed->from_url || rest.text[-1] == '\t') && ends_line(rest))
-		return BW_OK;
-	return parse_spaced(line, parsed, plain);
+	return (fault ? fault == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4) &&
+	       bw_span_has(word, '/') && bw_ip4_scan(bw_span_bytes(word), word.len, &address);
 }
 
 static bool plain_recognise(struct bw_reader *reader, struct bw_span line)
 {
-	struct plain_line plain = {};
+	struct bw_prose prose;
+	struct bw_span word;
 
-	return !parse_line(line, &reader->parsed, &plain);
+	if (parse_usual(line, &reader->parsed, &word))
+		return true;
+	if (!bw_prose_parse(line, &reader->parsed, &prose) && bw_prose_next(&prose, &word))
+		return !bw_parse_any(word, &reader->parsed) || prose.fault;
+	reader->parsed.entry.kind = BW_KEY;
+	reader->parsed.from_url = false;
+	return bw_is_heading(line);
 }
 
 /* The doubtful word is read whole, with any ';' or '#'. */
-static enum bw_fault emit_as_url(struct bw_reader *reader, struct bw_span line)
+static enum bw_fault emit_as_url(struct bw_reader *reader, struct bw_span word, bool allows)
 {
-	reader->parsed.entry.exception = false;
-	return bw_parse_url(bw_span_word(&line), &reader->parsed) ?: bw_emit(reader);
+	reader->parsed.entry.exception = allows;
+	return bw_parse_url(word, &reader->parsed) ?: bw_emit(reader);
 }
 
 /*
@@ -143,44 +94,111 @@ static void note_url(struct bw_reader *reader, struct bw_span line)
 		reader->evidence.foreign = line.len < 7 || memcmp(line.text, "http://", 7);
 }
 
-static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
+/* Whether ADDRESS/digits must wait for the end of the text to show what it is. */
+static bool must_wait(const struct bw_reader *reader)
 {
-	struct plain_line plain = {};
-	enum bw_fault fault = parse_line(line, &reader->parsed, &plain);
-
-	if (plain.doubtful && fault != BW_TRAILING_TEXT && !reader->member->of_addresses) {
-		if (!reader->again) {
-			note_doubt(reader, line, plain.entry, fault);
-			return bw_hold(reader);
-		}
-		if (is_mostly_urls(&reader->evidence))
-			return emit_as_url(reader, line);
-	} else if (unlikely(fault)) {
-		/* No comment is an entry, so the usual line is spared this test. */
-		return bw_is_comment(line) ? BW_OK : fault;
-	} else if (reader->parsed.from_url) {
-		note_url(reader, line);
-	} else {
-		reader->evidence.others++;
-	}
-	return fault ?: bw_emit(reader);
+	return !reader->member->of_addresses && !reader->again && reader->format != &bw_urls_format;
 }
 
-static enum bw_fault urls_read(struct bw_reader *reader, struct bw_span line)
+static bool is_among_urls(const struct bw_reader *reader)
 {
-	struct plain_line plain = {};
-	enum bw_fault fault = parse_line(line, &reader->parsed, &plain);
+	return reader->format == &bw_urls_format || (reader->again && is_mostly_urls(&reader->evidence));
+}
 
-	if (plain.doubtful && fault != BW_TRAILING_TEXT)
-		return emit_as_url(reader, line);
-	return fault ?: bw_emit(reader);
+/* For a word that has been parsed, with this result. */
+static __always_inline enum bw_fault read_entry(struct bw_reader *reader, struct bw_span line,
+						struct bw_span word, enum bw_fault fault, bool allows)
+{
+	if (is_doubtful(word, &reader->parsed, fault)) {
+		if (must_wait(reader) && !allows) {
+			note_doubt(reader, line, word, fault);
+			return bw_hold(reader);
+		}
+		if (is_among_urls(reader))
+			return emit_as_url(reader, word, allows);
+	}
+	if (fault)
+		return fault;
+	reader->parsed.entry.exception |= allows;
+	if (reader->parsed.from_url)
+		note_url(reader, line);
+	else
+		reader->evidence.others++;
+	return bw_emit(reader);
+}
+
+/* A line that waited has been through this already. */
+static bool enter_section(struct bw_reader *reader, bool *allows)
+{
+	return reader->again || bw_section_enter(reader, allows);
+}
+
+/* Each of several is what it seems to be: a line of prefixes is no URL. */
+static enum bw_fault read_several(struct bw_reader *reader, struct bw_prose *prose,
+				  struct bw_span word)
+{
+	do {
+		if (bw_parse_any(word, &reader->parsed))
+			continue;
+		reader->parsed.entry.exception |= prose->allows;
+		bw_emit(reader);
+	} while (bw_prose_next(prose, &word));
+	return prose->fault;
+}
+
+/* "allow 0.0.0.0/0" after some rules is the default, and as an exception would cancel them all. */
+static bool is_everything(const struct bw_entry *entry)
+{
+	return entry->kind != BW_KEY && !bw_prefix_length(entry);
+}
+
+static noinline enum bw_fault read_unusual(struct bw_reader *reader, struct bw_span line)
+{
+	struct bw_span rest = line, word = bw_span_word(&rest), whole = word;
+	struct bw_parsed *parsed = &reader->parsed;
+	struct bw_prose prose;
+	enum bw_fault fault = bw_prose_parse(line, parsed, &prose);
+
+	word.len = bw_span_until(word, "#;");
+	if (fault && !(fault == BW_BAD_PREFIX && bw_is_digit(*line.text) && bw_is_end(rest))) {
+		if (bw_section_line(reader, line))
+			return BW_OK;
+		prose.allows |= fault == BW_UNCLEAR || bw_span_starts(line, "@@") ||
+				reader->section.verdict == BW_SECTION_ALLOWS;
+		return prose.allows ? bw_skip_exception(reader, fault) : fault;
+	}
+	if (!enter_section(reader, &prose.allows))
+		return BW_OK;
+	if (!fault) {
+		bw_prose_next(&prose, &word);
+		if (prose.entries.len)
+			return read_several(reader, &prose, word);
+	}
+	fault = bw_parse_any(word, parsed);
+	if (!fault && prose.allows && is_everything(&parsed->entry))
+		return BW_NOT_BLOCKING;
+	if (is_doubtful(word, parsed, fault) && is_among_urls(reader) &&
+	    whole.len > word.len && !memcmp(whole.text, word.text, word.len))
+		return emit_as_url(reader, whole, prose.allows);
+	return read_entry(reader, line, word, fault, prose.allows);
+}
+
+static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
+{
+	struct bw_span word;
+
+	if (unlikely(reader->section.matters) || !parse_usual(line, &reader->parsed, &word))
+		return read_unusual(reader, line);
+	return read_entry(reader, line, word, BW_OK, false);
 }
 
 const struct bw_format bw_plain_format = {
 	.name = "plain",
 	.aliases = "text ip ips cidr netset firehol spamhaus counted ipsum names domains wildcard",
 	.comments = "",
+	.has_sections = true,
 	.mixes = true,
+	.begin = bw_section_begin,
 	.recognise = plain_recognise,
 	.read = plain_read,
 };
@@ -188,6 +206,8 @@ const struct bw_format bw_plain_format = {
 const struct bw_format bw_urls_format = {
 	.name = "urls",
 	.aliases = "url",
-	.comments = "#;!",
-	.read = urls_read,
+	.comments = "",
+	.has_sections = true,
+	.begin = bw_section_begin,
+	.read = plain_read,
 };

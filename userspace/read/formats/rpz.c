@@ -4,6 +4,7 @@
 
 #include "read/formats/record.h"
 #include "read/formats/sink.h"
+#include "read/holes.h"
 
 #define TYPES "cname a aaaa soa ns txt mx ptr srv dname zonemd rrsig nsec dnskey"
 #define NAME_ROOM 1024
@@ -13,6 +14,7 @@ struct rpz_state {
 	char apex[NAME_ROOM];		/* the zone's own name, which is no part of a trigger */
 	char origin[NAME_ROOM];
 	char owner[NAME_ROOM];
+	char blocked[NAME_ROOM];	/* the last exact name */
 	bool in_parentheses;
 };
 
@@ -56,25 +58,49 @@ static struct bw_span trigger_of(const struct rpz_state *state)
 	return !name.len || bw_span_chop(&name, ".") ? name : owner;
 }
 
+/* Feeds follow each name with its wildcard, and such a pair needs no second look at the end. */
+static enum bw_fault read_block(struct bw_reader *reader, struct bw_span name, bool exact)
+{
+	struct rpz_state *state = reader->member->state;
+
+	if (exact) {
+		*(char *)mempcpy(state->blocked, name.text, name.len) = '\0';
+		return bw_emit_block(reader);
+	}
+	return bw_span_is(name, state->blocked) ? bw_emit_block(reader) : bw_emit_subdomains(reader);
+}
+
+/* An older way to write a passthru is a CNAME to the name itself. */
+static bool is_passthru(struct bw_span name, struct bw_span data)
+{
+	bw_span_chop(&data, ".");
+	return bw_span_is(data, "rpz-passthru") ||
+	       (data.len == name.len && name.len && !strncasecmp(data.text, name.text, name.len));
+}
+
 static enum bw_fault read_policy(struct bw_reader *reader, struct bw_span name, struct bw_span type,
 				 struct bw_span data)
 {
-	bool exception = bw_span_is(data, "rpz-passthru."), exact = !bw_span_eat(&name, "*.");
+	bool is_cname = bw_span_is(type, "cname"), passes = is_cname && is_passthru(name, data);
+	bool blocks = is_cname ? bw_span_among(data, ". *. rpz-drop.") : bw_is_sink(data);
+	enum bw_fault unblocked = is_cname ? BW_NOT_BLOCKING : BW_REAL_ADDRESS, fault;
+	bool exact = !bw_span_eat(&name, "*.");
 
-	if (bw_span_among(type, "a aaaa")) {
-		if (!bw_is_sink(data))
-			return BW_REAL_ADDRESS;
-	} else if (!bw_span_is(type, "cname") ||
-		   !(exception || bw_span_among(data, ". *. rpz-drop."))) {
+	if (!is_cname && !bw_span_among(type, "a aaaa"))
 		return BW_NOT_BLOCKING;
-	}
 	/* These are about the addresses in an answer, its name servers or who asks. */
 	if (bw_span_chop(&name, ".rpz-ip") || bw_span_chop(&name, ".rpz-nsip") ||
 	    bw_span_chop(&name, ".rpz-nsdname") || bw_span_chop(&name, ".rpz-client-ip"))
-		return BW_NARROW_RULE;
-	if (exact && !bw_span_is(type, "cname"))
+		fault = BW_NARROW_RULE;
+	else if (blocks && exact && !is_cname)
 		return bw_emit_sunk_name(reader, name);
-	return bw_emit_name(reader, name, exact, exception);
+	else
+		fault = bw_parse_name(name, exact, &reader->parsed);
+	if (passes)
+		return bw_skip_exception(reader, fault) ?: bw_emit_pass(reader, !exact);
+	if (blocks)
+		return fault ?: read_block(reader, name, exact);
+	return fault ? unblocked : bw_emit_hole(reader, unblocked);
 }
 
 /* An indented record continues the last owner, unless it plainly starts with its own. */

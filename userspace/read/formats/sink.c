@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/formats/sink.h"
+#include "read/holes.h"
 
 /* Not 127.0.1.1, to which Debian maps the machine's own name. */
 bool bw_is_sink(struct bw_span text)
@@ -29,5 +30,15 @@ enum bw_fault bw_emit_sunk_name(struct bw_reader *reader, struct bw_span name)
 
 	if (fault)
 		return bw_is_sink(name) ? BW_LOCAL_NAME : fault;
-	return bw_is_local_name(reader->parsed.entry.key) ? BW_LOCAL_NAME : bw_emit(reader);
+	return bw_is_local_name(reader->parsed.entry.key) ? BW_LOCAL_NAME : bw_emit_block(reader);
+}
+
+enum bw_fault bw_emit_mapped_name(struct bw_reader *reader, struct bw_span name)
+{
+	enum bw_fault fault = bw_parse_name(name, true, &reader->parsed);
+
+	if (fault)
+		return fault;
+	return bw_is_local_name(reader->parsed.entry.key) ? BW_LOCAL_NAME :
+							    bw_emit_hole(reader, BW_REAL_ADDRESS);
 }

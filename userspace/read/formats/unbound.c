@@ -2,11 +2,21 @@
 /* local-zone: "a.example." always_nxdomain, and local-data: "a.example. A 0.0.0.0" */
 #include "read/formats/record.h"
 #include "read/formats/sink.h"
+#include "read/holes.h"
 
-#define BLOCKING "always_nxdomain always_refuse always_null always_deny always_nodata"
+#define BLOCKING "always_nxdomain always_refuse always_null always_deny always_nodata refuse deny inform_deny"
+#define CLAUSES "server forward-zone stub-zone auth-zone view rpz"
+#define RESOLVING "transparent typetransparent inform"
 
-/* These answer from local-data if there is any, as for a home network or for safe search. */
-#define BLOCKING_WITHOUT_DATA "static redirect refuse deny inform_redirect inform_deny"
+/* A static zone with real data is a home network, and such a redirect is for safe search. */
+enum mark {
+	DATA_INSIDE,
+	DATA_AT_TOP,
+};
+
+struct unbound_state {
+	bool in_forward_zone;
+};
 
 static struct bw_span take_keyword(struct bw_span *line)
 {
@@ -33,32 +43,46 @@ static struct bw_span take_value(struct bw_span *line)
 static bool unbound_recognise(struct bw_reader *reader, struct bw_span line)
 {
 	(void)reader;
-	return bw_span_is(line, "server:") ||
-	       (bw_span_among(take_keyword(&line), "local-zone local-data") && line.len);
+	if (bw_span_among(line, "server: forward-zone: stub-zone:"))
+		return true;
+	if (bw_span_eat(&line, "server:"))
+		line = bw_span_trim(line);
+	return bw_span_among(take_keyword(&line), "local-zone local-data forward-addr") && line.len;
+}
+
+/* A zone that answers from local-data, and so blocks only if there is none. */
+static enum bw_fault read_data_zone(struct bw_reader *reader, enum mark data)
+{
+	if (!reader->again) {
+		bw_expect_block(reader, data);
+		return bw_hold(reader);
+	}
+	if (!bw_is_marked(reader, &reader->parsed.entry, data))
+		return bw_emit(reader);
+	return data == DATA_AT_TOP ? bw_emit_hole(reader, BW_REAL_ADDRESS) : BW_REAL_ADDRESS;
 }
 
 static enum bw_fault read_zone(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span name = take_value(&line), type;
+	enum bw_fault fault;
 
 	line = bw_span_cut(&line, '#');
 	type = take_value(&line);
 	if (!type.len)
 		return BW_BAD_SYNTAX;
-	if (bw_span_is(name, "."))
-		return BW_WILDCARD;
-	if (bw_span_is(type, "always_transparent"))
-		return bw_emit_name(reader, name, false, true);
+	fault = bw_span_is(name, ".") ? BW_WILDCARD : bw_parse_name(name, false, &reader->parsed);
 	if (bw_span_among(type, BLOCKING))
-		return bw_emit_name(reader, name, false, false);
-	if (!bw_span_among(type, BLOCKING_WITHOUT_DATA))
+		return fault ?: bw_emit_block(reader);
+	if (bw_span_is(type, "always_transparent"))
+		return bw_skip_exception(reader, fault) ?: bw_emit_pass(reader, false);
+	if (bw_span_among(type, RESOLVING))
+		return fault ? BW_NOT_BLOCKING : bw_emit_hole(reader, BW_NOT_BLOCKING);
+	if (!bw_span_among(type, "static redirect inform_redirect"))
 		return BW_NOT_BLOCKING;
-	if (!reader->again)
-		return bw_parse_name(name, false, &reader->parsed) ?: bw_hold(reader);
-	bw_parse_name(name, false, &reader->parsed);
 	if (bw_span_among(name, "localhost localhost."))
 		return BW_LOCAL_NAME;
-	return bw_is_marked(reader, &reader->parsed.entry, 0) ? BW_REAL_ADDRESS : bw_emit(reader);
+	return fault ?: read_data_zone(reader, bw_span_is(type, "static") ? DATA_INSIDE : DATA_AT_TOP);
 }
 
 /* Marks each zone that the name could be in. */
@@ -66,9 +90,10 @@ static void mark_zones(struct bw_reader *reader)
 {
 	struct bw_entry zone = reader->parsed.entry;
 
+	bw_mark(reader, &zone, DATA_AT_TOP);
 	for (; zone.key.len; zone.key.len--)
 		if (zone.key.bytes[zone.key.len - 1] == '.')
-			bw_mark(reader, &zone, 0);
+			bw_mark(reader, &zone, DATA_INSIDE);
 }
 
 static enum bw_fault read_data(struct bw_reader *reader, struct bw_span line)
@@ -84,26 +109,38 @@ static enum bw_fault read_data(struct bw_reader *reader, struct bw_span line)
 	if (bw_is_sink(data))
 		return bw_emit_sunk_name(reader, name);
 	mark_zones(reader);
-	return BW_REAL_ADDRESS;
+	return bw_parse_name(name, true, &reader->parsed) ?: bw_emit_hole(reader, BW_REAL_ADDRESS);
 }
 
 static enum bw_fault unbound_read(struct bw_reader *reader, struct bw_span line)
 {
+	struct unbound_state *state = reader->member->state;
 	bool has_colon = bw_span_has(line, ':');
 	struct bw_span keyword = take_keyword(&line);
 
+	/* A clause may have its first option on the same line. */
+	if (has_colon && bw_span_among(keyword, CLAUSES)) {
+		state->in_forward_zone = bw_span_among(keyword, "forward-zone stub-zone");
+		if (bw_is_end(line))
+			return bw_span_is(keyword, "server") ? BW_OK : BW_NOT_BLOCKING;
+		keyword = take_keyword(&line);
+	}
 	if (bw_span_is(keyword, "local-zone"))
 		return read_zone(reader, line);
 	if (bw_span_is(keyword, "local-data"))
 		return read_data(reader, line);
 	if (!has_colon || bw_span_until(keyword, " \t.<") < keyword.len)
 		return BW_BAD_SYNTAX;
-	return bw_span_is(keyword, "server") && bw_is_end(line) ? BW_OK : BW_NOT_BLOCKING;
+	if (state->in_forward_zone && bw_span_is(keyword, "name") &&
+	    !bw_parse_name(take_value(&line), false, &reader->parsed))
+		return bw_emit_hole(reader, BW_NOT_BLOCKING);
+	return BW_NOT_BLOCKING;
 }
 
 const struct bw_format bw_unbound_format = {
 	.name = "unbound",
 	.comments = "#;",
+	.state_size = sizeof(struct unbound_state),
 	.recognise = unbound_recognise,
 	.read = unbound_read,
 };
