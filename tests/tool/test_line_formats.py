@@ -99,6 +99,7 @@ class Typed(Lists):
             ("http://a.example/my file.exe", "http://a.example/my%20file.exe"),
             ("http://a.example/bill (1).zip - malware", "http://a.example/bill%20(1).zip"),
             ("http://a.example/x - drops evil.exe", ""),
+            ("@@http://a.example/x", "@@http://a.example/x"),
             ("http://a.example/x,y", "http://a.example/x,y"),
             ("http://a.example/r?u=1,http://b.example", "http://a.example/r?u=1,http://b.example"))
 
@@ -131,7 +132,8 @@ class Verdicts(Lists):
                             f"a.example 192.0.2.0/24 @@{good}"))
         self.check(("deny 192.0.2.1\nallow 0.0.0.0/0\n", "192.0.2.1", 1),
                    ("deny ::1:2\ndeny =a.example\n", "::1:2 =a.example"),
-                   ("a.example # removed from the whitelist\n", "a.example"))
+                   ("a.example # removed from the whitelist\n", "a.example"),
+                   ("a.example # bypass\nhttp://b.example/x OK\n", "a.example http://b.example/x"))
 
     def test_headings(self):
         for allow, block in (("[whitelist]", "[blacklist]"), ("[bypass_list]", "[block_list]"),
@@ -149,8 +151,10 @@ class Verdicts(Lists):
         for remark in ("Whitelist: https://publisher.example/ok.txt", "Whitelist applied",
                        "To be whitelisted, write to us", "Whitelisted domains were removed",
                        "See the whitelist", "Whitelist: 12", "VPN bypass", "Safe browsing",
-                       "Proxy list", "Title: no whitelist", "Report false positives here"):
+                       "Proxy list", "Title: no whitelist", "Report false positives here",
+                       "False positives? Tell us", "Excluded private ranges"):
             self.check((f"# {remark}\na.example\n# {remark}\nb.example\n", "a.example b.example"))
+        self.check(("# Feed\n# Minus Example whitelist\n# Daily\na.example\n", "a.example"))
 
     def test_an_unclear_section_is_refused_until_it_is_chosen(self):
         for text in ("[allow]\nok.example\n[other]\nb.example\n",

@@ -14,6 +14,8 @@ enum class {
 	BLOCK,
 	THREAT,
 	NOT,
+	MISTAKEN,	/* these two make "false positive" */
+	POSITIVE,
 	END,
 	ROUTE,
 	FILLER,
@@ -39,42 +41,43 @@ static const struct word {
 	{ "blocklist", BLOCK }, { "blocklists", BLOCK }, { "blocks", BLOCK }, { "botnet", THREAT },
 	{ "botnets", THREAT }, { "bruteforce", THREAT }, { "by", SENTENCE }, { "bypass", HARMLESS },
 	{ "bypassed", HARMLESS }, { "can", SENTENCE }, { "cannot", NOT }, { "check", SENTENCE },
-	{ "checked", SENTENCE }, { "cidr", FILLER }, { "cidrs", FILLER }, { "custom", FILLER },
-	{ "denied", BLOCK }, { "deny", BLOCK }, { "denylist", BLOCK }, { "direct", ROUTE },
-	{ "disallow", BLOCK }, { "disallowed", BLOCK }, { "do", FILLER }, { "domain", FILLER },
-	{ "domains", FILLER }, { "don", NOT }, { "dont", NOT }, { "drop", BLOCK }, { "end", END },
-	{ "entries", FILLER }, { "exception", HARMLESS }, { "exceptions", ALLOW_LIST },
-	{ "exclude", HARMLESS }, { "excluded", ALLOWED }, { "exclusions", ALLOW_LIST },
-	{ "exempt", ALLOWED }, { "exempted", ALLOWED }, { "exemptions", ALLOW_LIST },
-	{ "false", FILLER }, { "following", FILLER }, { "for", FILLER }, { "forbidden", BLOCK },
-	{ "fraud", THREAT }, { "friendly", HARMLESS }, { "from", SENTENCE }, { "global", FILLER },
+	{ "checked", SENTENCE }, { "cidr", FILLER }, { "cidrs", FILLER }, { "contact", SENTENCE },
+	{ "contains", SENTENCE }, { "custom", FILLER }, { "denied", BLOCK }, { "deny", BLOCK },
+	{ "denylist", BLOCK }, { "direct", ROUTE }, { "disallow", BLOCK }, { "disallowed", BLOCK },
+	{ "do", FILLER }, { "domain", FILLER }, { "domains", FILLER }, { "don", NOT },
+	{ "dont", NOT }, { "drop", BLOCK }, { "end", END }, { "entries", FILLER },
+	{ "exception", HARMLESS }, { "exceptions", ALLOW_LIST }, { "exclude", HARMLESS },
+	{ "excluded", HARMLESS }, { "exclusions", ALLOW_LIST }, { "exempt", ALLOWED },
+	{ "exempted", ALLOWED }, { "exemptions", ALLOW_LIST }, { "false", MISTAKEN },
+	{ "filtered", SENTENCE }, { "following", FILLER }, { "for", FILLER },
+	{ "forbidden", BLOCK }, { "fraud", THREAT }, { "from", SENTENCE }, { "global", FILLER },
 	{ "good", HARMLESS }, { "has", SENTENCE }, { "have", SENTENCE }, { "here", FILLER },
 	{ "host", FILLER }, { "hostnames", FILLER }, { "hosts", FILLER }, { "if", SENTENCE },
 	{ "ignore", HARMLESS }, { "ignored", HARMLESS }, { "in", SENTENCE }, { "inbound", FILLER },
-	{ "ip", FILLER }, { "ips", FILLER }, { "ipv", FILLER }, { "is", SENTENCE },
-	{ "it", FILLER }, { "items", FILLER }, { "keep", HARMLESS }, { "known", FILLER },
+	{ "includes", SENTENCE }, { "ip", FILLER }, { "ips", FILLER }, { "ipv", FILLER },
+	{ "is", SENTENCE }, { "it", FILLER }, { "items", FILLER }, { "known", FILLER },
 	{ "legit", HARMLESS }, { "legitimate", HARMLESS }, { "list", FILLER }, { "listed", FILLER },
 	{ "lists", FILLER }, { "local", FILLER }, { "malicious", THREAT }, { "malware", THREAT },
 	{ "manual", FILLER }, { "manually", FILLER }, { "may", SENTENCE }, { "me", FILLER },
 	{ "must", FILLER }, { "my", FILLER }, { "names", FILLER }, { "networks", FILLER },
 	{ "never", NOT }, { "no", NOT }, { "non", NOT }, { "not", NOT }, { "of", FILLER },
-	{ "ok", HARMLESS }, { "on", SENTENCE }, { "or", SENTENCE }, { "our", FILLER },
-	{ "outbound", FILLER }, { "pass", HARMLESS }, { "passlist", ALLOW_LIST },
-	{ "permit", ALLOW_LIST }, { "permitted", ALLOWED }, { "phish", THREAT },
-	{ "phishing", THREAT }, { "please", FILLER }, { "positive", HARMLESS },
-	{ "positives", HARMLESS }, { "prefixes", FILLER }, { "proxy", ROUTE }, { "ranges", FILLER },
-	{ "ransomware", THREAT }, { "reject", BLOCK }, { "rejected", BLOCK },
-	{ "removed", SENTENCE }, { "request", SENTENCE }, { "requests", SENTENCE },
-	{ "rules", FILLER }, { "safe", HARMLESS }, { "safelist", ALLOW_LIST },
-	{ "safelisted", ALLOWED }, { "scam", THREAT }, { "scams", THREAT }, { "scanner", THREAT },
-	{ "scanners", THREAT }, { "section", FILLER }, { "see", SENTENCE }, { "servers", FILLER },
-	{ "should", FILLER }, { "site", FILLER }, { "sites", FILLER }, { "spam", THREAT },
-	{ "spammers", THREAT }, { "spyware", THREAT }, { "start", FILLER }, { "subnets", FILLER },
-	{ "suspicious", THREAT }, { "t", FILLER }, { "telemetry", THREAT }, { "the", FILLER },
-	{ "them", FILLER }, { "these", FILLER }, { "this", FILLER }, { "threats", THREAT },
-	{ "to", FILLER }, { "tracker", THREAT }, { "trackers", THREAT }, { "tracking", THREAT },
-	{ "trojan", THREAT }, { "trusted", ALLOWED }, { "unblock", ALLOW_LIST },
-	{ "unblocked", ALLOWED }, { "url", FILLER }, { "urls", FILLER }, { "use", SENTENCE },
+	{ "on", SENTENCE }, { "or", SENTENCE }, { "our", FILLER }, { "outbound", FILLER },
+	{ "pass", HARMLESS }, { "passlist", ALLOW_LIST }, { "permit", ALLOW_LIST },
+	{ "permitted", ALLOWED }, { "phish", THREAT }, { "phishing", THREAT }, { "please", FILLER },
+	{ "positive", POSITIVE }, { "positives", POSITIVE }, { "prefixes", FILLER },
+	{ "proxy", ROUTE }, { "ranges", FILLER }, { "ransomware", THREAT }, { "reject", BLOCK },
+	{ "rejected", BLOCK }, { "removed", SENTENCE }, { "report", SENTENCE },
+	{ "request", SENTENCE }, { "requests", SENTENCE }, { "rules", FILLER },
+	{ "safe", HARMLESS }, { "safelist", ALLOW_LIST }, { "safelisted", ALLOWED },
+	{ "scam", THREAT }, { "scams", THREAT }, { "scanner", THREAT }, { "scanners", THREAT },
+	{ "section", FILLER }, { "see", SENTENCE }, { "servers", FILLER }, { "should", FILLER },
+	{ "site", FILLER }, { "sites", FILLER }, { "spam", THREAT }, { "spammers", THREAT },
+	{ "spyware", THREAT }, { "start", FILLER }, { "subnets", FILLER }, { "suspicious", THREAT },
+	{ "t", FILLER }, { "telemetry", THREAT }, { "the", FILLER }, { "them", FILLER },
+	{ "these", FILLER }, { "this", FILLER }, { "threats", THREAT }, { "to", FILLER },
+	{ "tracker", THREAT }, { "trackers", THREAT }, { "tracking", THREAT }, { "trojan", THREAT },
+	{ "trusted", ALLOWED }, { "unblock", ALLOW_LIST }, { "unblocked", ALLOWED },
+	{ "updated", SENTENCE }, { "url", FILLER }, { "urls", FILLER }, { "use", SENTENCE },
 	{ "used", SENTENCE }, { "uses", SENTENCE }, { "using", SENTENCE }, { "v", FILLER },
 	{ "via", SENTENCE }, { "was", SENTENCE }, { "we", SENTENCE }, { "websites", FILLER },
 	{ "were", SENTENCE }, { "white", HARMLESS }, { "whitelist", ALLOW_LIST },
@@ -116,12 +119,18 @@ struct bw_phrase bw_phrase_read(struct bw_span text)
 {
 	bool negated = false, threat = false, together = !bw_span_has(text, '/');
 	struct bw_phrase phrase = {};
-	enum class class, first = OTHER;
+	enum class class, first = OTHER, previous = OTHER;
 
 	together &= !bw_span_contains(text, " and ") && !bw_span_has(text, '&');
 	while (phrase.words < WORDS_MAX && take_word(&text, &class)) {
-		bool allows = class >= ALLOW_LIST && class <= HARMLESS;
+		bool allows;
 
+		if (class == POSITIVE) {
+			phrase.false_positive = previous == MISTAKEN;
+			class = phrase.false_positive ? HARMLESS : OTHER;
+		}
+		previous = class;
+		allows = class >= ALLOW_LIST && class <= HARMLESS;
 		if (negated && (allows || class == BLOCK)) {
 			class = allows ? BLOCK : ALLOW_LIST;
 			allows = !allows;
@@ -149,11 +158,14 @@ struct bw_phrase bw_phrase_read(struct bw_span text)
 	return phrase;
 }
 
-/* Most notes are ruled out by their first word. */
+/* Most notes are ruled out by their start: a date, a ticket's number, or a word that we lack. */
 static bool may_be_verdict(struct bw_span text)
 {
 	enum class class;
 
+	for (size_t at = 0; at < min_t(size_t, text.len, 8); at++)
+		if (bw_is_digit(text.text[at]))
+			return false;
 	return take_word(&text, &class) && class != OTHER && !bw_span_opens(text, ".");
 }
 
@@ -165,6 +177,16 @@ bool bw_phrase_allows(struct bw_span text)
 		return false;
 	phrase = bw_phrase_read(text);
 	return phrase.allows && !phrase.blocks && !phrase.others && !phrase.mentions;
+}
+
+bool bw_comment_allows(struct bw_span text)
+{
+	struct bw_phrase phrase;
+
+	if (!bw_phrase_allows(text))
+		return false;
+	phrase = bw_phrase_read(text);
+	return phrase.definite || phrase.false_positive;
 }
 
 bool bw_phrase_blocks(struct bw_span text)

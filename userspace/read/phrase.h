@@ -8,6 +8,7 @@
 struct bw_phrase {
 	bool allows, blocks;	/* both, if it names the two and they do not belong together */
 	bool definite;		/* by a word such as "whitelist", and not one such as "safe" */
+	bool false_positive;
 	bool at_edge;		/* that word is the last, or is the first and an adjective */
 	bool ends;		/* "end of ..." */
 	bool routes;		/* "proxy", "direct" */
@@ -22,5 +23,8 @@ struct bw_phrase bw_phrase_read(struct bw_span text);
 /* Whether the text says so, and nothing else: "do not block", "(whitelisted)", "DENY". */
 bool bw_phrase_allows(struct bw_span text);
 bool bw_phrase_blocks(struct bw_span text);
+
+/* The same, but "# bypass" or "# safe" is only a tag. */
+bool bw_comment_allows(struct bw_span text);
 
 #endif

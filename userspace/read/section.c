@@ -9,6 +9,7 @@
 #include "read/reader.h"
 
 #define HEADING_MAX 120
+#define HEADER_LINES_MAX 200
 #define DECORATION "#;!/=-*~_+<> \t"
 
 enum meaning {
@@ -80,11 +81,11 @@ static enum meaning meaning_of(const struct heading *heading)
 	struct bw_phrase phrase;
 
 	/* "# Whitelist: https://..." and "# Title: ..." are fields of a header. */
-	if (title.len > HEADING_MAX || has_entry(title) || bw_span_has(title, ':'))
+	if (title.len > HEADING_MAX || has_entry(title) || bw_span_until(title, ":?") < title.len)
 		return NOTHING;
 	phrase = bw_phrase_read(title);
 	if (!phrase.allows && !phrase.blocks && title.len < heading->name.len &&
-	    bw_phrase_allows(bw_span_from(heading->name, title.len)))
+	    bw_comment_allows(bw_span_from(heading->name, title.len)))
 		return ALLOW;
 	if (phrase.ends && !phrase.others && (phrase.allows || !phrase.blocks))
 		return END;
@@ -101,7 +102,8 @@ static enum meaning meaning_of(const struct heading *heading)
 	if (phrase.blocks)
 		return firm ? UNCLEAR : NOTHING;
 	if (!phrase.others && (!phrase.mentions || firm))
-		return ALLOW;
+		return heading->in_comment && !phrase.definite && !phrase.false_positive ? UNCLEAR :
+											   ALLOW;
 	if (!phrase.definite)
 		return firm ? UNCLEAR : NOTHING;
 	if (phrase.mentions || phrase.words > 5)
@@ -207,6 +209,16 @@ static void read_remark(struct bw_reader *reader, struct bw_span remark)
 	}
 }
 
+/* In the comments that open a file, "# Uses Example whitelist" is one more fact about it. */
+static bool is_in_header(const struct bw_reader *reader, const struct heading *heading)
+{
+	const struct bw_section *section = &reader->section;
+
+	return section->after_remark && section->last_comment + 1 == reader->number &&
+	       !reader->evidence.others && !reader->evidence.urls && !heading->marked &&
+	       reader->number < HEADER_LINES_MAX && bw_phrase_read(title_of(heading->name)).others;
+}
+
 int bw_section_begin(struct bw_reader *reader)
 {
 	reader->section.matters = reader->member->options->nr_where;
@@ -220,8 +232,12 @@ bool bw_section_line(struct bw_reader *reader, struct bw_span line)
 	struct heading heading;
 	enum meaning meaning = read_heading(line, &heading);
 
-	if (heading.in_comment)
+	if (heading.in_comment) {
+		if ((meaning == ALLOW || meaning == UNCLEAR) && is_in_header(reader, &heading))
+			meaning = NOTHING;
 		section->last_comment = reader->number;
+		section->after_remark = !meaning && heading.name.len;
+	}
 	if (!meaning && heading.in_comment) {
 		if (!blocks && section->in_comment)
 			read_remark(reader, heading.name);

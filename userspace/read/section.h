@@ -23,8 +23,10 @@ struct bw_section {
 	bool met_allow, met_block;	/* in any heading so far */
 	bool shared;		/* other threads are reading on, and would not see a new section */
 
-	/* Comments between a heading that is a comment and the first entry. */
-	u64 last_comment;
+	u64 last_comment;	/* a line number */
+	bool after_remark;	/* that comment has words, and is no heading */
+
+	/* The comments between a heading that is a comment and the first entry. */
 	bool has_remarks, has_disabled_entries;
 };
 

@@ -16,7 +16,7 @@ static bool is_simple_end(struct bw_span rest)
 
 	if (!bw_span_opens(rest, "#;"))
 		return bw_span_number(rest, &count);
-	return !bw_span_has(bw_span_from(rest, 1), ';') && !bw_phrase_allows(rest);
+	return !bw_span_has(bw_span_from(rest, 1), ';') && !bw_comment_allows(rest);
 }
 
 /* Returns whether it is a usual line, and then leaves its entry in parsed. */
@@ -29,7 +29,8 @@ static __always_inline bool parse_usual(struct bw_span line, struct bw_parsed *p
 	if (unlikely(bw_parse_any(*word, parsed)))
 		return false;
 	if (parsed->from_url)
-		return !rest.len && bw_prose_url_len(*word) == word->len;
+		return !rest.len &&
+		       (likely(!bw_prose_may_split(*word)) || bw_prose_url_len(*word) == word->len);
 	return likely(!rest.len) || is_simple_end(rest);
 }
 
@@ -123,7 +124,7 @@ static __always_inline enum bw_fault read_entry(struct bw_reader *reader, struct
 	if (reader->parsed.from_url)
 		note_url(reader, line);
 	else
-		reader->evidence.others++;
+		reader->evidence.others += !reader->again;
 	return bw_emit(reader);
 }
 
@@ -187,6 +188,9 @@ static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span word;
 
+	/* No entry starts like a comment. */
+	if (unlikely(*line.text == '#'))
+		return bw_section_line(reader, line) ? BW_OK : BW_BAD_SYNTAX;
 	if (unlikely(reader->section.matters) || !parse_usual(line, &reader->parsed, &word))
 		return read_unusual(reader, line);
 	return read_entry(reader, line, word, BW_OK, false);

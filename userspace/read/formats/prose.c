@@ -87,35 +87,38 @@ static void take_verdict(struct bw_span *line, struct bw_prose *prose)
 		*line = verdict;
 }
 
+/* Where "http://" or the like starts again, unless a slash is before it, as in an archive's URL. */
+static const char *find_second_url(struct bw_span rest)
+{
+	const char *slashes = memmem(rest.text, rest.len, "://", 3);
+
+	if (!slashes)
+		return NULL;
+	rest = between(rest.text, slashes);
+	bw_span_chop(&rest, "s");
+	if (!(bw_span_chop(&rest, "http") || bw_span_chop(&rest, "hxxp")) || !rest.len ||
+	    bw_is_one_of(end_of(rest)[-1], "/*"))
+		return NULL;
+	return end_of(rest) - bw_is_one_of(end_of(rest)[-1], ",;|");
+}
+
 size_t bw_prose_url_len(struct bw_span url)
 {
-	size_t scheme = bw_canon_scheme(bw_span_bytes(url), url.len);
-	struct bw_span rest = bw_span_from(url, scheme), fields;
-	const char *next;
+	struct bw_span rest = url, label;
+	const char *end;
 
-	if (likely(!bw_span_has(rest, ',') && !bw_span_has(rest, ':')))
-		return url.len;
-	/* A query may hold anything, and a path may hold a URL after a slash. */
+	bw_span_eat(&rest, "@@");
+	rest = bw_span_from(rest, bw_canon_scheme(bw_span_bytes(rest), rest.len));
+	/* A query may hold anything. */
 	rest.len = bw_span_until(rest, "?#=");
-	next = memmem(rest.text, rest.len, "://", 3);
-	if (next) {
-		struct bw_span before = between(rest.text, next);
-
-		bw_span_chop(&before, "s");
-		if ((bw_span_chop(&before, "http") || bw_span_chop(&before, "hxxp")) && before.len &&
-		    !bw_is_one_of(end_of(before)[-1], "/*"))
-			return end_of(before) - url.text - bw_is_one_of(end_of(before)[-1], ",;|");
-	}
-	fields = rest;
-	bw_span_cut(&fields, ',');
-	if (fields.len && !bw_span_has(fields, '/')) {
-		const char *comma = fields.text - 1;
-		struct bw_span label = bw_span_cut(&fields, ',');
-
-		if (bw_phrase_allows(label) || bw_phrase_blocks(label))
-			return comma - url.text;
-	}
-	return url.len;
+	end = find_second_url(rest);
+	if (end)
+		return end - url.text;
+	end = end_of(bw_span_cut(&rest, ','));
+	if (bw_span_has(rest, '/'))
+		return url.len;
+	label = bw_span_cut(&rest, ',');
+	return bw_comment_allows(label) || bw_phrase_blocks(label) ? (size_t)(end - url.text) : url.len;
 }
 
 /* Takes off one entry's text, without any quotes. In a URL, separators are mostly its own. */
@@ -281,12 +284,12 @@ static enum bw_fault read_tail(struct bw_span tail, const struct run *run, struc
 	if (bw_span_number(bw_span_word(&rest), &count) && bw_is_end(rest))
 		note = rest;
 	if (bw_is_end(note)) {
-		prose->allows |= bw_phrase_allows(note);
+		prose->allows |= bw_comment_allows(note);
 		return BW_OK;
 	}
 	rest = bw_span_from(note, bw_span_until(note, "#;"));
 	note.len -= rest.len;
-	prose->allows |= bw_phrase_allows(rest);
+	prose->allows |= bw_comment_allows(rest);
 	if (bw_phrase_allows(note)) {
 		prose->allows = true;
 		return BW_OK;
@@ -294,7 +297,7 @@ static enum bw_fault read_tail(struct bw_span tail, const struct run *run, struc
 	if (bw_phrase_blocks(note))
 		return BW_OK;
 	phrase = bw_phrase_read(note);
-	if (phrase.allows && (phrase.definite || bw_span_contains(note, "alse positive")))
+	if (phrase.allows && (phrase.definite || phrase.false_positive))
 		return bw_span_has(note, '.') && !run->last_is_url ? BW_TRAILING_TEXT : BW_UNCLEAR;
 	if (run->last_is_url)
 		return BW_OK;
@@ -384,7 +387,7 @@ static enum bw_fault read_entries(struct bw_span line, struct bw_parsed *parsed,
 	     !bw_is_end(bw_span_from(tail, bw_span_within(tail, " \t"))))) {
 		prose->entries = first;
 		prose->single = true;
-		prose->allows |= bw_phrase_allows(rest);
+		prose->allows |= bw_comment_allows(rest);
 		return bw_parse_any(first, parsed);
 	}
 	/* That is a line of a hosts file. */
