@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Saved state, read as `restore` reads it. What it accepts can be written and read again. */
+/* Saved state, read as `restore` and `restore --boot` read it. What they accept can be written again. */
 #include "core/record.h"
 #include "fuzz/file.h"
 #include "store/place.h"
+#include "store/salvage.h"
 
 static void check_list(const struct bw_saved_list *list)
 {
@@ -24,10 +25,29 @@ static void check_list(const struct bw_saved_list *list)
 	}
 }
 
+/* sound is what the strict reader made of the file, or NULL if it refused it. */
+static void check_salvage(const char *path, const struct bw_saved *sound)
+{
+	struct bw_saved saved = {};
+	struct bw_losses losses;
+	int error = bw_salvage(&saved, &losses, path);
+
+	for (size_t i = 0; !error && i < saved.count; i++)
+		check_list(saved.lists[i]);
+	if (sound && !sound->holds_content) {
+		assert(!error && !losses.lists && !memchr(losses.added, true, sizeof(losses.added)));
+		assert(saved.count == sound->count);
+		for (size_t i = 0; i < saved.count; i++)
+			assert(saved.lists[i]->added_len == sound->lists[i]->added_len);
+	}
+	bw_saved_free(&saved);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static struct bw_block_reader reader;
-	struct bw_infile *stream = bw_stored_open(as_sealed_file(data, size));
+	const char *path = as_sealed_file(data, size);
+	struct bw_infile *stream = bw_stored_open(path);
 	struct bw_saved saved = {};
 	int error = !stream || bw_blocks_start(&reader, stream, BW_FILE_SAVED) ||
 		    bw_saved_read(&saved, &reader);
@@ -37,8 +57,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		if (saved.holds_content && saved.lists[i]->loaded_at)
 			error = bw_sections_read(&reader, NULL, NULL);
 	}
-	if (!error)
-		bw_blocks_finish(&reader);
+	error = error || bw_blocks_finish(&reader);
+	check_salvage(path, !error && bw_is_stored(data, size) ? &saved : NULL);
 	bw_saved_free(&saved);
 	bw_infile_close(stream);
 	return 0;

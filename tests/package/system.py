@@ -6,7 +6,7 @@ import http.server
 import threading
 from pathlib import Path
 
-from harness import ROOT, Case, run
+from harness import ROOT, Case, run, wait_for
 from harness.clients import SILENCE, dns
 from harness.network import Host
 from harness.servers import DnsServer
@@ -55,6 +55,13 @@ def unit(name, field):
 def saved_state():
     return {path: hashlib.sha256(path.read_bytes()).hexdigest()
             for path in STATE.rglob("*") if path.is_file()}
+
+
+def add_and_await_the_save(name, entry):
+    """The deadline is a minute, and what an emulated guest needs to start the tool."""
+    before = (STATE / "state").read_bytes()
+    run("bloomwall", "add", name, entry)
+    wait_for(lambda: (STATE / "state").read_bytes() != before, "the save", deadline=90)
 
 
 class SystemCase(Case):

@@ -30,6 +30,7 @@ class Install(SystemCase):
         install_packages()
         self.assertIn("installed", run("dkms", "status", "bloomwall").stdout)
         self.assertEqual(unit("bloomwall.service", "ActiveState"), "active")
+        self.assertEqual(unit("bloomwall-save.service", "ActiveState"), "active")
         self.assertEqual(unit("bloomwall-update.timer", "ActiveState"), "active")
         # The tests decide when updates run.
         run("systemctl", "disable", "--now", "bloomwall-update.timer")

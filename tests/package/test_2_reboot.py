@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """After a reboot, with neither the server of feeds nor fail2ban running."""
+import time
+
 from harness import run
-from system import FEEDS, SystemCase, install_packages, serve_feeds, unit
+from system import (FEEDS, STATE, SystemCase, add_and_await_the_save, install_packages,
+                    serve_feeds, unit)
 
 
 class Reboot(SystemCase):
@@ -21,7 +24,22 @@ class Reboot(SystemCase):
     def test_3_an_upgrade_keeps_lists_in_force(self):
         run("bloomwall", "add", "unsaved", "kept.example")
         started = unit("bloomwall.service", "InvocationID")
+        saver = unit("bloomwall-save.service", "InvocationID")
         install_packages()
+        self.assertNotEqual(unit("bloomwall-save.service", "InvocationID"), saver)
         self.assertEqual(unit("bloomwall.service", "InvocationID"), started)
         run("bloomwall", "check", "kept.example")
         self.assert_all_three_block()
+
+    def test_4_a_change_is_saved_and_then_nothing_is_written(self):
+        def traces():
+            return ((STATE / "state").stat().st_mtime_ns,
+                    run("journalctl", "-qb", "-u", "bloomwall-save.service").stdout)
+
+        add_and_await_the_save("unsaved", "soon.example")
+        before = traces()
+        time.sleep(65)
+        self.assertEqual(traces(), before)
+
+    def test_5_a_last_change_is_left_for_the_shutdown(self):
+        run("bloomwall", "add", "unsaved", "last.example")

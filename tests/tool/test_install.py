@@ -4,7 +4,8 @@ import re
 
 from harness import ROOT, Case, run, tool
 
-UNITS = ["bloomwall.service", "bloomwall-update.service", "bloomwall-update.timer"]
+UNITS = ["bloomwall.service", "bloomwall-save.service", "bloomwall-update.service",
+         "bloomwall-update.timer"]
 
 
 class Install(Case):

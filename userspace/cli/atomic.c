@@ -118,7 +118,7 @@ int bw_atomic_write(struct bw_atomic *file, const void *bytes, size_t len)
 	return fwrite(bytes, 1, len, file->stream) == len ? 0 : fail(file);
 }
 
-static int sync_directory(const char *path)
+int bw_sync_parent(const char *path)
 {
 	int fd = open(dirname(strdupa(path)), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	int result;
@@ -145,7 +145,7 @@ static int publish(struct bw_atomic *file)
 	if (rename(file->draft, file->target))
 		return -1;
 	file->draft_exists = false;
-	return sync_directory(file->target);
+	return bw_sync_parent(file->target);
 }
 
 int bw_atomic_commit(struct bw_atomic *file)

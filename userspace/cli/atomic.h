@@ -29,4 +29,7 @@ int bw_atomic_write(struct bw_atomic *file, const void *bytes, size_t len);
 int bw_atomic_commit(struct bw_atomic *file);
 void bw_atomic_abort(struct bw_atomic *file);
 
+/* Makes a new name outlast a power cut. It fails with errno set, and without a message. */
+int bw_sync_parent(const char *path);
+
 #endif

@@ -6,7 +6,7 @@
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "boot", .key = BW_OPTION_UNATTENDED,
-		  .doc = "For the boot: do nothing if nothing is saved, or if the kernel's command line has bloomwall.off" },
+		  .doc = "For the boot: if something is damaged, restore all the rest and exit with 2. Do nothing if nothing is saved, or if the kernel's command line has bloomwall.off" },
 		{}
 	},
 	.parser = bw_state_parse_option,

@@ -9,11 +9,13 @@ static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "auto", .key = BW_OPTION_UNATTENDED,
 		  .doc = "For shutdown and timers: never lose saved lists that were not restored, and do nothing if the module is not loaded" },
+		{ .name = "every", .key = BW_OPTION_EVERY, .arg = "TIME",
+		  .doc = "With --auto: keep running, save any changes this often, and save once more when stopped" },
 		{}
 	},
 	.parser = bw_state_parse_option,
 	.args_doc = "[FILE]",
-	.doc = "Write every list to disk, with its settings, added entries and timeouts. What was saved before is replaced whole or not at all, and what has not changed is not written again. FILE may be a directory, as the default is: " BW_STATE_DIRECTORY ".\vExamples:\n"
+	.doc = "Write every list to disk, with its settings, added entries and timeouts. What was saved before is replaced whole or not at all, and what has not changed is not written again. FILE may be a directory, as the default is: " BW_STATE_DIRECTORY ". Other network namespaces have directories of their own.\vExamples:\n"
 	       "  sudo bloomwall save\n"
 	       "  sudo bloomwall save backup.bws\n"
 	       "  sudo bloomwall save - | ssh root@standby.example bloomwall restore -",
@@ -28,5 +30,7 @@ int bw_cmd_save(int argc, char **argv)
 		bw_error("saved state is binary: send it to a file or a pipe");
 		return BW_EXIT_ERROR;
 	}
+	if (arguments.interval)
+		return bw_save_every(arguments.interval) ? BW_EXIT_ERROR : 0;
 	return (arguments.unattended ? bw_save_auto() : bw_save(arguments.path)) ? BW_EXIT_ERROR : 0;
 }

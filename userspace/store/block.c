@@ -74,6 +74,21 @@ static u64 body_size(const u8 *head)
 	return (u64)get_unaligned_le32(head + 8) + get_unaligned_le32(head + 12);
 }
 
+bool bw_header_is_foreign(const u8 *bytes, size_t len, enum bw_file_kind kind)
+{
+	return len >= BW_HEADER_SIZE && get_unaligned_le32(bytes + 12) == crc32(0, bytes, 12) &&
+	       (get_unaligned_le16(bytes + 8) != VERSION || get_unaligned_le16(bytes + 10) != kind);
+}
+
+bool bw_block_is_whole(const u8 *bytes, size_t len, u64 offset)
+{
+	u64 size = len < BW_BLOCK_HEAD ? 0 : body_size(bytes);
+
+	return size <= BW_BLOCK_ROOM && !(size % 8) && len >= BW_BLOCK_HEAD + size &&
+	       get_unaligned_le32(bytes) ==
+	       crc32(head_checksum(bytes, offset), bytes + BW_BLOCK_HEAD, size);
+}
+
 int bw_block_parse(const char *name, const u8 *bytes, size_t len, u64 offset,
 		   struct bw_block *block)
 {
@@ -90,7 +105,7 @@ int bw_block_parse(const char *name, const u8 *bytes, size_t len, u64 offset,
 		.padding = get_unaligned_le32(bytes + 12),
 		.payload = bytes + BW_BLOCK_HEAD,
 	};
-	if (get_unaligned_le32(bytes) != crc32(head_checksum(bytes, offset), block->payload, size))
+	if (!bw_block_is_whole(bytes, len, offset))
 		return bw_damaged(name, offset, "a block's checksum is wrong");
 	return 0;
 }

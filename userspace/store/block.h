@@ -49,6 +49,12 @@ int bw_header_parse(const char *name, const u8 *bytes, size_t len, enum bw_file_
 int bw_block_parse(const char *name, const u8 *bytes, size_t len, u64 offset,
 		   struct bw_block *block);
 
+/* Whether bytes start with a whole block that belongs at that offset. It reports nothing. */
+bool bw_block_is_whole(const u8 *bytes, size_t len, u64 offset);
+
+/* Whether bytes start with a whole header of another version or kind. It reports nothing. */
+bool bw_header_is_foreign(const u8 *bytes, size_t len, enum bw_file_kind kind);
+
 struct bw_block_writer {
 	struct bw_atomic file;	/* abort this to give up */
 	u64 offset;

@@ -9,14 +9,13 @@
 
 #include "store/compiled.h"
 #include "store/place.h"
-#include "store/state.h"
 
 #define HEX_DIGITS_4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define CONTENT_PATTERN "*." HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 ".bwl"
 
 int bw_make_directory(const char *path, mode_t mode)
 {
-	if (!mkdir(path, mode) || errno == EEXIST)
+	if (mkdir(path, mode) ? errno == EEXIST : !bw_sync_parent(path))
 		return 0;
 	return bw_error("cannot create %s: %s", path, strerror(errno));
 }
@@ -32,11 +31,15 @@ static bool is_directory(const char *path)
 
 int bw_place_open(struct bw_place *place, const char *path, bool writing)
 {
+	struct bw_path standard = bw_directory_path(BW_DIRECTORY_STATE, NULL);
+
 	*place = (struct bw_place){ .lock = -1 };
+	if (!path && writing && bw_directory_create(BW_DIRECTORY_STATE))
+		return -1;
 	if (path && strlen(path) + sizeof("/content") > PATH_MAX)
 		return bw_error("%s: %s", path, strerror(ENAMETOOLONG));
 	place->is_directory = !path || is_directory(path);
-	path = path ?: BW_STATE_DIRECTORY;
+	path = path ?: standard.text;
 	sprintf(place->state, place->is_directory ? "%s/state" : "%s", path);
 	sprintf(place->content, "%s/content", place->is_directory ? path : dirname(strdupa(path)));
 	if (!place->is_directory)
@@ -78,7 +81,15 @@ static bool is_needed(const struct bw_place_reader *reader, const char *file)
 	return false;
 }
 
-static void remove_unneeded(const struct bw_place_reader *reader)
+static bool is_unknown(const struct bw_saved *saved, const char *file)
+{
+	const char *name = strndupa(file, strlen(file) - strlen(".0123456789abcdef.bwl"));
+	const struct bw_saved_list *list = bw_saved_find(saved, name);
+
+	return !list || !list->loaded_at;
+}
+
+static void remove_unneeded(const struct bw_place_reader *reader, bool keep_unknown)
 {
 	DIR *directory = opendir(reader->place->content);
 	struct dirent *entry;
@@ -86,20 +97,21 @@ static void remove_unneeded(const struct bw_place_reader *reader)
 	if (!directory)
 		return;
 	while ((entry = readdir(directory))) {
-		if (!fnmatch(CONTENT_PATTERN, entry->d_name, 0) && !is_needed(reader, entry->d_name))
+		if (!fnmatch(CONTENT_PATTERN, entry->d_name, 0) && !is_needed(reader, entry->d_name) &&
+		    !(keep_unknown && is_unknown(&reader->saved, entry->d_name)))
 			unlinkat(dirfd(directory), entry->d_name, 0);
 	}
 	closedir(directory);
 }
 
-void bw_place_tidy(const struct bw_place *place)
+void bw_place_tidy(const struct bw_place *place, bool keep_unknown)
 {
 	struct bw_place_reader reader = { .place = place };
 
 	if (!place->is_directory)
 		return;
 	if ((access(place->state, F_OK) && errno == ENOENT) || !bw_place_read_begin(&reader, place))
-		remove_unneeded(&reader);
+		remove_unneeded(&reader, keep_unknown);
 	bw_place_read_end(&reader);
 }
 

@@ -6,6 +6,7 @@
 #ifndef BLOOMWALL_STORE_PLACE_H
 #define BLOOMWALL_STORE_PLACE_H
 
+#include "store/directory.h"
 #include "store/saved.h"
 
 struct bw_place {
@@ -15,18 +16,17 @@ struct bw_place {
 	int lock;
 };
 
-struct bw_path {
-	char text[PATH_MAX + 64];
-};
-
-/* A NULL path is the default directory. Waits for any other save or restore there to end. */
+/* A NULL path is this namespace's directory. Waits for any other save or restore there to end. */
 int bw_place_open(struct bw_place *place, const char *path, bool writing);
 void bw_place_close(struct bw_place *place);
 
 struct bw_path bw_place_content(const struct bw_place *place, const struct bw_saved_list *list);
 
-/* Removes the content that the state on disk has no use for. */
-void bw_place_tidy(const struct bw_place *place);
+/*
+ * Removes the content that the state on disk has no use for. With keep_unknown, only that which
+ * newer content of the same list has replaced.
+ */
+void bw_place_tidy(const struct bw_place *place, bool keep_unknown);
 
 struct bw_place_reader {
 	const struct bw_place *place;

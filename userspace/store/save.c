@@ -2,39 +2,52 @@
 #include <unistd.h>
 
 #include "core/record.h"
-#include "store/boot.h"
 #include "store/compiled.h"
-#include "store/place.h"
+#include "store/recovery.h"
 #include "store/state.h"
 
 /* A result: a list was loaded again while it was being saved. */
 #define OVERTAKEN 1
 #define ATTEMPTS 10
 
+enum mode {
+	BY_HAND,
+	AUTOMATIC,
+	PERIODIC,
+};
+
 struct save {
+	enum mode mode;
 	struct bw_kernel *kernel;
 	struct bw_place place;
 	struct bw_saved fresh;
-	size_t in_kernel;		/* any further lists of fresh are kept from the old state */
 	struct bw_place_reader old;
 	bool old_is_sound;
+	struct bw_pending pending;	/* what fresh keeps from the old state */
 };
 
-static u64 deadline_after(u64 milliseconds)
+/* The kernel works out every time left as a dump starts, however long the dump then takes. */
+struct added_dump {
+	struct bw_saved_list *list;
+	u64 started;
+};
+
+static u64 deadline_after(u64 now, u64 milliseconds)
 {
 	u64 deadline;
 
 	if (!milliseconds)
 		return 0;
-	return __builtin_add_overflow(bw_now_ms(), milliseconds, &deadline) ? U64_MAX : deadline;
+	return __builtin_add_overflow(now, milliseconds, &deadline) ? U64_MAX : deadline;
 }
 
-static int take_added(void *list, const struct bw_entry *entry, u64 milliseconds)
+static int take_added(void *context, const struct bw_entry *entry, u64 milliseconds)
 {
 	u8 record[BW_ADDED_HEAD + BW_RECORD_MAX];
+	struct added_dump *dump = context;
+	u64 deadline = deadline_after(dump->started, milliseconds);
 
-	return bw_saved_append(list, record,
-			       bw_added_write(entry, deadline_after(milliseconds), record));
+	return bw_saved_append(dump->list, record, bw_added_write(entry, deadline, record));
 }
 
 static int describe_list(struct bw_saved *fresh, const struct bw_list *list)
@@ -45,7 +58,7 @@ static int describe_list(struct bw_saved *fresh, const struct bw_list *list)
 		return -1;
 	strcpy(saved->name, list->name);
 	saved->settings = list->settings;
-	saved->settings.pause = deadline_after(list->settings.pause);
+	saved->settings.pause = deadline_after(fresh->saved_at, list->settings.pause);
 	saved->loaded_at = list->loaded_at;
 	saved->content_id = list->loaded_at ? list->content_id : 0;
 	return 0;
@@ -62,35 +75,15 @@ static int describe_kernel(struct save *save)
 	fresh->holds_content = !save->place.is_directory;
 	if (bw_lists_get(save->kernel, NULL, &lists))
 		return -1;
-	for (size_t i = 0; !result && i < lists.count; i++)
-		result = describe_list(fresh, &lists.items[i]);
+	for (size_t i = 0; !result && i < lists.count; i++) {
+		if (strncmp(lists.items[i].name, BW_UNSAVED_PREFIX, strlen(BW_UNSAVED_PREFIX)))
+			result = describe_list(fresh, &lists.items[i]);
+	}
 	bw_lists_free(&lists);
 	for (size_t i = 0; !result && i < fresh->count; i++)
 		result = bw_dump_added(save->kernel, fresh->lists[i]->name, take_added,
-				       fresh->lists[i]);
-	save->in_kernel = fresh->count;
+				       &(struct added_dump){ fresh->lists[i], bw_now_ms() });
 	return result;
-}
-
-static int keep_unrestored(struct save *save)
-{
-	for (size_t i = 0; i < save->old.saved.count; i++) {
-		const struct bw_saved_list *old = save->old.saved.lists[i];
-		struct bw_saved_list *kept;
-
-		if (bw_saved_find(&save->fresh, old->name))
-			continue;
-		kept = bw_saved_new_list(&save->fresh);
-		if (!kept)
-			return -1;
-		*kept = *old;
-		kept->added = NULL;
-		kept->added_len = 0;
-		kept->added_room = 0;
-		if (old->added_len && bw_saved_append(kept, old->added, old->added_len))
-			return -1;
-	}
-	return 0;
 }
 
 static int dump_content(struct save *save, const struct bw_saved_list *list,
@@ -112,7 +105,7 @@ static int save_content_file(struct save *save, const struct bw_saved_list *list
 	int result;
 
 	if (!access(path.text, F_OK)) {
-		if (!bw_compiled_read_file(path.text, NULL, NULL))
+		if (save->mode == PERIODIC || !bw_compiled_read_file(path.text, NULL, NULL))
 			return 0;
 		bw_notice("writing %s afresh", path.text);
 	}
@@ -142,28 +135,33 @@ static int write_state(struct save *save)
 
 static int write_changes(struct save *save)
 {
-	const struct bw_saved *fresh = &save->fresh;
+	struct bw_saved *fresh = &save->fresh;
 	int result = 0;
 
-	for (size_t i = 0; !result && !fresh->holds_content && i < save->in_kernel; i++) {
+	for (size_t i = 0; !result && !fresh->holds_content && i < fresh->count; i++) {
 		if (fresh->lists[i]->loaded_at)
 			result = save_content_file(save, fresh->lists[i]);
 	}
-	if (result || (save->old_is_sound && bw_saved_equal(fresh, &save->old.saved)))
+	result = result ?: bw_recovery_merge(fresh, &save->pending, &save->old.saved);
+	/*
+	 * What has run out is still dropped at shutdown, or it would come back on a machine whose
+	 * clock starts in the past.
+	 */
+	if (result || (save->old_is_sound &&
+		       bw_saved_equal(fresh, &save->old.saved, save->mode == PERIODIC ? bw_now_ms() : 0)))
 		return result;
 	return write_state(save);
 }
 
-static int save_lists(struct save *save, bool keep_old_lists)
+static int save_lists(struct save *save)
 {
 	int result = OVERTAKEN;
 
 	for (int i = 0; result == OVERTAKEN && i < ATTEMPTS; i++)
-		result = describe_kernel(save) ?: (keep_old_lists ? keep_unrestored(save) : 0) ?:
-			 write_changes(save);
+		result = describe_kernel(save) ?: write_changes(save);
 	if (result == OVERTAKEN)
 		result = bw_error("lists keep being loaded while they are saved; try again later");
-	bw_place_tidy(&save->place);
+	bw_place_tidy(&save->place, save->mode != BY_HAND && bw_recovery_allow_is_lost());
 	return result;
 }
 
@@ -181,7 +179,7 @@ static bool would_lose(const struct save *save)
 
 static const char *reason_not_to_save(const struct save *save, enum bw_descent descent)
 {
-	if (descent == BW_IN_STEP || access(save->place.state, F_OK))
+	if (access(save->place.state, F_OK))
 		return NULL;
 	if (descent == BW_RESTORE_FAILED)
 		return "the last restore failed";
@@ -192,32 +190,75 @@ static const char *reason_not_to_save(const struct save *save, enum bw_descent d
 	return NULL;
 }
 
-static int save_to_default(struct save *save, bool automatic)
+static void keep_unrestored(struct save *save)
 {
-	enum bw_descent descent = automatic ? bw_descent_get() : BW_IN_STEP;
-	const char *reason;
+	for (size_t i = 0; i < save->old.saved.count; i++) {
+		const struct bw_saved_list *old = save->old.saved.lists[i];
 
-	if (descent != BW_IN_STEP && describe_kernel(save))
-		return -1;
-	reason = reason_not_to_save(save, descent);
-	if (reason) {
+		if (!bw_saved_find(&save->fresh, old->name))
+			bw_pending_add(&save->pending, old->name, BW_PENDING_ABSENT |
+				       BW_PENDING_CONTENT | (old->added_len ? BW_PENDING_ADDED : 0));
+	}
+}
+
+static int review_pending(struct save *save)
+{
+	if (!save->old_is_sound && !access(save->place.state, F_OK)) {
+		bw_saved_free(&save->old.saved);
+		if ((bw_recovery_salvage(&save->old.saved, &save->place, false) ||
+		     bw_recovery_keep_damaged(&save->place, false)) && save->mode != BY_HAND)
+			return -1;
+	}
+	return bw_recovery_review(save->kernel, &save->pending, &save->old.saved,
+				  save->mode == BY_HAND);
+}
+
+static int save_to_default(struct save *save)
+{
+	enum bw_descent descent = bw_descent_read(&save->pending);
+	static const char *last_reason;
+	const char *reason = NULL;
+
+	if (save->pending.state_damaged && save->old_is_sound && save->mode != BY_HAND) {
+		reason = "the saved lists have been repaired since the last restore";
+	} else if (descent == BW_PARTLY_RESTORED) {
+		save->pending.state_damaged = false;
+		if (review_pending(save))
+			return -1;
+	} else if (descent != BW_IN_STEP && save->mode != BY_HAND) {
+		if (describe_kernel(save))
+			return -1;
+		reason = reason_not_to_save(save, descent);
+		keep_unrestored(save);
+	}
+	if (reason && reason != last_reason)
 		bw_notice("not saving, because %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" replaces them",
 			  reason);
+	last_reason = reason;
+	if (reason)
 		return 0;
-	}
-	if (save_lists(save, descent != BW_IN_STEP))
+
+	if (save_lists(save))
 		return -1;
-	if (save->fresh.count > save->in_kernel)
-		bw_notice("keeping saved lists that were never restored, such as %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" drops them",
-			  save->fresh.lists[save->in_kernel]->name);
-	else
-		bw_descent_set(BW_IN_STEP);
+	if (!save->pending.count) {
+		bw_descent_set(BW_IN_STEP, NULL);
+	} else {
+		bw_descent_set(BW_PARTLY_RESTORED, &save->pending);
+		if (save->mode != PERIODIC || descent != BW_PARTLY_RESTORED)
+			bw_notice("keeping saved lists that were never restored whole, such as %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" drops what the kernel lacks",
+				  save->pending.lists[0].name);
+	}
+	if (save->mode == BY_HAND)
+		bw_recovery_accept_loss();
+	if (save->mode == BY_HAND && bw_namespace_is_unnamed())
+		bw_notice("this network namespace has no name, so %s lasts only until the next boot; name it with \"ip netns attach\", or save to a FILE",
+			  save->place.state);
 	return 0;
 }
 
-static int run(const char *path, bool automatic)
+static int run(const char *path, enum mode mode)
 {
-	struct save save = { .kernel = bw_kernel_open() };
+	struct save save = { .mode = mode, .kernel = bw_kernel_open() };
 	int result;
 
 	if (!save.kernel)
@@ -226,7 +267,7 @@ static int run(const char *path, bool automatic)
 	if (!result) {
 		save.old_is_sound = bw_is_stored_file(save.place.state) &&
 				    !bw_place_verify_state(&save.old, &save.place);
-		result = path ? save_lists(&save, false) : save_to_default(&save, automatic);
+		result = path ? save_lists(&save) : save_to_default(&save);
 	}
 	bw_place_read_end(&save.old);
 	bw_saved_free(&save.fresh);
@@ -237,10 +278,15 @@ static int run(const char *path, bool automatic)
 
 int bw_save(const char *path)
 {
-	return run(path, false);
+	return run(path, BY_HAND);
 }
 
 int bw_save_auto(void)
 {
-	return bw_kernel_present() ? run(NULL, true) : 0;
+	return bw_kernel_present() ? run(NULL, AUTOMATIC) : 0;
+}
+
+int bw_save_changes(void)
+{
+	return run(NULL, PERIODIC);
 }

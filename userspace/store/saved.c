@@ -95,18 +95,28 @@ static bool same_deadline(u64 a, u64 b)
 	return max(a, b) - min(a, b) < JITTER_MS;
 }
 
-static bool same_added(const struct bw_saved_list *a, const struct bw_saved_list *b)
+static bool has_run_out(u64 deadline, u64 now)
 {
-	size_t count, other_count;
-	const u8 **these = sort_added(a, &count), **those = sort_added(b, &other_count);
-	bool same = these && those && count == other_count;
+	return deadline && deadline < now + JITTER_MS;
+}
 
-	for (size_t i = 0; same && i < count; i++)
-		same = !by_entry(&these[i], &those[i]) &&
-		       same_deadline(get_unaligned_le64(these[i]), get_unaligned_le64(those[i]));
+static bool same_added(const struct bw_saved_list *fresh, const struct bw_saved_list *old, u64 now)
+{
+	size_t count, old_count, matched = 0;
+	const u8 **these = sort_added(fresh, &count), **those = sort_added(old, &old_count);
+	bool same = these && those;
+
+	for (size_t i = 0; same && i < old_count; i++) {
+		u64 deadline = get_unaligned_le64(those[i]);
+
+		if (matched < count && !by_entry(&these[matched], &those[i]))
+			same = same_deadline(get_unaligned_le64(these[matched++]), deadline);
+		else
+			same = has_run_out(deadline, now);
+	}
 	free(these);
 	free(those);
-	return same;
+	return same && matched == count;
 }
 
 bool bw_saved_list_keeps(const struct bw_saved_list *list, const struct bw_saved_list *old, u64 now)
@@ -126,24 +136,62 @@ bool bw_saved_list_keeps(const struct bw_saved_list *list, const struct bw_saved
 	return keeps;
 }
 
-static bool same_list(const struct bw_saved_list *a, const struct bw_saved_list *b)
+int bw_saved_merge_added(struct bw_saved_list *list, const struct bw_saved_list *old, u64 now)
 {
-	u8 this[BW_BLOCK_ROOM], that[BW_BLOCK_ROOM];
-	u32 len = bw_saved_list_encode(a, this);
+	struct bw_saved_list lacking = {};
+	size_t count;
+	const u8 **records = sort_added(list, &count);
+	int result = 0;
 
-	return len == bw_saved_list_encode(b, that) &&
-	       !memcmp(this + PAUSE_SIZE, that + PAUSE_SIZE, len - PAUSE_SIZE) &&
-	       same_deadline(a->settings.pause, b->settings.pause) &&
-	       a->added_len == b->added_len && same_added(a, b);
+	if (!records)
+		return bw_error("out of memory");
+	for (size_t at = 0; !result && at < old->added_len; at += added_size(old->added + at)) {
+		const u8 *record = old->added + at;
+		u64 deadline = get_unaligned_le64(record);
+
+		if ((!deadline || deadline > now) &&
+		    !bsearch(&record, records, count, sizeof(*records), by_entry))
+			result = bw_saved_append(&lacking, record, added_size(record));
+	}
+	if (!result && lacking.added_len)
+		result = bw_saved_append(list, lacking.added, lacking.added_len);
+	free(lacking.added);
+	free(records);
+	return result;
 }
 
-bool bw_saved_equal(const struct bw_saved *a, const struct bw_saved *b)
+static bool same_list(const struct bw_saved_list *fresh, const struct bw_saved_list *old, u64 now)
 {
-	bool same = a->count == b->count && a->holds_content == b->holds_content;
+	u8 this[BW_BLOCK_ROOM], that[BW_BLOCK_ROOM];
+	u32 len = bw_saved_list_encode(fresh, this);
 
-	for (size_t i = 0; same && i < a->count; i++)
-		same = same_list(a->lists[i], b->lists[i]);
+	return len == bw_saved_list_encode(old, that) &&
+	       !memcmp(this + PAUSE_SIZE, that + PAUSE_SIZE, len - PAUSE_SIZE) &&
+	       (same_deadline(fresh->settings.pause, old->settings.pause) ||
+		(!fresh->settings.pause && has_run_out(old->settings.pause, now))) &&
+	       same_added(fresh, old, now);
+}
+
+bool bw_saved_equal(const struct bw_saved *fresh, const struct bw_saved *old, u64 now)
+{
+	bool same = fresh->count == old->count && fresh->holds_content == old->holds_content;
+
+	for (size_t i = 0; same && i < fresh->count; i++) {
+		const struct bw_saved_list *other = bw_saved_find(old, fresh->lists[i]->name);
+
+		same = other && same_list(fresh->lists[i], other, now);
+	}
 	return same;
+}
+
+/* A clock that has gone back, as on a board with no battery, must not lengthen a timeout. */
+u64 bw_saved_time_left(const struct bw_saved *saved, u64 deadline)
+{
+	u64 now = max(bw_now_ms(), saved->saved_at);
+
+	if (deadline == BLOOMWALL_PAUSE_FOR_EVER)
+		return deadline;
+	return deadline > now ? deadline - now : 0;
 }
 
 static int write_list(const struct bw_saved_list *list, struct bw_block_writer *writer)
@@ -180,7 +228,7 @@ int bw_saved_write(const struct bw_saved *saved, struct bw_block_writer *writer)
 	return result;
 }
 
-static bool added_valid(const struct bw_block *block)
+bool bw_saved_added_valid(const struct bw_block *block)
 {
 	struct bw_entry entry;
 	u64 deadline;
@@ -188,7 +236,7 @@ static bool added_valid(const struct bw_block *block)
 
 	for (u32 at = 0; size >= 0 && at < block->len; at += size)
 		size = bw_added_read(block->payload + at, block->len - at, &entry, &deadline);
-	return size > 0;
+	return block->type == BW_BLOCK_ADDED && size > 0;
 }
 
 static int read_list(struct bw_saved *saved, struct bw_block_reader *reader)
@@ -204,7 +252,7 @@ static int read_list(struct bw_saved *saved, struct bw_block_reader *reader)
 	while (!bw_blocks_next(reader)) {
 		if (block->type != BW_BLOCK_ADDED)
 			return 0;
-		if (!added_valid(block))
+		if (!bw_saved_added_valid(block))
 			return bw_damaged(reader->name, block->offset, "an added entry is invalid");
 		if (bw_saved_append(list, block->payload, block->len))
 			break;
@@ -212,18 +260,24 @@ static int read_list(struct bw_saved *saved, struct bw_block_reader *reader)
 	return -1;
 }
 
+bool bw_saved_state_decode(struct bw_saved *saved, const struct bw_block *block, u32 *count)
+{
+	if (block->type != BW_BLOCK_STATE || block->len != STATE_SIZE ||
+	    get_unaligned_le32(block->payload + 12) > 1)
+		return false;
+	saved->saved_at = get_unaligned_le64(block->payload);
+	*count = get_unaligned_le32(block->payload + 8);
+	saved->holds_content = get_unaligned_le32(block->payload + 12);
+	return true;
+}
+
 int bw_saved_read(struct bw_saved *saved, struct bw_block_reader *reader)
 {
-	const struct bw_block *block = &reader->block;
 	u32 count;
 	int result;
 
-	if (block->type != BW_BLOCK_STATE || block->len != STATE_SIZE ||
-	    get_unaligned_le32(block->payload + 12) > 1)
-		return bw_damaged(reader->name, block->offset, "a block is out of place");
-	saved->saved_at = get_unaligned_le64(block->payload);
-	count = get_unaligned_le32(block->payload + 8);
-	saved->holds_content = get_unaligned_le32(block->payload + 12);
+	if (!bw_saved_state_decode(saved, &reader->block, &count))
+		return bw_damaged(reader->name, reader->block.offset, "a block is out of place");
 	result = bw_blocks_next(reader);
 	while (!result && saved->count < count)
 		result = read_list(saved, reader);

@@ -38,8 +38,21 @@ int bw_saved_append(struct bw_saved_list *list, const void *added, size_t len);
 /* Whether list is loaded if old was, and has each of old's added entries that has not expired. */
 bool bw_saved_list_keeps(const struct bw_saved_list *list, const struct bw_saved_list *old, u64 now);
 
-/* Whether restoring either would do the same. */
-bool bw_saved_equal(const struct bw_saved *a, const struct bw_saved *b);
+/* Gives list each added entry of old that it lacks, unless that has expired. */
+int bw_saved_merge_added(struct bw_saved_list *list, const struct bw_saved_list *old, u64 now);
+
+/*
+ * Whether restoring either would do the same. Entries and pauses of old that have run out by now
+ * make no difference, unless now is 0.
+ */
+bool bw_saved_equal(const struct bw_saved *fresh, const struct bw_saved *old, u64 now);
+
+/* The milliseconds from now to one of its deadlines. */
+u64 bw_saved_time_left(const struct bw_saved *saved, u64 deadline);
+
+/* These take one block. They report nothing, and refuse a block of another type. */
+bool bw_saved_state_decode(struct bw_saved *saved, const struct bw_block *block, u32 *count);
+bool bw_saved_added_valid(const struct bw_block *block);
 
 int bw_saved_write(const struct bw_saved *saved, struct bw_block_writer *writer);
 

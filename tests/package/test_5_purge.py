@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A boot with damaged state, and the end of the installation."""
+"""A boot with state of which nothing is whole, and the end of the installation."""
 from harness import run
 from harness.guest import module_loaded
 from system import FED, SystemCase, saved_state, unit
