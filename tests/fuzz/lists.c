@@ -14,11 +14,14 @@ static int take(void *taken, const struct bw_entry *entry)
 static void read_list(const char *path, const struct bw_read_options *options)
 {
 	static struct bw_summary summary;
-	u64 taken = 0;
+	u64 taken = 0, counted;
 	struct bw_sink sink = { .take = take, .context = &taken };
 
-	if (!bw_read_file(path, options, &sink, 1, &summary))
-		assert(taken == bw_summary_entries(&summary) + summary.exceptions);
+	if (bw_read_file(path, options, &sink, 1, &summary))
+		return;
+	/* "||*.a.example^" counts as one name, and also gives an exception for a.example itself. */
+	counted = bw_summary_entries(&summary) + summary.exceptions;
+	assert(taken >= counted && taken <= counted + summary.names);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

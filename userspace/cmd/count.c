@@ -99,12 +99,9 @@ static int add_once(void *histogram, const struct bw_entry *entry, u64 count)
 static int count_file(const struct request *request, const char *path, struct bw_histogram *histogram,
 		      struct bw_summary *summary)
 {
-	struct bw_histogram *own;
+	struct bw_histogram *own = bw_histogram_new(1);
 	int error;
 
-	if (!request->per_file)
-		return bw_input_list(path, &request->read, add_prefixes, histogram, summary);
-	own = bw_histogram_new(1);
 	error = !own ? -1 : bw_input_list(path, &request->read, add_prefixes, own, summary) ?:
 		bw_histogram_walk(own, add_once, histogram);
 	bw_histogram_free(own);
@@ -124,7 +121,10 @@ int bw_cmd_count(int argc, char **argv)
 	int error = histogram ? bw_input_check(argv + first, argc - first) : -1;
 	struct bw_summary summary = {};
 
-	for (int i = first; i < argc && !error; i++)
+	if (!error && !request.per_file)
+		error = bw_input_lists(argv + first, argc - first, &request.read, add_prefixes,
+				       histogram, &summary);
+	for (int i = first; i < argc && !error && request.per_file; i++)
 		error = count_file(&request, argv[i], histogram, &summary);
 	if (!error)
 		bw_summary_print_skipped(&summary);

@@ -73,10 +73,8 @@ static int read_grid(const struct request *request, char *const *paths, unsigned
 {
 	struct bw_set *set = bw_set_new();
 	struct bw_summary summary = {};
-	int error = set ? bw_input_check(paths, nr_paths) : -1;
+	int error = set ? bw_input_lists(paths, nr_paths, &request->read, collect, set, &summary) : -1;
 
-	for (unsigned int i = 0; i < nr_paths && !error; i++)
-		error = bw_input_list(paths[i], &request->read, collect, set, &summary);
 	error = error ?: bw_set_walk(set, BW_VIEW_CUT, plot, grid);
 	bw_set_free(set);
 	if (error)

@@ -38,9 +38,13 @@ const struct argp bw_binary_argp = {
 
 int bw_binary_read(struct bw_binary *binary)
 {
+	struct bw_read_options b_options = binary->read;
+
+	/* What is subtracted is often a whitelist, and may say so in its title. */
+	b_options.ignore_headings = true;
 	return bw_input_list(binary->paths[0], &binary->read, bw_take_into_set, binary->a,
 			     &binary->summaries[0]) ?:
-	       bw_input_list(binary->paths[1], &binary->read, bw_take_into_set, binary->b,
+	       bw_input_list(binary->paths[1], &b_options, bw_take_into_set, binary->b,
 			     &binary->summaries[1]);
 }
 

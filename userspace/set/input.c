@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "cli/cli.h"
+#include "read/rules.h"
 #include "set/input.h"
 #include "set/memory.h"
 #include "set/set.h"
@@ -89,15 +90,36 @@ static int read_file(const char *path, const struct bw_read_options *options, bw
 	return error;
 }
 
+int bw_input_lists(char *const *paths, unsigned int nr_paths, const struct bw_read_options *options,
+		   bw_take_fn *take, void *context, struct bw_summary *total)
+{
+	const struct bw_sink sink = { .take = take, .context = context };
+	struct bw_read_options shared = *options;
+	int error;
+
+	*total = (struct bw_summary){};
+	shared.rules = bw_rules_new();
+	error = shared.rules ? bw_input_check(paths, nr_paths) : -1;
+	for (unsigned int i = 0; i < nr_paths && !error; i++) {
+		struct bw_summary summary = {};
+
+		error = read_file(paths[i], &shared, take, context, &summary);
+		if (!error && bw_summary_mostly_unreadable(&summary))
+			error = bw_refuse_unreadable(paths[i], &summary, "");
+		bw_summary_add(total, &summary);
+	}
+	error = error ?: bw_rules_finish(&shared, &sink, total);
+	bw_rules_free(shared.rules);
+	return error;
+}
+
 int bw_input_list(const char *path, const struct bw_read_options *options, bw_take_fn *take,
 		  void *context, struct bw_summary *total)
 {
 	struct bw_summary summary;
 
-	if (read_file(path, options, take, context, &summary))
+	if (bw_input_lists((char **)&path, 1, options, take, context, &summary))
 		return -1;
-	if (bw_summary_mostly_unreadable(&summary))
-		return bw_refuse_unreadable(path, &summary, "");
 	bw_summary_add(total, &summary);
 	return 0;
 }
@@ -119,14 +141,11 @@ int bw_take_into_set(void *set, const struct bw_entry *entry)
 struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
 			   const struct bw_read_options *options, struct bw_summary *summary)
 {
-	struct bw_set *set = bw_input_check(paths, nr_paths) ? NULL : bw_set_new();
+	struct bw_set *set = bw_set_new();
 
-	*summary = (struct bw_summary){};
-	for (unsigned int i = 0; set && i < nr_paths; i++) {
-		if (bw_input_list(paths[i], options, bw_take_into_set, set, summary)) {
-			bw_set_free(set);
-			return NULL;
-		}
+	if (set && bw_input_lists(paths, nr_paths, options, bw_take_into_set, set, summary)) {
+		bw_set_free(set);
+		return NULL;
 	}
 	return set;
 }

@@ -17,6 +17,10 @@ int bw_take_into_set(void *set, const struct bw_entry *entry);
 int bw_input_list(const char *path, const struct bw_read_options *options, bw_take_fn *take,
 		  void *context, struct bw_summary *total);
 
+/* The same for several FILEs, whose Adblock rules may cancel one another. It overwrites total. */
+int bw_input_lists(char *const *paths, unsigned int nr_paths, const struct bw_read_options *options,
+		   bw_take_fn *take, void *context, struct bw_summary *total);
+
 /* Refuses operands that name standard input twice, since it can be read only once. */
 int bw_input_check(char *const *paths, unsigned int nr_paths);
 

@@ -37,11 +37,9 @@ static int read_files(struct job *job, char *const *paths, unsigned int nr_paths
 
 	job->keyed = bw_set_new();
 	job->everywhere = bw_set_new();
-	if (!job->keyed || !job->everywhere || bw_input_check(paths, nr_paths))
+	if (!job->keyed || !job->everywhere ||
+	    bw_input_lists(paths, nr_paths, &job->split->read, collect, job, &summary))
 		return -1;
-	for (unsigned int i = 0; i < nr_paths; i++)
-		if (bw_input_list(paths[i], &job->split->read, collect, job, &summary))
-			return -1;
 	bw_summary_print("shard", &summary);
 	/* A pipe that failed must not empty lists that are in use. */
 	if (!bw_summary_entries(&summary) && !summary.exceptions)

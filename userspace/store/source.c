@@ -8,6 +8,7 @@
 
 #include "core/record.h"
 #include "filter/build.h"
+#include "read/rules.h"
 #include "set/input.h"
 #include "set/set.h"
 #include "store/compiled.h"
@@ -24,6 +25,7 @@ struct job {
 	pthread_mutex_t lock;		/* of both sets */
 	struct bw_set *exact;
 	struct bw_set *undecided;	/* an allow-list's exceptions, until their FILE ends */
+	struct bw_rules *rules;		/* NULL for an allow-list, whose FILEs are each decided alone */
 
 	unsigned int nr_threads;
 	struct bw_sink sinks[MAX_THREADS];
@@ -166,6 +168,8 @@ static int read_file(struct job *job, const char *path, const char *label,
 	struct bw_read_options options = source->read;
 
 	options.label = label;
+	options.rules = job->rules;
+	options.ignore_headings = source->allow;
 	if (source->allow) {
 		bw_set_free(job->undecided);
 		job->undecided = bw_set_new();
@@ -231,6 +235,11 @@ static int start(struct job *job, size_t file_count)
 		if (!job->filter)
 			return -1;
 	}
+	if (!source->allow) {
+		job->rules = bw_rules_new();
+		if (!job->rules)
+			return -1;
+	}
 	job->exact = bw_set_new();
 	return job->exact ? 0 : -1;
 }
@@ -238,6 +247,7 @@ static int start(struct job *job, size_t file_count)
 static int run(struct job *job, char *const *files, size_t count, struct bw_summary *total)
 {
 	char *const *labels = job->source->labels;
+	struct bw_read_options options = job->source->read;
 
 	for (size_t i = 0; i < count; i++) {
 		struct bw_summary summary;
@@ -247,6 +257,9 @@ static int run(struct job *job, char *const *files, size_t count, struct bw_summ
 		if (!job->passed_through)
 			bw_summary_add(total, &summary);
 	}
+	options.rules = job->rules;
+	if (job->rules && bw_rules_finish(&options, job->sinks, total))
+		return -1;
 	if (refuse_if_empty(job, total) || (job->filter && bw_filter_finish(job->filter)) ||
 	    emit_set(job, job->exact))
 		return -1;
@@ -270,6 +283,7 @@ int bw_source_read(const struct bw_source *source, char *const *files, size_t co
 		 run(&job, files, count, summary);
 	bw_progress_end();
 	bw_filter_free(job.filter);
+	bw_rules_free(job.rules);
 	bw_set_free(job.exact);
 	bw_set_free(job.undecided);
 	return result ? -1 : 0;
