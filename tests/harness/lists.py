@@ -141,7 +141,7 @@ Added;Domain;Reference
 1.2.2025;a.example;https://publisher.example/1
 ;;
 3.2.2025;"b.example";https://publisher.example/2
-""", "a.example b.example"),
+""", "a.example b.example", 1),
 }
 
 # Something of every kind, for whatever has to carry entries unchanged.

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling the format from the head of a text: each line votes for the first that recognises it. */
 #include "cli/cli.h"
-#include "read/formats/table.h"
 #include "read/infile.h"
+#include "read/reader.h"
 
 #define VOTERS 200
 
-#define ADDRESS_OF(name) &bw_##name##_format,
-
-const struct bw_format *const bw_formats[BW_NR_FORMATS + 1] = { BW_FORMAT_TABLE(ADDRESS_OF) };
+#define BW_FORMAT(name) (&bw_##name##_format)
+const struct bw_format *const bw_formats[BW_NR_FORMATS + 1] = {
+#include "read/format_table.h"
+};
 
 const struct bw_format *bw_format_find(const char *name)
 {
@@ -51,21 +52,26 @@ static bool is_binary(struct bw_span head)
 static int check_is_list(const struct bw_member *member)
 {
 	struct bw_span text = bw_span_trim(member->head);
+	const char *advice;
 
 	/* A damaged archive unpacks to noise, too. */
 	if (is_binary(member->head))
 		return bw_infile_verify(member->stream) ?:
 		       bw_error("%s: this is a binary file, not a list (if it is UTF-16 text, it needs a byte-order mark)",
 				member->name);
+	if (!bw_span_opens(text, "<") ||
+	    (member->options->format && bw_format_find(member->options->format) == &bw_scan_format))
+		return 0;
+	advice = bw_scan_would_help(text) ? " (--format scan takes every address in it)" : "";
 	if (bw_span_starts(text, "<?xml") && !bw_span_contains(text, "<html"))
-		return bw_error("%s: this is XML, not a list; save a spreadsheet as CSV",
-				member->name);
+		return bw_error("%s: this is XML, not a list; save a spreadsheet as CSV%s",
+				member->name, advice);
 	if (bw_span_eat(&text, "<") && bw_span_has(text, '>') && !member->options->format &&
 	    (bw_span_opens(text, "!?") ||
 	     bw_span_among(bw_span_first(text, bw_span_until(text, "> \t\r\n")),
 			   "html head body title meta script style link div h1 h2 p a br center")))
-		return bw_error("%s: this is an HTML page, not a list; it may be an error page, or the page that links to the list",
-				member->name);
+		return bw_error("%s: this is an HTML page, not a list; it may be an error page, or the page that links to the list%s",
+				member->name, advice);
 	return 0;
 }
 
@@ -92,7 +98,7 @@ static void vote(struct bw_reader *reader, struct bw_span line, struct poll *pol
 static const struct bw_format *elect(struct bw_reader *reader, const struct poll *poll)
 {
 	unsigned int best = 0, understood = 0;
-	const struct bw_format *winner;
+	const struct bw_format *winner, *rival;
 
 	if (reader->member->of_patterns)
 		return &bw_adblock_format;
@@ -102,8 +108,11 @@ static const struct bw_format *elect(struct bw_reader *reader, const struct poll
 			best = i;
 	}
 	winner = understood ? bw_formats[best] : &bw_plain_format;
-	return bw_is_table(reader, 2 * understood > poll->voters ? winner : NULL) ? &bw_csv_format :
-										    winner;
+	rival = 2 * understood > poll->voters ? winner : NULL;
+	for (const struct bw_format *const *format = bw_formats; *format; format++)
+		if ((*format)->claim && (*format)->claim(reader, rival))
+			return *format;
+	return winner;
 }
 
 int bw_detect(struct bw_reader *reader)

@@ -152,6 +152,14 @@ const char *bw_infile_name(const struct bw_infile *stream)
 	return stream->name;
 }
 
+const char *bw_infile_member(const struct bw_infile *stream)
+{
+	for (const struct bw_layer *layer = stream->top; layer; layer = layer->below)
+		if (layer->member)
+			return layer->member;
+	return NULL;
+}
+
 const char *bw_infile_head(const struct bw_infile *stream, size_t *len)
 {
 	*len = stream->head.len;

@@ -31,6 +31,9 @@ int bw_infile_next(struct bw_infile *stream);
 /* For messages: the FILE without any password or query, and the member's name in an archive. */
 const char *bw_infile_name(const struct bw_infile *stream);
 
+/* The member's path in the innermost archive, or NULL. */
+const char *bw_infile_member(const struct bw_infile *stream);
+
 /* Fills the buffer, unless the member ends first. */
 ssize_t bw_infile_read(struct bw_infile *stream, void *buffer, size_t size);
 

@@ -14,12 +14,23 @@ static void set_subdomains(struct bw_reader *reader, bool covered)
 		reader->buffer.bytes[key->len++] = BLOOMWALL_KEY_EXACT;
 }
 
+/* A key starts with the last label, and each label ends with a dot. */
+static bool is_top_level(struct bw_key key)
+{
+	const u8 *at = key.bytes + 1;
+
+	while (*at != '.')
+		at++;
+	return at + 1 == key.bytes + key.len;
+}
+
 enum bw_fault bw_emit(struct bw_reader *reader)
 {
-	const struct bw_entry *entry = &reader->parsed.entry;
+	struct bw_entry *entry = &reader->parsed.entry;
 	struct bw_summary *summary = &reader->summary;
 	u64 *counter = entry->kind == BW_IPV4 ? &summary->ipv4 : &summary->ipv6;
 
+	entry->exception |= reader->member->is_allow_list;
 	if (entry->kind == BW_KEY && reader->parsed.from_url && !bw_key_is_exact(entry->key)) {
 		counter = &summary->urls;
 	} else if (entry->kind == BW_KEY) {
@@ -29,6 +40,8 @@ enum bw_fault bw_emit(struct bw_reader *reader)
 		summary->roots += reader->parsed.from_url && subdomains != BW_SUBDOMAINS_YES;
 		if (subdomains)
 			set_subdomains(reader, subdomains == BW_SUBDOMAINS_YES);
+		if (unlikely(is_top_level(entry->key)) && !entry->exception)
+			bw_note_top_level(reader, entry->key);
 	}
 	++*(entry->exception ? &summary->exceptions : counter);
 	reader->emitted = true;
@@ -72,7 +85,7 @@ static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, e
 	const struct bw_member *member = reader->member;
 
 	if (!member->format->mixes || member->options->format || reader->again || reader->emitted ||
-	    bw_is_comment(line))
+	    member->options->nr_where || bw_is_comment(line))
 		return fault;
 	if (fault >= BW_FIRST_UNSUPPORTED && fault != BW_WILDCARD && fault != BW_UNANCHORED)
 		return fault;
@@ -101,6 +114,14 @@ void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct
 		fault = try_others(reader, line, fault);
 	reader->summary.lines_read += reader->emitted;
 	if (unlikely(fault))
+		bw_summary_skip(reader, fault);
+}
+
+void bw_account(struct bw_reader *reader, enum bw_fault fault)
+{
+	reader->summary.lines_read += reader->emitted;
+	reader->emitted = false;
+	if (fault)
 		bw_summary_skip(reader, fault);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
+#include "read/formats/words.h"
 #include "read/infile.h"
 #include "read/reader.h"
 #include "store/compiled.h"
@@ -46,11 +47,67 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 	if (format->state_size || member->head.len < BW_INFILE_HEAD || member->options->strict ||
 	    member->options->nr_where)
 		nr_readers = 1;
-	if (bw_read_blocks(readers, nr_readers) || (format->end && format->end(readers)))
+	if (format->read_stream)
+		nr_readers = 1;
+	if (format->read_stream ? format->read_stream(readers) : bw_read_blocks(readers, nr_readers))
+		return -1;
+	if (format->end && format->end(readers))
 		return -1;
 	for (unsigned int i = 1; i < nr_readers; i++)
 		join_reader(readers, &readers[i]);
 	return bw_read_held(readers);
+}
+
+/* The last part of a path that speaks of allowing or blocking decides: "lists/whitelist/domains". */
+static enum bw_intent intent_of_path(struct bw_span path)
+{
+	enum bw_intent intent = BW_INTENT_NONE;
+
+	while (path.len)
+		intent = bw_intent_of_name(bw_span_cut(&path, '/')) ?: intent;
+	return intent;
+}
+
+/* Returns 1 if the member is to be read, 0 if --where leaves it out, or -1 after reporting. */
+static int check_member_name(struct bw_reader *reader)
+{
+	struct bw_member *member = reader->member;
+	const char *path = bw_infile_member(member->stream);
+	enum bw_intent intent;
+
+	if (!path)
+		return 1;
+	if (bw_where_key(reader, bw_string_span("member"))) {
+		member->met = bw_where_test(reader, "member", bw_string_span(path)) ?:
+			      bw_where_test(reader, "member", bw_string_span(basename(path)));
+		if (member->met == member->where->all)
+			bw_where_keep(reader, 0);
+		return !!member->met;
+	}
+	intent = intent_of_path(bw_string_span(path));
+	if (intent == BW_INTENT_UNCLEAR)
+		return bw_error("%s: it is unclear from its name whether it allows or blocks; choose the members that block with --where member=NAME",
+				member->name);
+	member->is_allow_list = intent == BW_INTENT_ALLOW && !member->options->ignore_headings;
+	if (member->is_allow_list)
+		bw_notice("%s: read as exceptions, because its name says that it is an allow list",
+			  member->name);
+	return 1;
+}
+
+/* What only shows once the whole member has been read. */
+static int check_result(const struct bw_reader *reader)
+{
+	const struct bw_member *member = reader->member;
+	const struct bw_summary *summary = &reader->summary;
+
+	if (member->where->count && !reader->filtered && bw_summary_entries(summary))
+		return bw_error("%s: --where needs a table, a JSON or YAML document, a rule set or sections, but this was read as %s; leave the flag out, or name the --format",
+				member->name, member->format->name);
+	if (*member->unclear && summary->skipped[BW_UNCLEAR].lines && !bw_summary_entries(summary))
+		return bw_error("%s: it is unclear whether %s allows or blocks; if it blocks, give --where '%s'",
+				member->name, member->unclear, member->unclear);
+	return 0;
 }
 
 static int read_member(struct bw_infile *stream, const struct bw_read_options *options,
@@ -78,7 +135,12 @@ static int read_member(struct bw_infile *stream, const struct bw_read_options *o
 		readers[i].sink = &sinks[i];
 		readers[i].parsed.buffer = &readers[i].buffer;
 	}
-	err = bw_detect(readers) ?: read_lines(readers, nr_sinks);
+	err = check_member_name(readers);
+	if (err > 0)
+		err = bw_detect(readers) ?: read_lines(readers, nr_sinks) ?:
+		      bw_order_finish(readers) ?: check_result(readers);
+	bw_print_top_level(&member);
+	bw_spool_release(&member.order.spool);
 	bw_summary_add(summary, &readers->summary);
 	bw_held_release(&member);
 	free(member.state);

@@ -74,6 +74,7 @@ struct bw_summary {
 	u64 lines_read;			/* those that gave an entry */
 	u64 lines_unreadable;
 	u64 lines_unsupported;		/* with those that are meant to block nothing */
+	u64 lines_to_scan;		/* skipped ones in which --format scan would find something */
 	u64 left_out;			/* rows that --where did not keep */
 	struct bw_skipped skipped[BW_FAULTS];
 

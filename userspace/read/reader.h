@@ -27,7 +27,14 @@ struct bw_format {
 	/* Calls bw_emit() for each entry, and returns why some or all of the line gave none. */
 	enum bw_fault (*read)(struct bw_reader *reader, struct bw_span line);
 
+	/*
+	 * Optional: whether the head as a whole is in this format. rival is the format that most
+	 * lines voted for, or NULL. The first format that claims a text gets it.
+	 */
+	bool (*claim)(struct bw_reader *reader, const struct bw_format *rival);
+
 	/* These are optional, and return -1 after reporting. */
+	int (*read_stream)(struct bw_reader *reader);	/* in place of lines; see bw_account() */
 	int (*begin)(struct bw_reader *reader);
 	int (*end)(struct bw_reader *reader);
 };
@@ -43,10 +50,19 @@ struct bw_member {
 	const struct bw_format *format;
 	void *state;			/* the format's own, zeroed */
 
+	bool is_allow_list;		/* by its name in an archive, so its entries are exceptions */
+	u32 met;			/* the conditions of --where that its name meets */
 	bool of_addresses;		/* it is long, and starts with addresses and no URL */
 	bool of_patterns;		/* it says "[Adblock", so a bare name is a pattern */
 
 	pthread_mutex_t lock;		/* for the rest */
+	struct {
+		struct bw_spool spool;
+		u64 count;
+		bool has_exceptions;
+	} order;			/* see order.c */
+	char top_level[512];		/* whole top-level domains that are yet to be named */
+	char unclear[128];		/* the first KEY=VALUE that may allow or block */
 	struct bw_spool held;
 	void *marks;
 	struct bw_holes *holes;
@@ -86,6 +102,19 @@ struct bw_reader {
 enum bw_fault bw_emit(struct bw_reader *reader);
 enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
 			   bool exception);
+
+/* As bw_emit(), where the first rule that matches decides. A wildcard leaves its parent out. */
+enum bw_fault bw_emit_in_order(struct bw_reader *reader);
+enum bw_fault bw_emit_wildcard_in_order(struct bw_reader *reader);
+
+/* Ends a line or value of a stream, which reader->line and reader->number describe. */
+void bw_account(struct bw_reader *reader, enum bw_fault fault);
+
+/* Notes an action that may allow or block. If nothing else blocks, the text is refused. */
+void bw_note_unclear(struct bw_reader *reader, struct bw_span key, struct bw_span value);
+
+/* Whether --format scan would find an address in the text. */
+bool bw_scan_would_help(struct bw_span text);
 
 /* Returns the cause, for the reader to return. The line is an exception, so it is always named. */
 static inline enum bw_fault bw_skip_exception(struct bw_reader *reader, enum bw_fault cause)
@@ -132,6 +161,9 @@ void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct
 int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers);
 int bw_read_held(struct bw_reader *reader);
 void bw_held_release(struct bw_member *member);
+int bw_order_finish(struct bw_reader *reader);
+void bw_note_top_level(struct bw_reader *reader, struct bw_key name);
+void bw_print_top_level(struct bw_member *member);
 void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault);
 void bw_summary_interleave(struct bw_summary *total, const struct bw_summary *part);
 

@@ -5,6 +5,7 @@
 
 #define QUOTED_NAME_MAX 120
 #define QUOTED_LINE_MAX 100
+#define LINES_TO_SCAN 1000
 
 /* Of a long name, the end says most. */
 static struct bw_quote quote_line(const struct bw_reader *reader)
@@ -40,6 +41,11 @@ void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
 	struct bw_quote quote;
 
 	++*(fault < BW_FIRST_UNSUPPORTED ? &summary->lines_unreadable : &summary->lines_unsupported);
+	if (fault < BW_FIRST_UNSUPPORTED && summary->lines_unreadable <= LINES_TO_SCAN)
+		summary->lines_to_scan += bw_scan_would_help(reader->line);
+	if (fault < BW_FIRST_HARMLESS && fault != BW_WIDE_EXCEPTION)
+		reader->skips_exception |= reader->member->is_allow_list ||
+					   bw_span_starts(bw_span_trim(reader->line), "@@");
 	if (reader->skips_exception && !reader->failed)
 		bw_notice("skipped an exception, so more may be blocked than the list means: %s (%s)",
 			  quote_line(reader).text, bw_fault_text(fault));
@@ -55,12 +61,47 @@ void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
 					  quote.text, bw_fault_text(fault));
 }
 
+void bw_print_top_level(struct bw_member *member)
+{
+	if (*member->top_level)
+		bw_notice("%s: lists whole top-level domains: %s", member->name, member->top_level);
+	*member->top_level = '\0';
+}
+
+/* They are printed as they are read, many to a line, so that there is no limit to their number. */
+void bw_note_top_level(struct bw_reader *reader, struct bw_key name)
+{
+	struct bw_member *member = reader->member;
+	size_t len;
+
+	pthread_mutex_lock(&member->lock);
+	if (strlen(member->top_level) + name.len + sizeof(", *.") > sizeof(member->top_level))
+		bw_print_top_level(member);
+	len = strlen(member->top_level);
+	snprintf(member->top_level + len, sizeof(member->top_level) - len, "%s*.%.*s",
+		 len ? ", " : "", (int)name.len - 1, name.bytes);
+	pthread_mutex_unlock(&member->lock);
+}
+
+void bw_note_unclear(struct bw_reader *reader, struct bw_span key, struct bw_span value)
+{
+	struct bw_member *member = reader->member;
+
+	pthread_mutex_lock(&member->lock);
+	if (!*member->unclear && value.len)
+		snprintf(member->unclear, sizeof(member->unclear), "%.*s=%.*s",
+			 (int)min_t(size_t, key.len, 48), key.text,
+			 (int)min_t(size_t, value.len, 64), value.text);
+	pthread_mutex_unlock(&member->lock);
+}
+
 static void add(struct bw_summary *total, const struct bw_summary *part, bool by_line)
 {
 	total->files += part->files;
 	for (unsigned int i = 0; i < BW_NR_FORMATS; i++)
 		total->formats[i] |= part->formats[i];
 	total->compiled |= part->compiled;
+	total->lines_to_scan += part->lines_to_scan;
 	total->left_out += part->left_out;
 	total->ipv4 += part->ipv4;
 	total->ipv6 += part->ipv6;
@@ -159,8 +200,10 @@ int bw_refuse_unreadable(const char *path, const struct bw_summary *summary, con
 	char *url = bw_is_url(path) ? bw_url_for_display(path) : NULL;
 
 	bw_summary_print_skipped(summary);
-	bw_error("%s: most lines are unreadable; if it is a list, name its --format%s",
-		 strcmp(path, "-") ? url ?: path : "standard input", advice);
+	bw_error("%s: most lines are unreadable; if it is a list, name its --format%s%s",
+		 strcmp(path, "-") ? url ?: path : "standard input",
+		 summary->lines_to_scan ? ", or take every address in it with --format scan" : "",
+		 advice);
 	free(url);
 	return -1;
 }

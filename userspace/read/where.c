@@ -48,6 +48,17 @@ u32 bw_where_key(struct bw_reader *reader, struct bw_span key)
 	return 0;
 }
 
+u32 bw_where_column(struct bw_reader *reader, unsigned int column)
+{
+	const struct bw_where *where = reader->member->where;
+	u64 number;
+
+	for (unsigned int i = 0; i < where->count; i++)
+		if (bw_span_number(where->conditions[i].key, &number) && number == column + 1)
+			return where->conditions[i].bit;
+	return 0;
+}
+
 static void note_value(struct bw_condition *condition, struct bw_span value)
 {
 	value.len = min(value.len, sizeof(condition->samples[0]) - 1);
@@ -104,6 +115,7 @@ bool bw_where_keep(struct bw_reader *reader, u32 met)
 
 	if (!where->count)
 		return true;
+	met |= reader->member->met;
 	reader->filtered = true;
 	++*(met == where->all ? &where->kept : &reader->summary.left_out);
 	return met == where->all;

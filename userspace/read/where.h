@@ -34,6 +34,9 @@ void bw_where_init(struct bw_where *where, const struct bw_read_options *options
 /* The bit of the condition on this key, or 0. Letter case is ignored, in values too. */
 u32 bw_where_key(struct bw_reader *reader, struct bw_span key);
 
+/* The same for the number of a column, given from 0. */
+u32 bw_where_column(struct bw_reader *reader, unsigned int column);
+
 /* Returns those of the bits whose conditions accept this value. */
 u32 bw_where_value(struct bw_reader *reader, u32 bits, struct bw_span value);
 

@@ -17,6 +17,7 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_LONG_LINE] = "a line longer than 64 KiB",
 	[BW_GLUED] = "two addresses glued together (a line break is missing)",
 	[BW_UNKNOWN_RULE] = "not a rule of this format",
+	[BW_BAD_RECORD] = "an object without an address, name or URL (name its key with --column)",
 	[BW_LONG_NAME] = "a name longer than 253 bytes, or a label longer than 63",
 	[BW_LONG_URL] = "a URL longer than 8 KiB",
 	[BW_DEEP_URL] = "a URL deeper than 16 host labels or 32 path segments",
@@ -32,6 +33,9 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_UNCLEAR] = "a rule that does not say clearly whether it allows or blocks",
 	[BW_OTHER_TYPE] = "an indicator of another type, such as a file name or a hash",
 	[BW_BEFORE_HEADING] = "a line before the table's heading (start a comment with #)",
+	[BW_NO_ENTRY] = "a record that has no address, name or URL, unlike the others",
+	[BW_EVERYTHING] = "a rule for all addresses",
+	[BW_SETTING] = "a setting, and not a rule",
 	[BW_LOCAL_NAME] = "a local name, such as localhost",
 	[BW_REAL_ADDRESS] = "a name that is mapped to a real address",
 	[BW_NOT_BLOCKING] = "a rule that blocks nothing",
@@ -41,6 +45,7 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_ALLOWED] = "an entry that the file says to let through",
 	[BW_DISABLED] = "an entry that is marked as not for blocking",
 	[BW_NO_ADDRESSES] = "a record of autonomous system numbers, or of unassigned addresses",
+	[BW_NO_ADDRESS] = "a line without an address",
 };
 
 const char *bw_fault_text(enum bw_fault fault)

@@ -21,6 +21,7 @@ enum bw_fault {
 	BW_LONG_LINE,
 	BW_GLUED,
 	BW_UNKNOWN_RULE,
+	BW_BAD_RECORD,
 
 	/* Unsupported: understood, but beyond what an entry can say. */
 	BW_LONG_NAME,
@@ -39,6 +40,9 @@ enum bw_fault {
 	BW_UNCLEAR,
 	BW_OTHER_TYPE,
 	BW_BEFORE_HEADING,
+	BW_NO_ENTRY,
+	BW_EVERYTHING,
+	BW_SETTING,
 
 	/* Understood, and meant to block nothing. */
 	BW_LOCAL_NAME,
@@ -51,6 +55,7 @@ enum bw_fault {
 	BW_ALLOWED,
 	BW_DISABLED,
 	BW_NO_ADDRESSES,
+	BW_NO_ADDRESS,
 	BW_FAULTS
 };
 

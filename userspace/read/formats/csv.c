@@ -1,14 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One column of a table. A quoted field may go on over several lines. */
+/* The rows of a table. A quoted field may go on over several lines. */
 #include "cli/cli.h"
 #include "read/formats/row.h"
 #include "read/formats/table.h"
+#include "read/formats/value.h"
+
+/* A copy of a field, as the rest of its row may come on later lines. */
+struct cell {
+	size_t len;
+	char text[BW_LINE_MAX];
+};
+
+/* What the fields of a row have said so far. */
+struct row_state {
+	enum bw_intent intent;
+	enum bw_value_type type;
+	u32 met;
+	unsigned int width, filled;
+};
 
 struct csv_state {
 	struct bw_layout layout;
+	enum bw_intent section;		/* of the last title, such as "Allowed domains" */
 	u64 opened;			/* the line of a quote that is still open, or 0 */
 	unsigned int column;		/* the one that it is in */
-	char undoubled[BW_LINE_MAX];
+	struct row_state row;
+	struct cell entry, second, allowed;
 };
 
 static int csv_begin(struct bw_reader *reader)
@@ -28,31 +45,91 @@ static int csv_end(struct bw_reader *reader)
 			reader->member->name, state->opened);
 }
 
-static struct bw_span undouble(struct bw_span field, char *to)
+static void copy_field(struct cell *cell, struct bw_span field)
 {
-	size_t len = 0;
-
-	if (!bw_span_contains(field, "\"\""))
-		return field;
+	cell->len = 0;
 	for (size_t at = 0; at < field.len; at++) {
-		to[len++] = field.text[at];
-		at += bw_span_starts(bw_span_from(field, at), "\"\"");
+		cell->text[cell->len++] = field.text[at];
+		at += field.text[at] == '"' && at + 1 < field.len && field.text[at + 1] == '"';
 	}
-	return (struct bw_span){ to, len };
 }
 
-static enum bw_fault read_field(struct bw_reader *reader, struct bw_span field)
+static struct bw_span text_of(const struct cell *cell)
+{
+	return (struct bw_span){ cell->text, cell->len };
+}
+
+static void take_field(struct bw_reader *reader, unsigned int index, struct bw_span field)
 {
 	struct csv_state *state = reader->member->state;
-	struct bw_parsed *parsed = &reader->parsed;
-	enum bw_fault fault;
+	const struct bw_layout *layout = &state->layout;
+	struct row_state *row = &state->row;
+	const struct bw_column *column;
+	enum bw_intent intent;
+	u32 met;
 
-	field = undouble(field, state->undoubled);
-	fault = bw_parse_any(field, parsed);
-	if (state->layout.of_urls && bw_span_has(field, '/') && !parsed->entry.exception &&
-	    (fault ? fault == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4))
-		fault = bw_parse_url(field, parsed);
-	return fault ?: bw_emit(reader);
+	if (index == layout->column)
+		copy_field(&state->entry, field);
+	else if (layout->second_role && index == layout->second)
+		copy_field(&state->second, field);
+	if (index >= BW_COLUMNS_MAX)
+		return;
+	column = &layout->columns[index];
+	met = column->conditions ? bw_where_value(reader, column->conditions, field) : 0;
+	row->met |= met;
+	if (column->allows && index == layout->column)
+		row->intent = BW_INTENT_ALLOW;
+	else if (column->allows && field.len)
+		copy_field(&state->allowed, field);
+	if (column->role == BW_ROLE_TYPE && field.len)
+		row->type = bw_type_of(field) ?: BW_TYPE_OTHER;
+	intent = bw_intent_of_value(column->role, field);
+	if (intent == BW_INTENT_UNCLEAR && met)
+		intent = BW_INTENT_BLOCK;
+	if (intent == BW_INTENT_UNCLEAR)
+		bw_note_unclear(reader, bw_string_span(column->name), field);
+	row->intent = max(row->intent, intent);
+}
+
+static enum bw_fault read_row(struct bw_reader *reader)
+{
+	struct csv_state *state = reader->member->state;
+	const struct bw_layout *layout = &state->layout;
+	const struct row_state *row = &state->row;
+	enum bw_intent intent = row->intent ?: state->section;
+	struct bw_span entry = text_of(&state->entry);
+	enum bw_fault fault = BW_OK;
+
+	/* A row that is too wide has a delimiter in some field, which may be the entry. */
+	if ((layout->width && row->width > layout->width) ||
+	    (!entry.len && !state->allowed.len))
+		return intent == BW_INTENT_ALLOW ? bw_skip_exception(reader, BW_BAD_COLUMN) :
+						   BW_BAD_COLUMN;
+	if (!bw_where_keep(reader, row->met))
+		return BW_OK;
+	if (state->allowed.len)
+		fault = bw_read_value(reader, text_of(&state->allowed), BW_TYPE_UNKNOWN, BW_INTENT_ALLOW);
+	if (!entry.len)
+		return fault;
+	if (layout->second_role && state->second.len && !bw_span_has(entry, '/'))
+		return bw_read_pair(reader, entry, text_of(&state->second), layout->second_role,
+				    intent) ?: fault;
+	return bw_read_value(reader, entry, row->type ?: layout->of_urls ? BW_TYPE_URL : BW_TYPE_UNKNOWN,
+			     intent) ?: fault;
+}
+
+/* A line that says only "Whitelist" or the like holds for the rows after it. */
+static bool read_title(struct bw_reader *reader, struct bw_span line)
+{
+	struct csv_state *state = reader->member->state;
+	enum bw_intent intent;
+
+	while (line.len && bw_is_one_of(line.text[line.len - 1], ",;\t\""))
+		line.len--;
+	intent = bw_intent_of_title(line);
+	if (intent && !reader->member->options->ignore_headings)
+		state->section = intent;
+	return intent;
 }
 
 /* A stray quote is closed by the next row's, and would hide all that lies between. */
@@ -84,34 +161,48 @@ static enum bw_fault csv_read(struct bw_reader *reader, struct bw_span line)
 	struct csv_state *state = reader->member->state;
 	const struct bw_layout *layout = &state->layout;
 	struct bw_row row = { bw_table_line(reader->line), layout->delimiter, state->opened, false };
-	unsigned int first = state->opened ? state->column : 0, column, width = 0;
-	struct bw_span field, wanted = {};
+	unsigned int first = state->opened ? state->column : 0, column;
 	bool continued = state->opened;
+	struct bw_span field;
 
-	if (reader->number <= layout->header)
+	if (reader->number == layout->header || (!continued && bw_is_table_rule(line)))
 		return BW_OK;
-	if (!continued && bw_span_opens(line, "#"))
+	if (!continued && bw_span_opens(line, "#")) {
+		read_title(reader, line);
 		return hides_entry(reader, row) ? BW_COMMENTED_OUT : BW_OK;
+	}
+	if (reader->number < layout->header) {
+		read_title(reader, line);
+		return bw_span_within(line, ",;\t\" ") == line.len || bw_is_comment(line) ? BW_OK :
+		       BW_BEFORE_HEADING;
+	}
 	if (continued && closes_badly(line, layout->delimiter)) {
 		reader->failed = csv_end(reader);
 		return BW_OK;
 	}
+	if (!continued) {
+		state->row = (struct row_state){};
+		state->entry.len = 0;
+		state->second.len = 0;
+		state->allowed.len = 0;
+	}
+	if (layout->whole_line && bw_span_contains(line, "/"))
+		row.delimiter = '\n';
 	for (column = first; bw_row_next(&row, &field); column++) {
-		if (column == layout->column && !row.in_quotes && !(continued && column == first))
-			wanted = field;
+		if (!row.in_quotes && !(continued && column == first))
+			take_field(reader, column, field);
 		if (field.len)
-			width = column + 1;
+			state->row.width = column + 1;
+		state->row.filled += !!field.len;
 	}
 	state->column = column - 1;
 	state->opened = !row.in_quotes ? 0 : continued && state->column == first ? state->opened :
 										   reader->number;
-	if (!width || (continued && layout->column <= first) ||
-	    (row.in_quotes && layout->column > state->column))
+	if (row.in_quotes || !state->row.width)
 		return BW_OK;
-	/* A row that is too wide has a delimiter in some field, which may be the entry. */
-	if (!wanted.len || (layout->width && width > layout->width))
-		return BW_BAD_COLUMN;
-	return read_field(reader, wanted);
+	if (state->row.filled == 1 && !bw_span_has(line, '.') && read_title(reader, line))
+		return BW_OK;
+	return read_row(reader);
 }
 
 const struct bw_format bw_csv_format = {
@@ -119,6 +210,7 @@ const struct bw_format bw_csv_format = {
 	.aliases = "tsv",
 	.comments = "",
 	.state_size = sizeof(struct csv_state),
+	.claim = bw_is_table,
 	.begin = csv_begin,
 	.end = csv_end,
 	.read = csv_read,
