@@ -12,13 +12,8 @@ VERSION := $(file <kmod/VERSION)
 CFLAGS ?= -O2 -g
 TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Wall -Wextra \
 	-Ikmod -Iuserspace -DBLOOMWALL_VERSION=\"$(VERSION)\"
-<<<<<<< HEAD
 TOOL_LIBS := -Wl,--as-needed -lmnl -larchive -licuuc -lcurl -ljansson -linih -lmicrohttpd \
-	-lpng -lz -lm
-=======
-TOOL_LIBS := -Wl,--as-needed -lmnl -larchive -lidn2 -licuuc -lcurl -ljansson -linih -lmicrohttpd \
 	-lpng -lyajl -lyaml -lz -lm
->>>>>>> 2df0203 (Read JSON, YAML, typed rule sets, tables of ranges and more)
 
 CORE_SOURCES := $(sort $(wildcard kmod/core/*.c))
 LIB_SOURCES := $(filter-out userspace/main.c,$(sort $(shell find userspace -name '*.c'))) \
