@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import threading
 import time
+import zlib
 from pathlib import Path
 
 from harness import DEADLINE, ROOT, TOOL, free_port, one_stock_kernel, tool, tool_json, wait_for
@@ -182,10 +183,10 @@ class Update(ModuleCase):
 
     def test_a_bad_source_keeps_its_list_and_stops_no_other(self):
         faults = {
-            "page": (dict(body=ERROR_PAGE), f"{self.server.port}/page"),
-            "empty": (dict(body=""), f"{self.server.port}/empty"),
-            "comments": (dict(body="# down for repairs\n"), f"{self.server.port}/comments"),
-            "gone": (dict(body=["new.example"], status=404), "404"),
+            "page": (dict(body=ERROR_PAGE), f"{self.server.port}/... (source 1)"),
+            "empty": (dict(body=""), f"{self.server.port}/... (source 1)"),
+            "comments": (dict(body="# down for repairs\n"), f"{self.server.port}/... (source 1)"),
+            "gone": (dict(body=["new.example"], status=404), "source 1: cannot fetch"),
             "cut": (dict(body=["new.example"], headers={"Content-Length": 999}), "truncated"),
         }
         # Beside a large source, the loss of a small one trips no guard.
@@ -198,6 +199,7 @@ class Update(ModuleCase):
         self.source("good", ["good.example"])
         self.assertEqual(self.update(status=2)["good"], "loaded")
         self.assert_errors(**{name: words for name, (_, words) in faults.items()})
+        self.assertIn("404", self.errors["gone"])
         kept = [f"{name}.example" for name in (*faults, "good")]
         self.assertEqual(blocked(*kept, "old.example", "new.example"), kept)
 
@@ -213,7 +215,7 @@ class Update(ModuleCase):
         STATUS.write_text(json.dumps(status))
         self.source("stale", "", status=500)
         self.configure(self.config.read_text(), "[never]",
-                       f"source = http://user:secret@127.0.0.1:{free_port()}/list?key=secret")
+                       f"source = http://user:secret@127.0.0.1:{free_port()}/secret?key=secret")
         self.update(status=2)
 
         fine, never, stale = tool_json("stats")["feeds"]
@@ -223,7 +225,7 @@ class Update(ModuleCase):
         self.assertIn("500", stale["error"])
         table, metrics = tool("stats").stdout, tool("metrics").stdout
         self.assertRegex(table, r"2h ago.*FAILED.*500")
-        self.assertRegex(table, r"never.*FAILED.*/list")
+        self.assertRegex(table, r"never.*FAILED.*127\.0\.0\.1:\d+/\.\.\.")
         for name, failed in ("fine", 0), ("never", 1), ("stale", 1):
             self.assertIn(f'bloomwall_feed_failed{{list="{name}"}} {failed}\n', metrics)
         self.assertRegex(metrics, r'feed_error_info\{list="stale",error=".*500')
@@ -244,6 +246,94 @@ class Update(ModuleCase):
         self.configure(self.feed("ads", ["ads.example"]))
         self.assertIn("newer", tool("update", "--config", self.config, status=2).stderr)
         self.assertEqual(STATUS.read_text(), '{"version": 2}')
+
+    def test_no_secret_is_stored_and_those_of_the_first_release_are_removed(self):
+        url = self.server.publish("/secret1/list", ["a.example"], headers={"ETag": '"1"'})
+        echo = self.server.publish("/secret2/list", ["b.example"], headers={"ETag": '"secret2"'})
+        self.configure("[ads]", f"source = {url}", "[echo]", f"source = {echo}",
+                       "[typo]", "source = feeds.example/secret3/list")
+        self.update(status=2)
+        self.assert_errors(typo="feeds.example/...: there is no such directory")
+
+        # The same state as the first release stored it, with plain checksums.
+        def crc(value):
+            return zlib.crc32(json.dumps(value, separators=(",", ":")).encode())
+
+        copy, old_copy = next(CACHE.glob("ads@*")), f"{CACHE}/ads@{zlib.crc32(url.encode()):08x}"
+        copy.rename(old_copy)
+        status = json.loads(STATUS.read_text().replace(str(copy), old_copy))
+        del status["feeds"]["ads"]["memo"]["seeded"]
+        status["feeds"]["ads"]["memo"]["loaded"].update(keys=crc({"source": [url]}),
+                                                        recipe=crc([url]))
+        for name, error in (("a", f"cannot fetch {url}: it stalled"), ("b", "...secret/x:7: bad")):
+            status["feeds"][name] = {"tried_at": 1, "succeeded_at": 0, "error": error, "memo": {}}
+        STATUS.write_text(json.dumps(status))
+        shown = tool("stats").stdout + tool("stats", "--json").stdout + tool("metrics").stdout
+        self.assertIn(f"cannot fetch http://127.0.0.1:{self.server.port}/...: it stalled", shown)
+
+        self.assertEqual(self.update("ads"), {"ads": "unchanged"})
+        self.assertEqual(self.server.seen, [("/secret1/list", 304)])
+        stored = STATUS.read_text() + " ".join(map(str, CACHE.iterdir()))
+        for secret in "secret", old_copy, str(crc([url])), str(crc({"source": [url]})):
+            self.assertNotIn(secret, shown + stored)
+        self.assertEqual((STATUS.parent / "feeds.seed").stat().st_mode & 0o077, 0)
+
+    def test_a_small_local_file_may_change_size(self):
+        one, many = ["203.0.113.1"], names(1000)
+        # The old content, the new, words of the refusal if there is one, and keys.
+        cases = {
+            "second-line": (one, one + ["203.0.113.2"], None),
+            "prefixes": (one, one + ["192.0.2.0/23", "2001:db8::/32"], None),
+            "emptied": (names(999), [], None),
+            "filled": (["# none yet"], ["192.0.2.0/23"], None),
+            "approximate": (names(9), ["# none now"], None, "approximate = 1e-6"),
+            "beside": (names(20), [], None, self.source("feed", ["a.example", "192.0.2.1"])),
+            "grows-beside": ([], ["203.0.113.0/24"], None, self.source("more", ["192.0.2.1"])),
+            "feed-grows": (one, one + ["203.0.113.2"], "grew", self.source("grows", ["192.0.2.1"])),
+            "large": (many, [], "from 1000 to 0"),
+            "shrink-limit": (names(4), names(2), "from 4 to 2", "shrink-limit = 2"),
+            "growth-limit": (one, ["203.0.113.0/24"], "from 1 to 256", "growth-limit = 9"),
+            "tld": (one, one + ["*.test"], "*.test"),
+            "page": (one, ERROR_PAGE, "HTML"),
+        }
+        self.configure(*("\n".join([f"[{name}]", f"source = {self.write(name, old)}", *keys])
+                         for name, (old, _, _, *keys) in cases.items()))
+        self.update()
+        for name, case in cases.items():
+            self.write(name, case[1])
+        self.source("grows", ["192.0.2.0/24"])
+        self.update(status=2)
+        self.assert_errors(**{name: case[2] for name, case in cases.items() if case[2]})
+        after = lists()
+        self.assertEqual([after[name]["names"] for name in ("emptied", "approximate", "beside",
+                                                            "large")], [0, 0, 1, 1000])
+        self.assertEqual(after["second-line"]["ipv4_addresses"], 2)
+
+    def test_where_repeats_and_a_change_of_it_is_no_suspicious_change(self):
+        section = self.feed("geo", ["ip,country,kind", "192.0.2.1,DE,bot", "192.0.2.2,DE,spam",
+                                    "192.0.2.3,AT,bot", "192.0.2.4,FR,bot"])
+        for keys, last_bytes in ((["where = country=DE,AT", "where = kind=bot"], "13"),
+                                 (["where = country=FR", "where = kind=bot"], "4"), ([], "1234")):
+            self.configure(section, *keys)
+            self.assertEqual(self.update(), {"geo": "loaded"})
+            self.assertEqual(blocked(*(f"192.0.2.{n}" for n in "1234")),
+                             [f"192.0.2.{n}" for n in last_bytes])
+
+    def test_a_removed_section_leaves_what_was_added(self):
+        sections = [self.feed("ads", ["ads.example"]), self.feed("only", ["only.example"]),
+                    self.feed("country", ["192.0.2.0/24"], "invert = yes")]
+        self.configure(*sections)
+        self.update()
+        tool("add", "ads", "added.example")
+        tool("add", "only", "@@spared.example")
+        tool("add", "country", "198.51.100.7")
+        self.write("feeds.conf", "\n".join(["# feeds", *sections]).replace("\n", "\r"))
+        self.assertEqual(set(self.update().values()), {"unchanged"})
+        self.configure()
+        self.assertEqual(self.update(), {"ads": "removed", "only": "removed", "country": "kept"})
+        self.assertEqual(blocked("ads.example", "added.example", "192.0.2.1", "198.51.100.7"),
+                         ["added.example"])
+        self.assertEqual(tool("dump", "only").stdout, "@@spared.example\n")
 
     def test_removed_keys_are_undone(self):
         section = self.feed("ads", ["0.0.0.0 ads.example"])

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A publisher of feeds on loopback, which answers conditional requests and can misbehave."""
+"""A publisher of feeds, which answers conditional requests and can misbehave."""
 import zlib
 from collections import namedtuple
 
-from .servers import Server
+from .servers import Server, tls_context
 
 Page = namedtuple("Page", "body status headers")
 CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -12,10 +12,11 @@ CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 class FeedServer(Server):
     """self.seen holds (path, status). self.before_answer is called for each request."""
 
-    def __init__(self, port=0):
+    def __init__(self, port=0, addresses=("127.0.0.1",), secure=False):
         self.pages = {}
         self.before_answer = lambda: None
-        super().__init__(["127.0.0.1"], port)
+        self._secure = secure
+        super().__init__(addresses, port)
 
     def publish(self, path, body, status=200, headers=None):
         """Serve text or a list of lines, by default with an ETag, and return the URL."""
@@ -27,6 +28,10 @@ class FeedServer(Server):
         return f"http://127.0.0.1:{self.port}{path}"
 
     def stream(self, sock):
+        with tls_context().wrap_socket(sock, server_side=True) if self._secure else sock as sock:
+            self._answer(sock)
+
+    def _answer(self, sock):
         with sock.makefile("r", encoding="latin-1") as reader:
             path = reader.readline().split()[1]
             lines = iter(lambda: reader.readline().strip(), "")

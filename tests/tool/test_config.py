@@ -22,6 +22,26 @@ class Config(Case):
             "  [.] # why\n; note\nmatch = inbound # why\ninvert = yes\nsource = /far.txt"),
             {"ads": [url, f"{self.tmp.resolve()}/near.txt"], ".": ["/far.txt"]})
 
+    def test_line_ends_and_encodings(self):
+        text = "# feeds\n[ads]\nsource = /a\n\n[more]\nsource = /b\n"
+        for end in "\n", "\r\n", "\r":
+            for encoding in "utf-8", "utf-8-sig", "utf-16":
+                with self.subTest(end=end, encoding=encoding):
+                    self.assertEqual(self.sources(text.replace("\n", end).encode(encoding)),
+                                     {"ads": ["/a"], "more": ["/b"]})
+                    wrong = (text + "oops").replace("\n", end).encode(encoding)
+                    self.assertIn("feeds.conf:7: ", self.read(wrong, status=2).stderr)
+
+    def test_no_error_quotes_a_secret(self):
+        url = "https://me:secret@feeds.example/secret/list?key=secret"
+        for line in (url, f"source {url}", f'source = "{url}"', f"action = {url}", f"[{url}]",
+                     f"url = {url}", "/secret/list?key=1", "secret/list?key=",
+                     "source = https:/feeds.example/secret", "source = ftp://a.example/secret"):
+            with self.subTest(line):
+                error = self.read(f"{GOOD}{line}\nsource = /b\n", status=2).stderr
+                self.assertIn("feeds.conf:3: ", error)
+                self.assertNotIn("secret", error)
+
     def test_the_configuration_of_each_release_is_read(self):
         self.assertEqual(self.sources((ROOT / "tests/samples/bloomwall-1.conf").read_text()),
                          {"ads": ["https://feeds.example/a", f"{self.tmp.resolve()}/near.txt"],

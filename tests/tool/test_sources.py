@@ -139,6 +139,34 @@ class Downloads(SourceCase):
         self.assertNotIn("secret", self.refused("HTTP status 503", url))
         self.refused("cannot fetch .*onnect", f"http://127.0.0.1:{free_port()}/list")
 
+    def test_only_the_host_of_a_url_is_shown(self):
+        shown = f"http://127.0.0.1:{self.server.port}/..."
+        url = self.server.publish("/secret/list", ["a.example", "b.example", "no entry!"])
+        done = tool("check", "--file", url, "a.example")
+        self.assertEqual(done.stdout, f"a.example\tblocked\t{shown}\ta.example\n")
+        self.assertIn(f"{shown}:3: ", done.stderr)
+        gone = url.replace("list", "gone")
+        for command in (["merge"], ["count"], ["top"], ["intersect", url], ["subtract", url],
+                        ["compile", "-o", self.tmp / "out"], ["map", "-o", self.tmp / "out"],
+                        ["shard", "--node", "a:1", "-o", self.tmp / "out"],
+                        ["check", "a.example", "--file"], ["squid-helper", "--file"]):
+            with self.subTest(command[0]):
+                error = tool(*command, gone, status=2).stderr
+                self.assertIn(shown, error)
+                self.assertNotIn("secret", error)
+
+    def test_no_secret_is_shown_from_a_malformed_url_a_redirect_or_a_proxy(self):
+        closed = f"127.0.0.1:{free_port()}"
+        for url in (f"http://me:secret/x@{closed}/", f"http://me:secret#x@{closed}/",
+                    f"http://{closed}?secret", f"http://{closed}/a secret",
+                    f"http://{closed};secret",
+                    self.canned(f"302 Found\r\nLocation: http://{closed}/secret"),
+                    self.canned("302 Found\r\nLocation: secret://127.0.0.1/secret")):
+            with self.subTest(url):
+                self.assertNotIn("secret", self.refused("cannot fetch", url))
+        self.assertNotIn("secret", self.refused("cannot fetch", f"http://{closed}/", env={
+            "http_proxy": f"wrong://me:secret@{closed}", "no_proxy": "", "NO_PROXY": ""}))
+
     def test_a_body_that_is_cut_off(self):
         self.refused("truncated", self.canned(f"200 OK\r\nContent-Length: {len(TEXT) + 1}", TEXT))
         self.refused("truncated", self.canned("200 OK\r\nTransfer-Encoding: chunked",

@@ -7,10 +7,13 @@
 
 #include "cli/json.h"
 #include "cmd/commands.h"
+#include "load/access.h"
+#include "read/fetch.h"
 #include "store/boot.h"
 #include "store/place.h"
 #include "store/state.h"
 #include "update/cache.h"
+#include "update/digest.h"
 #include "update/feed.h"
 #include "update/status.h"
 
@@ -108,7 +111,8 @@ static int check_names(const struct update *update)
 
 		if (!bw_config_find(&update->config, *name) &&
 		    !(status && was_removed(update, status)))
-			return bw_error("%s has no section [%s]", update->config.path, *name);
+			return bw_error_without_secrets("%s has no section [%s]",
+							update->config.path, *name);
 	}
 	return 0;
 }
@@ -148,6 +152,7 @@ static int refresh(struct update *update, const struct bw_feed *feed)
 
 	if (!status)
 		return -1;
+	bw_feed_upgrade(feed->name, status->memo);
 	json_object_set_new(status->memo, "config", json_string(update->config.path));
 	bw_hold_errors(true);
 	outcome = bw_feed_refresh(feed, status->memo, update->force);
@@ -163,13 +168,20 @@ static int undo(struct update *update, struct bw_feed_status *status)
 	bw_hold_errors(true);
 	outcome = bw_feed_undo(status->name, status->memo, update->force);
 	bw_hold_errors(false);
-	if (outcome == BW_FEED_KEPT)
-		bw_notice("%s: its section is gone, but the list was loaded by hand and stays",
-			  status->name);
 	record(update, status, outcome);
 	if (outcome == BW_FEED_REMOVED || outcome == BW_FEED_KEPT)
 		bw_feed_status_remove(&update->statuses, status);
 	return bw_feed_statuses_write(&update->statuses);
+}
+
+/* Also for feeds that this run leaves alone, so that no old secret stays in the file. */
+static int upgrade_statuses(struct bw_feed_statuses *statuses)
+{
+	bool changed = false;
+
+	for (size_t i = 0; i < statuses->count; i++)
+		changed |= bw_feed_upgrade(statuses->feeds[i].name, statuses->feeds[i].memo);
+	return changed ? bw_feed_statuses_write(statuses) : 0;
 }
 
 /* Removals come first, to make room. */
@@ -203,12 +215,13 @@ int bw_cmd_update(int argc, char **argv)
 		bw_notice("not updating, because the kernel's command line has bloomwall.off");
 		return 0;
 	}
+	bw_fetch_set_hooks(&bw_access_hooks);
 	update.report = json_array();
 	failed = bw_config_read(&update.config, update.config_path) || take_lock() ||
 		 bw_make_directory(BW_STATE_DIRECTORY, 0755) ||
 		 bw_make_directory(BW_CACHE_DIRECTORY, 0755) ||
 		 bw_feed_statuses_recover(&update.statuses) || check_names(&update) ||
-		 update_feeds(&update);
+		 bw_digest_init() || upgrade_statuses(&update.statuses) || update_feeds(&update);
 	json_decref(update.report);
 	bw_feed_statuses_free(&update.statuses);
 	bw_config_free(&update.config);

@@ -25,6 +25,8 @@ void bw_cut_init(struct bw_cut *cut, const struct bw_lifelines *lifelines, bw_re
 		add_hole(cut, &(struct bw_entry){ .kind = BW_IPV6, .v6 = bw_local6[i] }, NULL);
 	for (size_t i = 0; i < lifelines->count; i++)
 		add_hole(cut, &lifelines->items[i].address, lifelines->items[i].role);
+	for (; cut->name_count < lifelines->name_count; cut->name_count++)
+		cut->names[cut->name_count].name = lifelines->names[cut->name_count];
 }
 
 /* The first hole that a range meets, or NULL. Ranges are asked about in ascending order. */
@@ -98,6 +100,67 @@ static int cut_filter(struct bw_cut *cut, struct bloomwall_filter filter)
 	return cut->each(cut->context, BLOOMWALL_SECTION_FILTER, &filter, sizeof(filter));
 }
 
+static struct bw_key key_of(const struct bw_name_hole *hole)
+{
+	return (struct bw_key){ hole->name.key, hole->name.len };
+}
+
+/* Every key ends at a label or a marker, so it covers exactly the names that start with it. */
+static bool covers(struct bw_key key, const struct bw_name_hole *hole)
+{
+	return key.len <= hole->name.len && !memcmp(key.bytes, hole->name.key, key.len);
+}
+
+static int note_listed_names(void *context, const struct bw_entry *entry)
+{
+	struct bw_cut *cut = context;
+
+	cut->has_keys = true;
+	for (unsigned int i = 0; i < cut->name_count; i++)
+		cut->names[i].listed |= covers(entry->key, &cut->names[i]);
+	return 0;
+}
+
+static int pass_exception(struct bw_cut *cut, struct bw_key key)
+{
+	struct bw_entry entry = { .kind = BW_KEY, .exception = true, .key = key };
+	u8 record[BW_RECORD_MAX];
+
+	return cut->each(cut->context, BLOOMWALL_SECTION_EXCEPT_KEYS, record,
+			 bw_record_write(&entry, record));
+}
+
+/* Passes on the exceptions for resolvers that sort before a key, or all if that is NULL. */
+static int pass_names_before(struct bw_cut *cut, const struct bw_key *key, bool approximate)
+{
+	for (; cut->next_name < cut->name_count; cut->next_name++) {
+		struct bw_name_hole *hole = &cut->names[cut->next_name];
+
+		if (key && bw_key_compare(key_of(hole), *key) > 0)
+			break;
+		if ((hole->listed || approximate) && !hole->excepted &&
+		    pass_exception(cut, key_of(hole)))
+			return -1;
+	}
+	return 0;
+}
+
+static int merge_exception(void *context, const struct bw_entry *entry)
+{
+	struct bw_cut *cut = context;
+
+	for (unsigned int i = cut->next_name; i < cut->name_count; i++)
+		cut->names[i].excepted |= covers(entry->key, &cut->names[i]);
+	/* Without keys, a filter may follow, and nothing tells which names are in that. */
+	return pass_names_before(cut, &entry->key, !cut->has_keys) ?:
+	       pass_exception(cut, entry->key);
+}
+
+int bw_cut_finish(struct bw_cut *cut)
+{
+	return pass_names_before(cut, NULL, false);
+}
+
 int bw_cut_take(void *context, unsigned int section, const void *records, size_t len)
 {
 	struct bw_cut *cut = context;
@@ -105,6 +168,13 @@ int bw_cut_take(void *context, unsigned int section, const void *records, size_t
 
 	if (section == BLOOMWALL_SECTION_IPV4 || section == BLOOMWALL_SECTION_IPV6)
 		return cut_ranges(cut, section, records, len);
+	if (cut->name_count && section == BLOOMWALL_SECTION_KEYS &&
+	    bw_each_record(section, records, len, note_listed_names, cut))
+		return -1;
+	if (cut->name_count && section == BLOOMWALL_SECTION_EXCEPT_KEYS)
+		return bw_each_record(section, records, len, merge_exception, cut);
+	if (section == BLOOMWALL_SECTION_FILTER && pass_names_before(cut, NULL, true))
+		return -1;
 	if (section != BLOOMWALL_SECTION_FILTER || len != sizeof(filter))
 		return cut->each(cut->context, section, records, len);
 	memcpy(&filter, records, len);
@@ -143,6 +213,14 @@ void bw_cut_report(const struct bw_cut *cut, const char *list)
 	if (len)
 		bw_notice("%s: cut out local addresses (%s); --include-local keeps them", list,
 			  text);
+	for (unsigned int i = 0; i < cut->name_count; i++) {
+		if (!cut->names[i].listed || cut->names[i].excepted)
+			continue;
+		bw_format_entry(&(struct bw_entry){ .kind = BW_KEY, .key = key_of(&cut->names[i]) },
+				range);
+		bw_notice("%s: added an exception for %s, the name of this machine's resolver; --include-local blocks it",
+			  list, range);
+	}
 	if (cut->filter_cut)
 		bw_notice("%s: cut out the local IPv6 addresses in its filter; --include-local keeps them",
 			  list);

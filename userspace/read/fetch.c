@@ -14,6 +14,8 @@ struct bw_fetch {
 	CURL *curl;
 	struct curl_slist *headers;
 	char *name;
+	void *hook_context;		/* NULL if the hooks are not called */
+	char *announced;		/* the last URL that they were told */
 	bool done, paused;
 	CURLcode result;
 	u64 received;
@@ -22,21 +24,74 @@ struct bw_fetch {
 	char body[16 * CURL_MAX_WRITE_SIZE];
 };
 
-bool bw_is_url(const char *path)
+static const struct bw_fetch_hooks *hooks;
+
+void bw_fetch_set_hooks(const struct bw_fetch_hooks *new_hooks)
 {
-	return !strncasecmp(path, "http://", 7) || !strncasecmp(path, "https://", 8);
+	hooks = new_hooks;
 }
 
-char *bw_url_for_display(const char *url)
+/* In libcurl's order. It does not read HTTP_PROXY. */
+static const char *proxy_for(const char *url)
 {
-	const char *host = bw_is_url(url) ? strstr(url, "://") + 3 : url;
-	const char *user_end = memrchr(host, '@', strcspn(host, "/?#"));
-	const char *rest = user_end ? user_end + 1 : host;
-	char *shown;
+	static const char *const variables[][4] = {
+		{ "http_proxy", "all_proxy", "ALL_PROXY" },
+		{ "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY" },
+	};
+	const char *const *names = variables[!strncasecmp(url, "https", 5)];
 
-	if (asprintf(&shown, "%.*s%.*s", (int)(host - url), url, (int)strcspn(rest, "?#"), rest) < 0)
-		return NULL;
-	return shown;
+	for (size_t i = 0; i < ARRAY_SIZE(*variables) && names[i]; i++) {
+		const char *value = getenv(names[i]);
+
+		if (value && *value)
+			return value;
+	}
+	return NULL;
+}
+
+/*
+ * libcurl has no callback for a redirect. But its first packet for a new URL follows one of the
+ * three callbacks below, depending on whether it already has the address or a connection.
+ */
+static void announce_url(struct bw_fetch *http)
+{
+	const char *url = NULL;
+
+	curl_easy_getinfo(http->curl, CURLINFO_EFFECTIVE_URL, &url);
+	if (!url || (http->announced && !strcmp(url, http->announced)))
+		return;
+	free(http->announced);
+	http->announced = strdup(url);
+	hooks->request(http->hook_context, url, proxy_for(url));
+}
+
+static int before_resolving(void *resolver, void *reserved, void *http)
+{
+	(void)resolver;
+	(void)reserved;
+	announce_url(http);
+	return 0;
+}
+
+static curl_socket_t before_connecting(void *context, curlsocktype purpose,
+				       struct curl_sockaddr *peer)
+{
+	struct bw_fetch *http = context;
+
+	(void)purpose;
+	announce_url(http);
+	hooks->connect(http->hook_context, &peer->addr);
+	return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+}
+
+static int before_request(void *http, char *remote, char *local, int remote_port, int local_port)
+{
+	(void)remote;
+	(void)local;
+	(void)remote_port;
+	(void)local_port;
+	announce_url(http);
+	return CURL_PREREQFUNC_OK;
 }
 
 static size_t receive(char *bytes, size_t size, size_t count, void *context)
@@ -74,6 +129,14 @@ static void configure(struct bw_fetch *http, const char *url)
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, http);
 	if (authorities && *authorities)
 		curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+	if (!http->hook_context)
+		return;
+	curl_easy_setopt(curl, CURLOPT_RESOLVER_START_FUNCTION, before_resolving);
+	curl_easy_setopt(curl, CURLOPT_RESOLVER_START_DATA, http);
+	curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, before_connecting);
+	curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, http);
+	curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, before_request);
+	curl_easy_setopt(curl, CURLOPT_PREREQDATA, http);
 }
 
 /* Runs the transfer until there are bytes, or it ends. */
@@ -88,6 +151,8 @@ static void pump(struct bw_fetch *http)
 	while (!http->done && !http->len) {
 		int running, queued;
 
+		if (http->hook_context)
+			hooks->poll(http->hook_context);
 		if (curl_multi_perform(http->multi, &running) || !running) {
 			const CURLMsg *message = curl_multi_info_read(http->multi, &queued);
 
@@ -97,6 +162,30 @@ static void pump(struct bw_fetch *http)
 			curl_multi_poll(http->multi, NULL, 0, 1000, NULL);
 		}
 	}
+}
+
+/* Other details may quote a URL, a proxy's password, or what the server echoed. */
+static const char *describe_failure(const struct bw_fetch *http)
+{
+	switch (http->result) {
+	case CURLE_COULDNT_RESOLVE_HOST:
+	case CURLE_COULDNT_CONNECT:
+	case CURLE_OPERATION_TIMEDOUT:
+	case CURLE_PARTIAL_FILE:
+	case CURLE_TOO_MANY_REDIRECTS:
+	case CURLE_SEND_ERROR:
+	case CURLE_RECV_ERROR:
+	case CURLE_SSL_CONNECT_ERROR:
+	case CURLE_PEER_FAILED_VERIFICATION:
+	case CURLE_SSL_CACERT_BADFILE:
+		/* These name the host, which must be one that may be shown, or quote the proxy. */
+		if (*http->error && !strstr(http->name, "://...") && !strstr(http->error, "://"))
+			return http->error;
+		break;
+	default:
+		break;
+	}
+	return curl_easy_strerror(http->result);
 }
 
 static int check_transfer(const struct bw_fetch *http)
@@ -113,7 +202,7 @@ static int check_transfer(const struct bw_fetch *http)
 	else if (http->result == CURLE_UNSUPPORTED_PROTOCOL)
 		cause = "it redirects to another protocol, or is not HTTP: ";
 	return http->result ? bw_error("cannot fetch %s: %s%s", http->name, cause,
-				       *http->error ? http->error : curl_easy_strerror(http->result)) : 0;
+				       describe_failure(http)) : 0;
 }
 
 /* One that does not fit is useless, and is left out. */
@@ -159,8 +248,35 @@ static int prepare(struct bw_fetch *http, const char *url, const char *const *he
 			return -1;
 		http->headers = longer;
 	}
+	http->hook_context = hooks ? hooks->open() : NULL;
 	configure(http, url);
 	return curl_multi_add_handle(http->multi, http->curl) ? -1 : 0;
+}
+
+/* A proxy that cannot reach the server answers with a status of 500 or more. */
+static bool should_retry(const struct bw_fetch *http)
+{
+	long status = 0;
+
+	if (!http->hook_context)
+		return false;
+	curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
+	if (http->result && !http->received)
+		return hooks->retry(http->hook_context);
+	return status >= 500 && http->announced && proxy_for(http->announced) &&
+	       hooks->retry(http->hook_context);
+}
+
+static void restart(struct bw_fetch *http)
+{
+	curl_multi_remove_handle(http->multi, http->curl);
+	free(http->announced);
+	http->announced = NULL;
+	http->result = CURLE_OK;
+	http->received = 0;
+	http->done = false;
+	http->paused = false;
+	curl_multi_add_handle(http->multi, http->curl);
 }
 
 struct bw_fetch *bw_fetch_open(const char *url, struct bw_exchange *exchange)
@@ -172,7 +288,8 @@ struct bw_fetch *bw_fetch_open(const char *url, struct bw_exchange *exchange)
 	if (!http || prepare(http, url, exchange->headers)) {
 		bw_error("out of memory");
 	} else {
-		pump(http);
+		for (pump(http); should_retry(http); pump(http))
+			restart(http);
 		if (!check_response(http, exchange))
 			return http;
 	}
@@ -209,6 +326,9 @@ void bw_fetch_close(struct bw_fetch *http)
 	curl_easy_cleanup(http->curl);
 	curl_multi_cleanup(http->multi);
 	curl_slist_free_all(http->headers);
+	if (http->hook_context)
+		hooks->close(http->hook_context);
+	free(http->announced);
 	free(http->name);
 	free(http);
 }

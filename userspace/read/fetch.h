@@ -3,6 +3,7 @@
 #ifndef BLOOMWALL_READ_FETCH_H
 #define BLOOMWALL_READ_FETCH_H
 
+#include <sys/socket.h>
 #include <sys/types.h>
 
 #include "core/shim.h"
@@ -17,12 +18,55 @@ struct bw_exchange {
 	u64 retry_after;		/* seconds */
 };
 
+/* Lets a command keep bloomwall's own lists from blocking a download. */
+struct bw_fetch_hooks {
+	/* Returns the context of the others, or NULL if this download does not need them. */
+	void *(*open)(void);
+	/* Before any packet for a URL: the first, and each redirect. proxy may be NULL. */
+	void (*request)(void *context, const char *url, const char *proxy);
+	/* Before each connection, to a server or a proxy. */
+	void (*connect)(void *context, const struct sockaddr *address);
+	/* At least once a second while the download is waited for. */
+	void (*poll)(void *context);
+	/* After a failure to get any response. Returns whether to try again. */
+	bool (*retry)(void *context);
+	void (*close)(void *context);
+};
+
 struct bw_fetch;
+
+/**
+ * bw_fetch_set_hooks() - use these hooks for every later download of this process
+ * @hooks: all must be set
+ */
+void bw_fetch_set_hooks(const struct bw_fetch_hooks *hooks);
 
 bool bw_is_url(const char *path);
 
-/* The URL without user, password and query, where feeds keep their keys. The caller frees it. */
+/**
+ * bw_url_for_display() - reduce a URL to its scheme, host and port, as in "https://host/..."
+ * @url: of any scheme
+ *
+ * Return: text for the caller to free, or NULL if there is no memory.
+ */
 char *bw_url_for_display(const char *url);
+
+/**
+ * bw_hide_url_secrets() - apply bw_url_for_display() to each URL in a message
+ * @message: text in which a space ends each URL
+ *
+ * Return: text for the caller to free, or NULL if there is no memory.
+ */
+char *bw_hide_url_secrets(const char *message);
+
+/**
+ * bw_error_without_secrets() - bw_error(), for a message that may quote a URL of the user's
+ * @format: as for printf()
+ * @...: its arguments
+ *
+ * Return: -1.
+ */
+__printf(1, 2) int bw_error_without_secrets(const char *format, ...);
 
 /*
  * Waits for the response's head. Any status but 200 is reported and gives NULL, except that 304

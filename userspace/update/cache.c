@@ -10,24 +10,31 @@
 #include "read/fetch.h"
 #include "uapi/bloomwall.h"
 #include "update/cache.h"
+#include "update/digest.h"
 
 /* A server's slip must not switch a feed off for good. */
 #define MAX_RETRY_AFTER (7 * 86400ULL)
 
 #define CHUNK 65536
+#define MIN_SECRET 6
 
 struct copy_path {
 	char text[sizeof(BW_CACHE_DIRECTORY "/@01234567") + BLOOMWALL_MAX_LIST_NAME];
 };
 
-/* Not named after the URL itself, which may hold a password or a key. */
-static struct copy_path copy_path(const char *list, const char *url)
+static struct copy_path copy_path_of_crc(const char *list, u32 crc)
 {
 	struct copy_path path;
 
 	snprintf(path.text, sizeof(path.text), BW_CACHE_DIRECTORY "/%s@%08x", list,
-		 (u32)crc32_z(0, (const u8 *)url, strlen(url)));
+		 bw_digest_of_crc(crc));
 	return path;
+}
+
+/* Not named after the URL itself, which may hold a password or a key. */
+static struct copy_path copy_path(const char *list, const char *url)
+{
+	return copy_path_of_crc(list, crc32_z(0, (const u8 *)url, strlen(url)));
 }
 
 static json_t *digest_descriptor(int fd, const char *path)
@@ -53,13 +60,29 @@ static json_t *digest_descriptor(int fd, const char *path)
 	return json_sprintf("%08x%08x-%llu", crc, adler, (u64)about.st_size);
 }
 
+/* A path is shown up to its first missing directory, since it may be a URL without its scheme. */
+static void report_unreadable(const char *path, int error)
+{
+	for (const char *slash = path; error == ENOENT && (slash = strchr(slash + 1, '/'));) {
+		char directory[PATH_MAX];
+
+		snprintf(directory, sizeof(directory), "%.*s", (int)(slash - path), path);
+		if (access(directory, F_OK)) {
+			bw_error("cannot read %s/...: there is no such directory; correct the source's path, or start a URL with https://",
+				 strchr(basename(directory), '@') ? "..." : directory);
+			return;
+		}
+	}
+	bw_error("cannot read %s: %s", path, strerror(error));
+}
+
 static json_t *digest_file(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	json_t *digest;
 
 	if (fd < 0) {
-		bw_error("cannot read %s: %s", path, strerror(errno));
+		report_unreadable(path, errno);
 		return NULL;
 	}
 	digest = digest_descriptor(fd, path);
@@ -109,6 +132,17 @@ static int store_body(struct bw_fetch *http, const char *path)
 	return -1;
 }
 
+/* Whether a value repeats a word from the URL that is long enough to be a key. */
+static bool echoes_url(const char *value, const char *url)
+{
+	for (size_t len; *url; url += len + !!url[len]) {
+		len = strcspn(url, "/?&=#:@;.");
+		if (len >= MIN_SECRET && memmem(value, strlen(value), url, len))
+			return true;
+	}
+	return false;
+}
+
 static void remember_condition(json_t *memo, const char *header, const char *value)
 {
 	if (*value)
@@ -116,11 +150,13 @@ static void remember_condition(json_t *memo, const char *header, const char *val
 				      json_sprintf("%s: %s", header, value));
 }
 
-static int remember_copy(json_t *memo, const char *path, const struct bw_exchange *exchange)
+static int remember_copy(json_t *memo, const char *url, const char *path,
+			 const struct bw_exchange *exchange)
 {
 	json_object_clear(memo);
 	json_object_set_new(memo, "conditions", json_array());
-	remember_condition(memo, "If-None-Match", exchange->etag);
+	if (!echoes_url(exchange->etag, url))
+		remember_condition(memo, "If-None-Match", exchange->etag);
 	remember_condition(memo, "If-Modified-Since", exchange->last_modified);
 	return json_object_set_new(memo, "digest", digest_file(path));
 }
@@ -150,7 +186,7 @@ static int download(const char *url, const char *path, json_t *memo)
 		return -1;
 	}
 	if (exchange.status != 304)
-		result = store_body(http, path) ?: remember_copy(memo, path, &exchange);
+		result = store_body(http, path) ?: remember_copy(memo, url, path, &exchange);
 	bw_fetch_close(http);
 	return result;
 }
@@ -170,6 +206,31 @@ json_t *bw_cache_refresh(const char *list, const char *source, json_t *downloads
 		return NULL;
 	return json_pack("{s:s, s:O}", "path", path.text,
 			 "digest", json_object_get(memo, "digest"));
+}
+
+void bw_cache_upgrade(const char *list, json_t *downloads, json_t *files)
+{
+	json_t *old = json_copy(downloads), *memo, *file;
+	const char *old_path;
+	size_t i;
+
+	json_object_clear(downloads);
+	json_object_foreach(old, old_path, memo) {
+		struct copy_path path;
+		u32 crc;
+
+		if (sscanf(old_path, BW_CACHE_DIRECTORY "/%*[^@/]@%8x", &crc) != 1)
+			continue;
+		path = copy_path_of_crc(list, crc);
+		/* A copy that is missing is fetched again. */
+		rename(old_path, path.text);
+		json_object_set(downloads, path.text, memo);
+		json_array_foreach(files, i, file) {
+			if (!strcmp(json_string_value(json_object_get(file, "path")) ?: "", old_path))
+				json_object_set_new(file, "path", json_string(path.text));
+		}
+	}
+	json_decref(old);
 }
 
 void bw_cache_distrust(json_t *downloads)

@@ -16,6 +16,9 @@
  */
 json_t *bw_cache_refresh(const char *list, const char *source, json_t *downloads);
 
+/* Renames the copies that the first release made, on disk and in both parts of a feed's memo. */
+void bw_cache_upgrade(const char *list, json_t *downloads, json_t *files);
+
 /* Makes the next requests unconditional. */
 void bw_cache_distrust(json_t *downloads);
 

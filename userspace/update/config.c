@@ -3,10 +3,12 @@
 
 #include "cli/cli.h"
 #include "read/fetch.h"
+#include "read/infile.h"
 #include "update/config.h"
 
 #define LINE_BYTES (BLOOMWALL_MAX_URL + 256)
 #define UTF8_BOM "\xef\xbb\xbf"
+#define KEY_MAX 20
 
 /* inih tells its handler neither the line nor where a section starts, so the reader keeps both. */
 struct parser {
@@ -50,16 +52,38 @@ static bool is_heading(const char *line)
 	return line[strspn(line, " \t\r\v\f")] == '[';
 }
 
+/* LF, CR LF or CR ends a line. Returns 1, 0 at the end of the file, or -1. */
+static int get_line(FILE *file, char *line, int size)
+{
+	int len = 0, byte;
+
+	while ((byte = getc(file)) != EOF && byte != '\n' && byte != '\r') {
+		if (!byte)
+			return bw_error("the line has a zero byte: save the file as UTF-8");
+		if (len == size - 2)
+			return bw_error("the line has more than %d bytes", size - 2);
+		line[len++] = byte;
+	}
+	if (byte == '\r') {
+		int next = getc(file);
+
+		if (next != '\n')
+			ungetc(next, file);
+	}
+	strcpy(line + len, "\n");
+	return len || byte != EOF;
+}
+
 static char *read_line(char *line, int size, void *context)
 {
 	struct parser *parser = context;
+	int result = parser->bad_line ? 0 : get_line(parser->file, line, size);
 
-	if (parser->bad_line || !fgets(line, size, parser->file))
+	if (!result)
 		return NULL;
 	parser->line++;
-	if (!strchr(line, '\n') && !feof(parser->file)) {
+	if (result < 0) {
 		parser->bad_line = parser->line;
-		bw_error("the line holds a zero byte, or more than %d bytes", size - 2);
 		return NULL;
 	}
 	if (is_heading(line)) {
@@ -95,14 +119,26 @@ static int begin_feed(struct parser *parser, const char *name)
 	return 0;
 }
 
+/* A mistyped URL must not be taken for a path, which messages would show. */
+static bool looks_like_url(const char *text)
+{
+	static const char *const starts[] = { "http:", "https:", "http//", "https//" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		if (!strncasecmp(text, starts[i], strlen(starts[i])))
+			return true;
+	}
+	return strstr(text, "://");
+}
+
 static int add_source(struct parser *parser, const char *value)
 {
 	const char *path = parser->config->path;
 	int directory_len = strrchr(path, '/') + 1 - path;
 	json_t *source;
 
-	if (!strcmp(value, "-") || (strstr(value, "://") && !bw_is_url(value)))
-		return bw_error("a source is an http or https URL, or a path");
+	if (!strcmp(value, "-") || (looks_like_url(value) && !bw_is_url(value)))
+		return bw_error("a source is a path, or a URL that starts with http:// or https://, with no quote or no-break space before it");
 	if (bw_is_url(value) || *value == '/')
 		directory_len = 0;
 	source = json_sprintf("%.*s%s", directory_len, path, value);
@@ -122,6 +158,16 @@ static const char *keep_value(struct bw_feed *feed, const char *key, const char 
 	       NULL : json_string_value(copy);
 }
 
+/* inih splits a line at its first "=" or ":", so the key may be a piece of a URL. */
+static int refuse_key(const char *key, const char *value)
+{
+	if (!strncmp(value, "//", 2))
+		return bw_error("a URL needs \"source =\" before it");
+	if (strlen(key) > KEY_MAX || strpbrk(key, "/?&@%0123456789"))
+		return bw_error("the line does not start with a key; \"man bloomwall.conf\" lists them");
+	return bw_error("\"%s\" is not a key; \"man bloomwall.conf\" lists them", key);
+}
+
 static int set_key(struct parser *parser, const char *key, const char *value)
 {
 	struct bw_feed *feed = parser->feed;
@@ -131,12 +177,12 @@ static int set_key(struct parser *parser, const char *key, const char *value)
 	if (!value)
 		return bw_error("the line is not UTF-8");
 	if (!*value)
-		return bw_error("\"%s\" has no value", key);
+		return bw_error("the key has no value: give it one, or remove the line");
 	if (!strcmp(key, "source"))
 		return add_source(parser, value);
 	known = bw_limits_set(&feed->limits, key, value) ?: bw_load_set(&feed->load, key, value);
 	if (!known)
-		return bw_error("\"%s\" is not a key; \"man bloomwall.conf\" lists them", key);
+		return refuse_key(key, value);
 	return known < 0 ? -1 : 0;
 }
 
@@ -174,29 +220,50 @@ int bw_config_parse(struct bw_config *config, const char *path, FILE *file)
 	if (syntax_line)
 		return bw_error("%s:%d: expected \"[list]\" or \"key = value\"", path, syntax_line);
 	if (parser.bad_line)
-		return bw_error("%s:%u: %s", path, parser.bad_line, bw_last_error());
+		return bw_error_without_secrets("%s:%u: %s", path, parser.bad_line, bw_last_error());
 	return 0;
+}
+
+static ssize_t read_text(void *stream, char *buffer, size_t size)
+{
+	ssize_t len = bw_infile_read(stream, buffer, size);
+
+	if (len < 0)
+		errno = EIO;
+	return len;
+}
+
+/* As for lists, a byte-order mark may name an encoding other than UTF-8. */
+static int parse_path(struct bw_config *config, const char *path)
+{
+	struct bw_infile *stream = bw_infile_open(path);
+	int result = stream ? bw_infile_next(stream) : -1;
+	FILE *file;
+
+	if (result > 0) {
+		file = fopencookie(stream, "r", (cookie_io_functions_t){ .read = read_text });
+		result = file ? bw_config_parse(config, path, file) : bw_error("out of memory");
+		if (file)
+			fclose(file);
+	} else if (!result) {
+		result = bw_error("%s is an empty archive: name a text file", path);
+	}
+	bw_infile_close(stream);
+	return result;
 }
 
 int bw_config_read(struct bw_config *config, const char *path)
 {
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-	FILE *file = fopen(path, "re");
 	char directory[PATH_MAX];
 	char full[2 * PATH_MAX];
-	int result;
 
 	*config = (struct bw_config){};
 	/* The path says whose a list is, so it must not change when a link gets a new target. */
-	if (file && realpath(slash ? strndupa(path, name - path) : ".", directory)) {
-		snprintf(full, sizeof(full), "%s/%s", directory[1] ? directory : "", name);
-		result = bw_config_parse(config, full, file);
-	} else {
-		result = bw_error("cannot read %s: %s", path, strerror(errno));
-	}
-	if (file)
-		fclose(file);
-	return result;
+	if (!realpath(slash ? strndupa(path, name - path) : ".", directory))
+		return bw_error_without_secrets("cannot read %s: %s", path, strerror(errno));
+	snprintf(full, sizeof(full), "%s/%s", directory[1] ? directory : "", name);
+	return parse_path(config, full);
 }
 
 void bw_config_free(struct bw_config *config)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A feed's memo holds "downloads", which is the cache's, and "loaded", which describes the last
- * load that succeeded:
+ * A feed's memo has "downloads", which is the cache's; "seeded", which says that its digests are
+ * those of update/digest.h; and "loaded", which describes the last load that succeeded:
  *
  *	content_id	the kernel's name for what was loaded; any other is someone else's work
  *	created		there was no such list before the feed
@@ -16,13 +16,16 @@
 #include "read/fetch.h"
 #include "store/boot.h"
 #include "update/cache.h"
+#include "update/digest.h"
 #include "update/feed.h"
 
 struct attempt {
 	const struct bw_feed *feed;
 	const json_t *old;		/* the measure to compare with, if any */
+	const json_t *old_files;
 	json_t *loaded;
 	char **labels;
+	struct bw_guarded_source *sources;
 };
 
 /* Leaves list zeroed if there is none, or no module. Its filter is not kept. */
@@ -65,13 +68,14 @@ static u32 digest_recipe(const struct bw_feed *feed)
 {
 	static const char *const keys[] = {
 		"source", "format", "column", "subdomains", "include-local", "approximate",
+		"where",
 	};
 	u32 crc = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		crc = digest_json(json_object_get(feed->keys, keys[i]), crc);
 	/* Nothing is cut out of an allow list. */
-	return crc + (feed->load.settings.action == BLOOMWALL_ALLOW);
+	return bw_digest_of_crc(crc + (feed->load.settings.action == BLOOMWALL_ALLOW));
 }
 
 /* A sum, because the order of a setting's items means nothing. */
@@ -97,6 +101,37 @@ static bool same(const json_t *a, const json_t *b, const char *key)
 	return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
+bool bw_feed_upgrade(const char *name, json_t *memo)
+{
+	static const char *const keys[] = { "keys", "recipe" };
+	json_t *loaded = json_object_get(memo, "loaded");
+
+	if (json_is_true(json_object_get(memo, "seeded")))
+		return false;
+	json_object_set_new(memo, "seeded", json_true());
+	bw_cache_upgrade(name, json_object_get(memo, "downloads"), json_object_get(loaded, "files"));
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		json_t *value = json_object_get(loaded, keys[i]);
+
+		json_integer_set(value, bw_digest_of_crc(json_integer_value(value)));
+	}
+	return true;
+}
+
+/* The URLs of one host look the same in messages, so those of several sources are numbered. */
+static char *label_source(const struct bw_feed *feed, size_t index)
+{
+	const char *source = json_string_value(json_array_get(feed->sources, index));
+	char *shown = bw_is_url(source) ? bw_url_for_display(source) : strdup(source), *label;
+
+	if (!shown || !bw_is_url(source) || json_array_size(feed->sources) == 1)
+		return shown;
+	if (asprintf(&label, "%s (source %zu)", shown, index + 1) < 0)
+		label = NULL;
+	free(shown);
+	return label;
+}
+
 /* Stops at the first source that fails: a list is never loaded from some of them. */
 static json_t *fetch_sources(const struct bw_feed *feed, json_t *downloads)
 {
@@ -108,6 +143,8 @@ static json_t *fetch_sources(const struct bw_feed *feed, json_t *downloads)
 		json_t *file = bw_cache_refresh(feed->name, json_string_value(source), downloads);
 
 		if (json_array_append_new(files, file)) {
+			if (json_array_size(feed->sources) > 1)
+				bw_error("source %zu: %s", i + 1, bw_last_error());
 			json_decref(files);
 			return NULL;
 		}
@@ -123,26 +160,43 @@ static int guard(void *context, const struct bw_census *census)
 	bw_measure_finish(measure, census);
 	if (!attempt->old)
 		return 0;
-	return bw_guard_compare(&attempt->feed->limits, attempt->old, measure, attempt->labels);
+	return bw_guard_compare(&attempt->feed->limits, attempt->old, measure, attempt->sources,
+				json_array_size(attempt->feed->sources));
 }
 
-/* Messages name a source, and not its copy. */
-static int name_files(struct attempt *attempt, struct bw_load *load)
+/* Names each source for messages, in place of its copy, and finds the small local files. */
+static int prepare_sources(struct attempt *attempt, struct bw_load *load)
 {
 	const json_t *files = json_object_get(attempt->loaded, "files");
+	size_t count = json_array_size(files), small = 0, entries = 0;
 
-	load->files = calloc(json_array_size(files), sizeof(*load->files));
-	attempt->labels = calloc(json_array_size(files), sizeof(*attempt->labels));
+	load->files = calloc(count, sizeof(*load->files));
+	attempt->labels = calloc(count, sizeof(*attempt->labels));
+	attempt->sources = calloc(count, sizeof(*attempt->sources));
 	load->source.labels = attempt->labels;
-	if (!load->files || !attempt->labels)
+	if (!load->files || !attempt->labels || !attempt->sources)
 		return -1;
-	for (size_t i = 0; i < json_array_size(files); i++, load->file_count++) {
-		const char *source = json_string_value(json_array_get(attempt->feed->sources, i));
+	for (size_t i = 0; i < count; i++, load->file_count++) {
+		struct bw_guarded_source *source = &attempt->sources[i];
+		const json_t *file = json_array_get(files, i);
 
-		json_unpack(json_array_get(files, i), "{s:s}", "path", &load->files[i]);
-		attempt->labels[i] = bw_is_url(source) ? bw_url_for_display(source) : strdup(source);
+		load->files[i] = (char *)json_string_value(json_object_get(file, "path"));
+		attempt->labels[i] = label_source(attempt->feed, i);
 		if (!attempt->labels[i])
 			return -1;
+		source->label = attempt->labels[i];
+		source->local = !bw_is_url(json_string_value(json_array_get(attempt->feed->sources, i)));
+		source->changed = !json_equal(file, json_array_get(attempt->old_files, i));
+		if (source->local)
+			bw_guard_inspect_file(source, load->files[i], &load->source.read);
+		small += source->small;
+		entries += source->entries;
+	}
+	/* The owner may empty a local file. A list with no entries needs no filter. */
+	if (small == count && !entries) {
+		load->source.may_be_empty = true;
+		load->source.rate = 0;
+		load->source.capacity = 0;
 	}
 	return 0;
 }
@@ -158,13 +212,14 @@ static int load_files(struct attempt *attempt, bool force)
 	load.context = attempt;
 	load.content_id = json_integer_value(json_object_get(attempt->loaded, "content_id"));
 	if (json_object_set_new(attempt->loaded, "measure", bw_measure_begin(&load.source)) ||
-	    name_files(attempt, &load))
+	    prepare_sources(attempt, &load))
 		result = bw_error("out of memory");
 	else
 		result = bw_load(&load);
 	while (load.file_count)
 		free(attempt->labels[--load.file_count]);
 	free(attempt->labels);
+	free(attempt->sources);
 	free(load.files);
 	return result;
 }
@@ -177,22 +232,28 @@ static json_t *describe_load(const struct bw_feed *feed, json_t *files, bool cre
 	get_random_bytes(&id, sizeof(id));
 	return json_pack("{s:I, s:b, s:o, s:I, s:I}", "content_id", (json_int_t)(id >> 1 | 1),
 			 "created", created, "files", files,
-			 "keys", (json_int_t)digest_json(feed->keys, 0),
+			 "keys", (json_int_t)bw_digest_of_crc(digest_json(feed->keys, 0)),
 			 "recipe", (json_int_t)digest_recipe(feed));
 }
 
 static bool is_current(const struct attempt *attempt, const struct bw_list *list,
 		       const json_t *last)
 {
+	const struct bw_load *load = &attempt->feed->load;
+	bool excludes = load->settings.action != BLOOMWALL_ALLOW &&
+			(!load->include_local || load->settings.invert);
+
 	return is_our_content(list, last) && same(last, attempt->loaded, "files") &&
 	       same(last, attempt->loaded, "keys") &&
-	       digest_settings(&list->settings) == digest_settings(&attempt->feed->load.settings);
+	       digest_settings(&list->settings) == digest_settings(&load->settings) &&
+	       /* A resolver or gateway may have changed since the load. */
+	       !(excludes && bw_list_matches_lifeline(list->name));
 }
 
 enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool force)
 {
 	const json_t *last = json_object_get(memo, "loaded");
-	struct attempt attempt = { .feed = feed };
+	struct attempt attempt = { .feed = feed, .old_files = json_object_get(last, "files") };
 	enum bw_outcome outcome = BW_FEED_LOADED;
 	struct bw_list list;
 	json_t *files;
@@ -234,6 +295,11 @@ static int change_list(const char *name, u32 flags, bool force)
 	return result;
 }
 
+static bool has_added_entries(const struct bw_list *list)
+{
+	return memcmp(&list->added, &(struct bloomwall_counts){}, sizeof(list->added));
+}
+
 enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 {
 	const json_t *last = json_object_get(memo, "loaded");
@@ -243,15 +309,26 @@ enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 
 	if (get_list(name, &list))
 		return BW_FEED_FAILED;
-	/* The list may still be in the saved state, and come back with the next boot. */
-	if (!*list.name && last && bw_descent_get() != BW_IN_STEP)
-		return BW_FEED_UNCHANGED;
-	if (*list.name && !is_our_content(&list, last))
+	if (!*list.name) {
+		/* It may still be in the saved state, and come back with the next boot. */
+		if (last && bw_descent_get() != BW_IN_STEP)
+			return BW_FEED_UNCHANGED;
+	} else if (!is_our_content(&list, last)) {
+		bw_notice("%s: its section is gone, but the list was loaded by hand and stays", name);
 		outcome = BW_FEED_KEPT;
-	/* A list that was there before the feed loses the feed's entries, and keeps those added. */
-	else if (*list.name && change_list(name, created ? BLOOMWALL_F_REMOVE : BLOOMWALL_F_LOAD,
-					   force))
-		return BW_FEED_FAILED;
+	} else if (list.settings.invert && (list.added.ipv4_addresses || list.added.ipv6_prefixes)) {
+		bw_notice("%s: its section is gone, but the list stays: it is inverted, so with only its added entries it would match almost every address; \"bloomwall unload %s\" removes it",
+			  name, name);
+		outcome = BW_FEED_KEPT;
+	} else if (created && !has_added_entries(&list)) {
+		if (change_list(name, BLOOMWALL_F_REMOVE, force))
+			return BW_FEED_FAILED;
+	} else {
+		if (change_list(name, BLOOMWALL_F_LOAD, force))
+			return BW_FEED_FAILED;
+		bw_notice("%s: its section is gone, so the list now has only what was added by hand; \"bloomwall unload %s\" removes it",
+			  name, name);
+	}
 	bw_cache_prune(name, NULL, NULL);
 	return outcome;
 }

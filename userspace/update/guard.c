@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 #include <pthread.h>
+#include <sys/stat.h>
 
 #include "cli/json.h"
 #include "core/key.h"
+#include "set/span.h"
 #include "update/guard.h"
+
+/* A local file below both of these is taken to be edited by hand, and may change size freely. */
+#define SMALL_ENTRIES 1000
+#define SMALL_BYTES (1 << 20)
 
 #define ACCEPT "run \"bloomwall update --force\" for this list if that is right"
 
@@ -13,8 +19,8 @@ static const struct family {
 	const char *key, *name;
 	double first_allowance;
 } families[] = {
-	{ "ipv4_addresses", "IPv4", 0x1p8 },
-	{ "ipv6_addresses", "IPv6", 0x1p80 },
+	[BW_IPV4] = { "ipv4_addresses", "IPv4", 0x1p8 },
+	[BW_IPV6] = { "ipv6_addresses", "IPv6", 0x1p80 },
 };
 
 static int set_factor(double *factor, const char *key, const char *value)
@@ -33,10 +39,14 @@ static int set_factor(double *factor, const char *key, const char *value)
 
 int bw_limits_set(struct bw_limits *limits, const char *key, const char *value)
 {
-	if (!strcmp(key, "shrink-limit"))
+	if (!strcmp(key, "shrink-limit")) {
+		limits->shrink_given = true;
 		return set_factor(&limits->shrink, key, value);
-	if (!strcmp(key, "growth-limit"))
+	}
+	if (!strcmp(key, "growth-limit")) {
+		limits->growth_given = true;
 		return set_factor(&limits->growth, key, value);
+	}
 	if (strcmp(key, "new-tlds"))
 		return 0;
 	return bw_parse_switch(key, value, &limits->new_tlds) ?: 1;
@@ -79,6 +89,32 @@ void bw_measure_finish(json_t *measure, const struct bw_census *census)
 	json_object_set_new(measure, "ipv6_addresses", json_real(census->ipv6_addresses));
 }
 
+static int count_entry(void *context, const struct bw_entry *entry)
+{
+	struct bw_guarded_source *source = context;
+	struct bw_range6 range;
+
+	source->entries++;
+	if (entry->kind == BW_KEY)
+		return 0;
+	range = bw_span_of(entry);
+	source->addresses[entry->kind] += (range.last.hi - range.first.hi) * 0x1p64 +
+					  ((long double)range.last.lo - range.first.lo) + 1;
+	return 0;
+}
+
+void bw_guard_inspect_file(struct bw_guarded_source *source, const char *path,
+			   const struct bw_read_options *options)
+{
+	struct bw_sink sink = { .take = count_entry, .context = source };
+	struct bw_summary summary;
+	struct stat about;
+
+	source->small = !stat(path, &about) && about.st_size < SMALL_BYTES &&
+			!bw_read_file(path, options, &sink, 1, &summary) &&
+			source->entries < SMALL_ENTRIES;
+}
+
 static double figure(const json_t *measure, const char *key)
 {
 	return json_number_value(json_object_get(measure, key));
@@ -92,9 +128,14 @@ static int compare_entries(double limit, double old, double new)
 			old, new, limit);
 }
 
-static int compare_addresses(double limit, const struct family *family, double old, double new)
+/* by_hand is how many of the new addresses small files account for. */
+static int compare_addresses(double limit, const struct family *family, double old, double new,
+			     double by_hand)
 {
-	if (isinf(limit) || (old ? new < old * limit : new <= family->first_allowance))
+	/* The two sums of IPv6 addresses may be rounded differently. */
+	double rest = new - by_hand * (1 + 1e-12);
+
+	if (isinf(limit) || (old ? rest < old * limit : rest <= family->first_allowance))
 		return 0;
 	return bw_error("its %s addresses grew from %.10g to %.10g (growth-limit is %g): " ACCEPT,
 			family->name, old, new, limit);
@@ -112,30 +153,44 @@ static int compare_tlds(const json_t *old, json_t *new)
 	return 0;
 }
 
-/* Beside a large source, a small one could vanish without moving the total. */
-static int compare_sources(const json_t *old, const json_t *new, char *const *labels)
+/* A compiled file that is the only source is counted only in the total. */
+static double source_entries(const json_t *measure, size_t index, size_t count)
 {
-	for (size_t i = 0; json_array_size(new) > 1 && i < json_array_size(new); i++) {
-		if (json_number_value(json_array_get(old, i)) &&
-		    !json_number_value(json_array_get(new, i)))
-			return bw_error("%s now holds no entries: " ACCEPT, labels[i]);
-	}
-	return 0;
+	if (count == 1)
+		return figure(measure, "entries");
+	return json_number_value(json_array_get(json_object_get(measure, "sources"), index));
 }
 
 int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new,
-		     char *const *labels)
+		     const struct bw_guarded_source *sources, size_t count)
 {
-	if (!isinf(limits->shrink) &&
-	    compare_sources(json_object_get(old, "sources"), json_object_get(new, "sources"), labels))
-		return -1;
+	double old_entries = figure(old, "entries"), new_entries = figure(new, "entries");
+	double by_hand[ARRAY_SIZE(families)] = {};
+	size_t exempt = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		double before = source_entries(old, i, count), now = source_entries(new, i, count);
+
+		if (sources[i].small && sources[i].changed && !limits->growth_given) {
+			by_hand[BW_IPV4] += sources[i].addresses[BW_IPV4];
+			by_hand[BW_IPV6] += sources[i].addresses[BW_IPV6];
+		}
+		if (sources[i].local && before < SMALL_ENTRIES && !limits->shrink_given) {
+			old_entries = fmax(old_entries - before, 0);
+			new_entries = fmax(new_entries - now, 0);
+			exempt++;
+		} else if (count > 1 && before && !now && !isinf(limits->shrink)) {
+			/* Beside a large source, a small one could vanish without moving the total. */
+			return bw_error("%s now holds no entries: " ACCEPT, sources[i].label);
+		}
+	}
 	if (!limits->new_tlds &&
 	    compare_tlds(json_object_get(old, "tlds"), json_object_get(new, "tlds")))
 		return -1;
-	for (const struct family *each = families; each < families + ARRAY_SIZE(families); each++) {
-		if (compare_addresses(limits->growth, each, figure(old, each->key),
-				      figure(new, each->key)))
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		if (compare_addresses(limits->growth, &families[i], figure(old, families[i].key),
+				      figure(new, families[i].key), by_hand[i]))
 			return -1;
 	}
-	return compare_entries(limits->shrink, figure(old, "entries"), figure(new, "entries"));
+	return exempt == count ? 0 : compare_entries(limits->shrink, old_entries, new_entries);
 }

@@ -11,6 +11,7 @@
 /* The factors are those at which a change is refused, and INFINITY if none is. */
 struct bw_limits {
 	double shrink, growth;
+	bool shrink_given, growth_given;	/* by the section, so they apply to small files too */
 	bool new_tlds;
 };
 
@@ -23,8 +24,21 @@ int bw_limits_set(struct bw_limits *limits, const char *key, const char *value);
 json_t *bw_measure_begin(struct bw_source *source);
 void bw_measure_finish(json_t *measure, const struct bw_census *census);
 
-/* labels name the sources, which are the same for both measures. */
+/* What the guards know of a source apart from its measure. */
+struct bw_guarded_source {
+	const char *label;
+	bool local, changed;
+	bool small;			/* a local file with few entries now */
+	u64 entries;			/* this and the next are only for a small file */
+	double addresses[2];		/* by enum bw_kind */
+};
+
+/* Finds out whether a local file is small. One that cannot be read is not. */
+void bw_guard_inspect_file(struct bw_guarded_source *source, const char *path,
+			   const struct bw_read_options *options);
+
+/* The sources are the same for both measures. */
 int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new,
-		     char *const *labels);
+		     const struct bw_guarded_source *sources, size_t count);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "cli/atomic.h"
 #include "cli/json.h"
+#include "read/fetch.h"
 #include "store/state.h"
 #include "update/status.h"
 
@@ -62,6 +63,14 @@ static int report_damage(const char *why)
 	return DAMAGED;
 }
 
+/* The first release kept the path of each URL, and only the end of a long one before a line. */
+static char *hide_old_secrets(const char *error)
+{
+	if (!strncmp(error, "...", 3))
+		error = strstr(error, ": ") ? strstr(error, ": ") + 2 : "a line is unreadable";
+	return bw_hide_url_secrets(error);
+}
+
 static int unpack_feed(struct bw_feed_statuses *statuses, const char *name, json_t *feed)
 {
 	json_int_t tried_at, succeeded_at;
@@ -78,7 +87,7 @@ static int unpack_feed(struct bw_feed_statuses *statuses, const char *name, json
 		return -1;
 	status->tried_at = tried_at;
 	status->succeeded_at = succeeded_at;
-	status->error = error ? strdup(error) : NULL;
+	status->error = error ? hide_old_secrets(error) : NULL;
 	json_object_update(status->memo, memo);
 	return 0;
 }
