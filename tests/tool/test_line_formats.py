@@ -43,7 +43,7 @@ class Lists(Case):
 
 class Typed(Lists):
     def test_several_entries_on_a_line(self):
-        for separator in " ", "\t", ",", ", ", ";", "; ", " ; ", "|", " | ", "\u00a0", "，":
+        for separator in " ", "\t", ",", ", ", ";", "; ", " ; ", "|", " | ", "\u00a0", "，", "\u3000":
             for entries in (["192.0.2.1", "192.0.2.3", "2001:db8::1"],
                             ["192.0.2.0/25", "198.51.100.0/24", "203.0.113.0/24"],
                             ["a.example", "b.example", "c.example"]):
@@ -89,7 +89,8 @@ class Typed(Lists):
 
     def test_a_note_is_no_part_of_an_entry(self):
         for note in (" - phishing", " (seen 2024)", " phishing", "\tmalware", " [kit] 2024/01/02",
-                     " — reported by cert.example", " | online", ",phishing,2024", " 12"):
+                     " — reported by cert.example", " | online", ",phishing,2024", " 12", ",",
+                     ";malware"):
             self.check(("x.example\ny.example\nhttp://a.example/x" + note,
                         "x.example y.example http://a.example/x"))
         self.check_lines(("a.example (phishing)", "a.example"), ("192.0.2.1 - ssh", "192.0.2.1"))
@@ -142,10 +143,25 @@ class Verdicts(Lists):
                              ("## --- Partner whitelist ---", "## --- End ---"),
                              ("# Allowlist (never block these)", "# end of allowlist"),
                              ("=== Exceptions ===", "=== Ads ==="),
+                             ("Whitelist: our partners", "# Section: blocked"),
                              ("# The following domains are allowed", "# Not allowed")):
             text = f"a.example\n\n{allow}\nok.a.example\n192.0.2.0/24\n\n{block}\nb.example\n"
             for flags in (), ("--format", "plain", "--strict"):
                 self.check((text, "a.example @@ok.a.example @@192.0.2.0/24 b.example"), flags=flags)
+
+    def test_headings_among_other_formats(self):
+        hosts, rules = "0.0.0.0 a.example\n" * 4, "||a.example^\n" * 4
+        self.check(
+            (hosts + "# Whitelist\nok.example\n", "=a.example @@ok.example"),
+            (hosts + "# Whitelist\n0.0.0.0 ok.example\n# More\n0.0.0.0 b.example\n",
+             "=a.example =b.example", 1),
+            ("# Whitelist\n# 0.0.0.0 ok.example\n" + hosts, "=a.example"),
+            (rules + "! Whitelist\nok.a.example\n", "a.example @@ok.a.example"),
+            ("! Exceptions\n@@||ok.a.example^\n" + rules + "b.example\n",
+             "a.example b.example @@ok.a.example"),
+            ("Bad:192.0.2.0-192.0.2.255\nWhitelist:192.0.2.8-192.0.2.11\n",
+             "192.0.2.0/24 @@192.0.2.8/30"),
+            ("192.0.2.0/24\n!192.0.2.7\n! 192.0.2.8 was here\n", "192.0.2.0/24 @@192.0.2.7"))
 
     def test_a_comment_that_only_mentions_a_whitelist(self):
         for remark in ("Whitelist: https://publisher.example/ok.txt", "Whitelist applied",
@@ -213,11 +229,13 @@ class Holes(Lists):
             (block + "ok.a.example CNAME ok.a.example.", "a.example @@=ok.a.example"),
             (block + "*.ok.a.example CNAME rpz-passthru.", "a.example @@ok.a.example", 1),
             ("a.example CNAME .\n*.a.example CNAME rpz-passthru.", "=a.example", 1), head=ZONE)
-        self.check_orders(("*.a.example CNAME .", "a.example"), head=ZONE, flags=("--subdomains", "yes"))
+        self.check_orders(("*.a.example CNAME .", "a.example"), head=ZONE,
+                          flags=("--subdomains", "yes"))
 
     def test_hosts(self):
-        self.check_orders(("0.0.0.0 a.example b.example\n192.0.2.1 a.example", "=b.example @@=a.example"),
-                          ("0.0.0.0 a.example\n192.0.2.1 ok.a.example", "=a.example", 1))
+        self.check_orders(
+            ("0.0.0.0 a.example b.example\n192.0.2.1 a.example", "=b.example @@=a.example"),
+            ("0.0.0.0 a.example\n192.0.2.1 ok.a.example", "=a.example", 1))
         self.check_orders(("0.0.0.0 a.example\n192.0.2.1 ok.a.example", "a.example @@ok.a.example"),
                           flags=("--subdomains", "yes"))
 
@@ -228,8 +246,9 @@ class Holes(Lists):
         self.assertEqual(verdicts(done.stdout), ["unlisted", "blocked"])
 
     def test_emule(self):
-        self.check_orders(("192.0.2.0 - 192.0.2.255 , 0 , bad\n192.0.2.8 - 192.0.2.15 , 200 , good\n"
-                           "198.51.100.0 - 198.51.100.9 , 200 , good", "192.0.2.0/24 @@192.0.2.8/29", 1))
+        self.check_orders(
+            ("192.0.2.0 - 192.0.2.255 , 0 , bad\n192.0.2.8 - 192.0.2.15 , 200 , good\n"
+             "198.51.100.0 - 198.51.100.9 , 200 , good", "192.0.2.0/24 @@192.0.2.8/29", 1))
 
     def test_ipset(self):
         add = "add bad 192.0.2.0/24\n"

@@ -87,7 +87,9 @@ static const struct word {
 
 static int compare(const void *text, const void *word)
 {
-	return memcmp(text, word, WORD_ROOM);
+	const u8 *a = text, *b = word;
+
+	return a[0] - b[0] ?: a[1] - b[1] ?: memcmp(a, b, WORD_ROOM);
 }
 
 static bool is_letter(char c)

@@ -17,7 +17,7 @@ enum meaning {
 	BLOCK,
 	ALLOW,
 	UNCLEAR,
-	END,
+	CLOSE,
 };
 
 struct heading {
@@ -74,21 +74,41 @@ static struct bw_span title_of(struct bw_span name)
 	return bw_span_first(name, bw_span_until(name, "(") ?: name.len);
 }
 
+/* "Section: whitelist" and "Whitelist: our partners", but not "# Whitelist: see the home page". */
+static enum meaning meaning_of_field(const struct heading *heading, struct bw_span value)
+{
+	struct bw_span key = bw_span_trim(bw_span_cut(&value, ':'));
+	struct bw_phrase phrase = bw_phrase_read(value);
+
+	if (bw_span_among(key, "section category action policy")) {
+		if (bw_comment_allows(value))
+			return ALLOW;
+		return bw_phrase_blocks(value) ? BLOCK : NOTHING;
+	}
+	if (!phrase.words || phrase.mentions || bw_span_until(value, "0123456789") < value.len ||
+	    bw_span_among(bw_span_trim(value), "none no yes"))
+		return NOTHING;
+	if (bw_comment_allows(key))
+		return heading->in_comment ? UNCLEAR : ALLOW;
+	return bw_phrase_blocks(key) ? BLOCK : NOTHING;
+}
+
 static enum meaning meaning_of(const struct heading *heading)
 {
 	struct bw_span title = title_of(heading->name);
 	bool firm = heading->marked && !heading->in_comment;
 	struct bw_phrase phrase;
 
-	/* "# Whitelist: https://..." and "# Title: ..." are fields of a header. */
-	if (title.len > HEADING_MAX || has_entry(title) || bw_span_until(title, ":?") < title.len)
+	if (title.len > HEADING_MAX || has_entry(title) || bw_span_has(title, '?'))
 		return NOTHING;
+	if (bw_span_has(title, ':'))
+		return meaning_of_field(heading, title);
 	phrase = bw_phrase_read(title);
 	if (!phrase.allows && !phrase.blocks && title.len < heading->name.len &&
 	    bw_comment_allows(bw_span_from(heading->name, title.len)))
 		return ALLOW;
 	if (phrase.ends && !phrase.others && (phrase.allows || !phrase.blocks))
-		return END;
+		return CLOSE;
 	if (!heading->marked && !heading->in_comment &&
 	    (phrase.others || phrase.mentions || !(phrase.definite || phrase.words > 1)))
 		return NOTHING;
@@ -216,7 +236,8 @@ static bool is_in_header(const struct bw_reader *reader, const struct heading *h
 
 	return section->after_remark && section->last_comment + 1 == reader->number &&
 	       !reader->evidence.others && !reader->evidence.urls && !heading->marked &&
-	       reader->number < HEADER_LINES_MAX && bw_phrase_read(title_of(heading->name)).others;
+	       reader->number < HEADER_LINES_MAX &&
+	       (bw_span_has(heading->name, ':') || bw_phrase_read(title_of(heading->name)).others);
 }
 
 int bw_section_begin(struct bw_reader *reader)
@@ -286,6 +307,19 @@ static void read_first_entry(struct bw_reader *reader)
 		return;
 	if (section->has_disabled_entries || (section->has_remarks && apart))
 		section->verdict = BW_SECTION_UNCLEAR;
+}
+
+void bw_section_rule(struct bw_reader *reader, bool may_contradict)
+{
+	struct bw_section *section = &reader->section;
+
+	if (!section->in_comment)
+		return;
+	if (!section->has_entries)
+		read_first_entry(reader);
+	section->has_entries = true;
+	if (section->verdict == BW_SECTION_UNCLEAR || !may_contradict)
+		section->verdict = BW_SECTION_BLOCKS;
 }
 
 /* Returns whether to keep the line. *chosen tells that the user asked for its section by name. */

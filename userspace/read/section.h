@@ -48,7 +48,13 @@ bool bw_has_heading(struct bw_span block, char newline);
  */
 bool bw_section_enter(struct bw_reader *reader, bool *allows);
 
-/* The same for a line that names its own section, as an element of an ipset does. */
+/*
+ * For a rule that has its own verdict. It ends a section that a comment opened, unless it
+ * may_contradict a heading and that one clearly allows.
+ */
+void bw_section_rule(struct bw_reader *reader, bool may_contradict);
+
+/* As bw_section_enter(), for a line that names its own section, as ipset elements do. */
 bool bw_section_of_name(struct bw_reader *reader, struct bw_span name, bool *allows);
 
 #endif

@@ -79,7 +79,7 @@ static enum bw_fault parse_mask4(struct bw_span text, struct bw_range4 *range)
 	rest = bw_span_from(text, bw_span_within(text, "0123456789."));
 	if (rest.len < text.len && bw_is_digit(*text.text) && bw_is_digit(rest.text[-1]) &&
 	    (bw_span_opens(rest, ",;|#") || bw_span_starts(rest, BW_NO_BREAK_SPACE) ||
-	     bw_span_starts(rest, BW_WIDE_COMMA)))
+	     bw_span_starts(rest, BW_WIDE_COMMA) || bw_span_starts(rest, BW_WIDE_SPACE)))
 		return BW_TRAILING_TEXT;
 	if (!bw_span_starts(text, "255.") && is_glued(text, range->first))
 		return BW_GLUED;

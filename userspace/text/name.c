@@ -54,7 +54,7 @@ static bool opens_with_punctuation(struct bw_span host)
 }
 
 /* UTS 46 as browsers apply it: emoji, underscores, and hyphens in any place are allowed. */
-static enum bw_fault to_punycode(struct bw_span *host, char ascii[static UNICODE_MAX])
+static enum bw_fault to_punycode(struct bw_span *host, char *ascii)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	UIDNAInfo info = UIDNA_INFO_INITIALIZER;
@@ -67,7 +67,8 @@ static enum bw_fault to_punycode(struct bw_span *host, char ascii[static UNICODE
 	if (error == U_INVALID_CHAR_FOUND)
 		return BW_BAD_ENCODING;
 	pthread_once(&once, open_idna);
-	if (!idna || opens_with_punctuation(*host))
+	/* It allows the ideographic comma too, which would join two names into one. */
+	if (!idna || opens_with_punctuation(*host) || bw_span_contains(*host, "、"))
 		return BW_BAD_NAME;
 	error = U_ZERO_ERROR;
 	len = uidna_nameToASCII_UTF8(idna, host->text, host->len, ascii, UNICODE_MAX, &info, &error);
@@ -111,7 +112,9 @@ static enum bw_fault parse_ascii_name(struct bw_span text, bool exact, struct bw
 	len = bw_canon_host(bw_span_bytes(text), text.len, key);
 	if (!len)
 		return BW_BAD_NAME;
-	fault = *key == '[' ? BW_BAD_ADDRESS : check_name(key, len);
+	if (*key == '[' || bw_is_digit(*key))
+		return BW_BAD_ADDRESS;
+	fault = text.len > BW_LABEL_MAX ? check_name(key, len) : BW_OK;
 	if (fault)
 		return fault;
 	/* The key is shorter if it has dropped empty labels. */

@@ -29,7 +29,8 @@ struct bw_span bw_span_word(struct bw_span *span)
 			break;
 		}
 	}
-	*span = bw_span_trim(bw_span_from(*span, first.len));
+	/* With one blank stepped over, there is seldom anything left to trim. */
+	*span = bw_span_trim(bw_span_from(*span, first.len + (first.len < span->len)));
 	return first;
 }
 

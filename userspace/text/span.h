@@ -8,6 +8,7 @@
 #include "core/ascii.h"
 
 #define BW_NO_BREAK_SPACE "\xc2\xa0"
+#define BW_WIDE_SPACE "\xe3\x80\x80"
 #define BW_WIDE_COMMA "\xef\xbc\x8c"
 
 struct bw_span {

@@ -194,6 +194,11 @@ static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 	unsigned int modifiers = 0;
 	enum bw_fault fault;
 
+	/* Plain names may stand among the rules, under a heading. */
+	if (bw_span_opens(line, "!"))
+		return bw_section_line(reader, line) ? BW_OK : BW_BAD_SYNTAX;
+	if (unlikely(reader->section.verdict != BW_SECTION_BLOCKS) && adblock_recognise(reader, line))
+		bw_section_rule(reader, false);
 	if (is_cosmetic(line) || bw_span_starts(line, "[$"))
 		return BW_COSMETIC;
 	if (bw_span_opens(line, "#") || is_heading(reader, line))
@@ -212,7 +217,8 @@ static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 const struct bw_format bw_adblock_format = {
 	.name = "adblock",
 	.aliases = "adguard abp ublock",
-	.comments = "!",
+	.comments = "",
+	.has_sections = true,
 	.mixes = true,
 	.recognise = adblock_recognise,
 	.read = adblock_read,

@@ -47,13 +47,18 @@ static enum bw_fault hosts_read(struct bw_reader *reader, struct bw_span line)
 	struct bw_span names = without_comment(line), address = bw_span_word(&names);
 	enum bw_fault worst = BW_OK;
 
+	if (bw_span_opens(line, "#;!"))
+		return bw_section_line(reader, line) ? BW_OK : BW_BAD_SYNTAX;
 	if (!bw_is_sink(address))
 		return is_address(address) ? read_mapping(reader, names) : BW_BAD_SYNTAX;
 	if (!names.len)
 		return BW_LOCAL_NAME;
-	/* Plain lines among these may have opened a section. */
-	if (unlikely(reader->section.verdict != BW_SECTION_BLOCKS))
-		return reader->section.verdict == BW_SECTION_ALLOWS ? BW_ALLOWED : BW_UNCLEAR;
+	if (unlikely(reader->section.verdict != BW_SECTION_BLOCKS) &&
+	    !reader->member->options->ignore_headings) {
+		bw_section_rule(reader, true);
+		if (reader->section.verdict != BW_SECTION_BLOCKS)
+			return reader->section.verdict == BW_SECTION_ALLOWS ? BW_ALLOWED : BW_UNCLEAR;
+	}
 	while (!bw_is_end(names)) {
 		enum bw_fault fault = bw_emit_sunk_name(reader, bw_span_word(&names));
 
@@ -65,7 +70,7 @@ static enum bw_fault hosts_read(struct bw_reader *reader, struct bw_span line)
 
 const struct bw_format bw_hosts_format = {
 	.name = "hosts",
-	.comments = "#;!",
+	.comments = "",
 	.has_sections = true,
 	.mixes = true,
 	.recognise = hosts_recognise,

@@ -2,6 +2,8 @@
 /* any label at all:192.0.2.1-192.0.2.9 */
 #include "read/reader.h"
 
+#define ALLOWING_LABELS "allow allowed allowlist whitelist whitelisted"
+
 static enum bw_fault parse(struct bw_span line, struct bw_parsed *parsed)
 {
 	const char *colon = memrchr(line.text, ':', line.len);
@@ -39,10 +41,17 @@ static bool is_commented_out(struct bw_span line)
 static enum bw_fault peerguardian_read(struct bw_reader *reader, struct bw_span line)
 {
 	enum bw_fault fault = parse(line, &reader->parsed);
+	struct bw_span label;
 
 	if (fault)
 		return bw_is_comment(line) ? BW_OK : fault;
-	return is_commented_out(line) ? BW_COMMENTED_OUT : bw_emit(reader);
+	if (is_commented_out(line))
+		return BW_COMMENTED_OUT;
+	/* A label is mostly a company's name, so only a bare verdict counts as one. */
+	label = bw_span_trim(bw_span_cut(&line, ':'));
+	if (bw_span_opens(label, "aAwW"))
+		reader->parsed.entry.exception = bw_span_among(label, ALLOWING_LABELS);
+	return bw_emit(reader);
 }
 
 const struct bw_format bw_peerguardian_format = {

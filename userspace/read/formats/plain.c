@@ -28,9 +28,10 @@ static __always_inline bool parse_usual(struct bw_span line, struct bw_parsed *p
 	*word = bw_span_word(&rest);
 	if (unlikely(bw_parse_any(*word, parsed)))
 		return false;
-	if (parsed->from_url)
-		return !rest.len &&
-		       (likely(!bw_prose_may_split(*word)) || bw_prose_url_len(*word) == word->len);
+	if (parsed->from_url &&
+	    ((rest.len && rest.text[-1] != '\t') ||
+	     (unlikely(bw_prose_may_split(*word)) && bw_prose_url_len(*word) < word->len)))
+		return false;
 	return likely(!rest.len) || is_simple_end(rest);
 }
 

@@ -14,7 +14,7 @@
 #define FILE_TYPES "7z aac apk asp aspx bat bin bmp cab cgi cmd css csv dat dll dmg doc docm docx elf exe gif gz hta htm html img iso jar jpeg jpg js json jsp lnk mp3 mp4 msi pdf php png ppt pptx ps1 py rar rtf scr sh svg tar txt vbs xls xlsm xlsx xml zip"
 
 static const char *const quotes[][2] = {
-	{ "\"", "\"" }, { "'", "'" }, { "`", "`" }, { "<", ">" },
+	{ "\"", "\"" }, { "'", "'" }, { "`", "`" }, { "<", ">" }, { "**", "**" },
 	{ "“", "”" }, { "‘", "’" }, { "„", "“" }, { "«", "»" },
 };
 
@@ -114,10 +114,14 @@ size_t bw_prose_url_len(struct bw_span url)
 	end = find_second_url(rest);
 	if (end)
 		return end - url.text;
-	end = end_of(bw_span_cut(&rest, ','));
-	if (bw_span_has(rest, '/'))
+	rest = bw_span_from(rest, bw_span_until(rest, ",;"));
+	end = rest.text;
+	if (!rest.len || bw_span_has(rest, '/'))
 		return url.len;
-	label = bw_span_cut(&rest, ',');
+	if (*end == ',' && end + 1 == end_of(url))
+		return url.len - 1;
+	label = bw_span_from(rest, 1);
+	label.len = bw_span_until(label, ",;");
 	return bw_comment_allows(label) || bw_phrase_blocks(label) ? (size_t)(end - url.text) : url.len;
 }
 
@@ -249,10 +253,10 @@ static bool opens_note(struct bw_span text)
  */
 static enum bw_fault extend_url(struct bw_span *url, struct bw_span *rest)
 {
-	struct bw_span words = bw_span_trim(*rest), first = *url;
+	struct bw_span words = bw_span_trim(*rest);
 	bool query = bw_span_has(*url, '?'), in_note = false;
 
-	if (!bw_span_starts(*rest, " ") || (ends_like_file(first) && !query))
+	if (!bw_span_starts(*rest, " ") || (ends_like_file(*url) && !query))
 		return BW_OK;
 	while (!bw_is_end(words) && words.text[-1] != '\t') {
 		struct bw_span word = bw_span_word(&words);
@@ -329,7 +333,7 @@ static enum bw_fault read_pair(const struct run *run, struct bw_span separator,
 					      (int)min_t(size_t, run->last_text.len, 24),
 					      run->last_text.text);
 		prose->entries.text = memcpy(prose->room, text, prose->entries.len);
-		return BW_OK;
+		return bw_parse_addresses(prose->entries, &(struct bw_parsed){}) ? BW_TRAILING_TEXT : BW_OK;
 	}
 	range.v4.last = run->last.v4.first;
 	/* The two ends of a whole network are a range, with its dash left out. */
@@ -344,6 +348,8 @@ static bool take_spaced_range(struct bw_span *line, struct bw_parsed *parsed, st
 {
 	struct bw_span rest = *line, word = bw_span_word(&rest);
 
+	if (!bw_span_opens(*line, "0123456789abcdefABCDEF:"))
+		return false;
 	for (int words = 2; words <= 3 && rest.len; words++) {
 		word = take_item(&rest);
 		*range = between(line->text, end_of(word));
@@ -368,13 +374,14 @@ static enum bw_fault read_entries(struct bw_span line, struct bw_parsed *parsed,
 		prose->single = true;
 		return read_tail(tail, &(struct run){ .addresses = 1 }, prose);
 	}
-	if (!bw_parse_any(first, parsed) && parsed->from_url) {
+	if (bw_span_has(first, '/') && bw_parse_addresses(first, parsed) == BW_BAD_SYNTAX) {
 		prose->entries = first;
 		tail = after_first;
 		fault = end_of(first) == tail.text ? extend_url(&prose->entries, &tail) : BW_OK;
 		prose->single = prose->entries.len > first.len;
 		if (fault || prose->single)
-			return fault ?: read_tail(tail, &(struct run){ .last_is_url = true }, prose);
+			return fault ?: bw_parse_any(prose->entries, parsed) ?:
+			       read_tail(tail, &(struct run){ .last_is_url = true }, prose);
 	}
 	tail = read_run(line, parsed, &run, &fault);
 	if (run.bad >= run.good)
@@ -418,9 +425,9 @@ static struct bw_span normalise(struct bw_span line, char *room)
 		return line;
 	line = bw_refang(line, room);
 	while (line.len) {
-		if (bw_span_eat(&line, BW_NO_BREAK_SPACE)) {
+		if (bw_span_eat(&line, BW_NO_BREAK_SPACE) || bw_span_eat(&line, BW_WIDE_SPACE)) {
 			room[len++] = ' ';
-		} else if (bw_span_eat(&line, BW_WIDE_COMMA)) {
+		} else if (bw_span_eat(&line, BW_WIDE_COMMA) || bw_span_eat(&line, "、")) {
 			room[len++] = ',';
 		} else {
 			room[len++] = *line.text;
@@ -432,24 +439,21 @@ static struct bw_span normalise(struct bw_span line, char *room)
 
 enum bw_fault bw_prose_parse(struct bw_span line, struct bw_parsed *parsed, struct bw_prose *prose)
 {
-	struct bw_span rest, entry;
-	enum bw_fault fault;
-
 	prose->single = false;
 	prose->allows = false;
 	prose->fault = BW_OK;
+	/* In pf's tables, "!192.0.2.7" is an exception. */
+	if (line.len > 1 && *line.text == '!' && !bw_parse_addresses(bw_span_from(line, 1), parsed)) {
+		prose->allows = true;
+		line = bw_span_from(line, 1);
+	}
 	if (bw_is_comment(line))
 		return BW_BAD_SYNTAX;
-	/* In a URL that is valid, what looks defanged is a part of its path. */
-	rest = line;
-	entry = bw_span_word(&rest);
-	if (bw_parse_any(entry, parsed) || !parsed->from_url)
+	/* In such a URL, what looks defanged may be a part of its path. */
+	if (!bw_span_starts(line, "http://") && !bw_span_starts(line, "https://"))
 		line = normalise(line, prose->room);
 	for (int bullets = 0; bullets < 2 && take_bullet(&line);)
 		bullets++;
 	take_verdict(&line, prose);
-	fault = line.len ? read_entries(line, parsed, prose) : BW_BAD_SYNTAX;
-	if (fault || !prose->single)
-		return fault;
-	return bw_parse_any(prose->entries, parsed);
+	return line.len ? read_entries(line, parsed, prose) : BW_BAD_SYNTAX;
 }

@@ -25,12 +25,12 @@ bool bw_prose_next(struct bw_prose *prose, struct bw_span *entry);
 /* Where a label or another URL starts in a word that parses as one URL; or else its length. */
 size_t bw_prose_url_len(struct bw_span url);
 
-/* A quick test before that one. It looks for a comma, or for ":/" past the scheme. */
+/* A quick test before that one. It looks for a separator, or for ":/" past the scheme. */
 static inline bool bw_prose_may_split(struct bw_span url)
 {
 	const char *colon = memrchr(url.text, ':', url.len);
 
-	if (bw_span_has(url, ','))
+	if (bw_span_has(url, ',') || bw_span_has(url, ';'))
 		return true;
 	for (; colon && colon - url.text > 7; colon = memrchr(url.text, ':', colon - url.text))
 		if (colon + 1 < url.text + url.len && colon[1] == '/')

@@ -92,10 +92,10 @@ static enum bw_fault read_policy(struct bw_reader *reader, struct bw_span name, 
 	if (bw_span_chop(&name, ".rpz-ip") || bw_span_chop(&name, ".rpz-nsip") ||
 	    bw_span_chop(&name, ".rpz-nsdname") || bw_span_chop(&name, ".rpz-client-ip"))
 		fault = BW_NARROW_RULE;
-	else if (blocks && exact && !is_cname)
-		return bw_emit_sunk_name(reader, name);
 	else
 		fault = bw_parse_name(name, exact, &reader->parsed);
+	if (!fault && blocks && exact && !is_cname)
+		return bw_emit_sunk_name(reader, name);
 	if (passes)
 		return bw_skip_exception(reader, fault) ?: bw_emit_pass(reader, !exact);
 	if (blocks)
