@@ -10,7 +10,7 @@
 #include "load/access.h"
 #include "read/fetch.h"
 #include "store/boot.h"
-#include "store/place.h"
+#include "store/directory.h"
 #include "store/state.h"
 #include "update/cache.h"
 #include "update/digest.h"
@@ -18,7 +18,6 @@
 #include "update/status.h"
 
 #define DEFAULT_CONFIG "/etc/bloomwall.conf"
-#define LOCK_PATH BW_RUN_DIRECTORY "/update.lock"
 
 enum { OPTION_CONFIG = 'c', OPTION_FORCE = 'f', OPTION_AUTO = 256 };
 
@@ -73,17 +72,20 @@ static const struct argp argp = {
 /* Held until the process ends. Only its owner may open the file, or anyone could stop updates. */
 static int take_lock(void)
 {
+	struct bw_path path = bw_directory_path(BW_DIRECTORY_RUN, "update.lock");
 	int fd = -1;
 
-	if (!mkdir(BW_RUN_DIRECTORY, 0755) || errno == EEXIST)
-		fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	bw_hold_errors(true);
+	if (!bw_directory_create(BW_DIRECTORY_RUN))
+		fd = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	bw_hold_errors(false);
 	if (fd < 0)
-		return bw_error("cannot open " LOCK_PATH ": %s%s", strerror(errno),
+		return bw_error("cannot open %s: %s%s", path.text, strerror(errno),
 				errno == EACCES ? "; run this as root" : "");
 	if (!flock(fd, LOCK_EX | LOCK_NB))
 		return 0;
 	bw_notice("waiting for another update to finish");
-	return flock(fd, LOCK_EX) ? bw_error("cannot lock " LOCK_PATH ": %s", strerror(errno)) : 0;
+	return flock(fd, LOCK_EX) ? bw_error("cannot lock %s: %s", path.text, strerror(errno)) : 0;
 }
 
 static bool is_chosen(const struct update *update, const char *name)
@@ -218,8 +220,8 @@ int bw_cmd_update(int argc, char **argv)
 	bw_fetch_set_hooks(&bw_access_hooks);
 	update.report = json_array();
 	failed = bw_config_read(&update.config, update.config_path) || take_lock() ||
-		 bw_make_directory(BW_STATE_DIRECTORY, 0755) ||
-		 bw_make_directory(BW_CACHE_DIRECTORY, 0755) ||
+		 bw_directory_create(BW_DIRECTORY_STATE) ||
+		 bw_directory_create(BW_DIRECTORY_CACHE) ||
 		 bw_feed_statuses_recover(&update.statuses) || check_names(&update) ||
 		 bw_digest_init() || upgrade_statuses(&update.statuses) || update_feeds(&update);
 	json_decref(update.report);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 
 #include "cli/atomic.h"
 #include "read/fetch.h"
+#include "store/directory.h"
 #include "uapi/bloomwall.h"
 #include "update/cache.h"
 #include "update/digest.h"
@@ -18,21 +19,16 @@
 #define CHUNK 65536
 #define MIN_SECRET 6
 
-struct copy_path {
-	char text[sizeof(BW_CACHE_DIRECTORY "/@01234567") + BLOOMWALL_MAX_LIST_NAME];
-};
-
-static struct copy_path copy_path_of_crc(const char *list, u32 crc)
+static struct bw_path copy_path_of_crc(const char *list, u32 crc)
 {
-	struct copy_path path;
+	char file[BLOOMWALL_MAX_LIST_NAME + sizeof("@01234567")];
 
-	snprintf(path.text, sizeof(path.text), BW_CACHE_DIRECTORY "/%s@%08x", list,
-		 bw_digest_of_crc(crc));
-	return path;
+	snprintf(file, sizeof(file), "%s@%08x", list, bw_digest_of_crc(crc));
+	return bw_directory_path(BW_DIRECTORY_CACHE, file);
 }
 
 /* Not named after the URL itself, which may hold a password or a key. */
-static struct copy_path copy_path(const char *list, const char *url)
+static struct bw_path copy_path(const char *list, const char *url)
 {
 	return copy_path_of_crc(list, crc32_z(0, (const u8 *)url, strlen(url)));
 }
@@ -193,7 +189,7 @@ static int download(const char *url, const char *path, json_t *memo)
 
 json_t *bw_cache_refresh(const char *list, const char *source, json_t *downloads)
 {
-	struct copy_path path = copy_path(list, source);
+	struct bw_path path = copy_path(list, source);
 	json_t *memo = json_object_get(downloads, path.text);
 
 	if (!bw_is_url(source))
@@ -216,10 +212,11 @@ void bw_cache_upgrade(const char *list, json_t *downloads, json_t *files)
 
 	json_object_clear(downloads);
 	json_object_foreach(old, old_path, memo) {
-		struct copy_path path;
+		const char *at = strrchr(old_path, '@');
+		struct bw_path path;
 		u32 crc;
 
-		if (sscanf(old_path, BW_CACHE_DIRECTORY "/%*[^@/]@%8x", &crc) != 1)
+		if (!at || sscanf(at, "@%8x", &crc) != 1)
 			continue;
 		path = copy_path_of_crc(list, crc);
 		/* A copy that is missing is fetched again. */
@@ -256,17 +253,20 @@ static bool is_wanted(const char *path, const char *list, const json_t *sources)
 
 void bw_cache_prune(const char *list, const json_t *sources, json_t *downloads)
 {
-	struct copy_path pattern;
-	glob_t copies;
+	DIR *copies = opendir(bw_directory_path(BW_DIRECTORY_CACHE, NULL).text);
+	size_t len = strlen(list);
+	struct dirent *entry;
 
-	snprintf(pattern.text, sizeof(pattern.text), BW_CACHE_DIRECTORY "/%s@*", list);
-	if (glob(pattern.text, 0, NULL, &copies))
+	if (!copies)
 		return;
-	for (char **path = copies.gl_pathv; *path; path++) {
-		if (!is_wanted(*path, list, sources)) {
-			unlink(*path);
-			json_object_del(downloads, *path);
+	while ((entry = readdir(copies))) {
+		struct bw_path path = bw_directory_path(BW_DIRECTORY_CACHE, entry->d_name);
+
+		if (!strncmp(entry->d_name, list, len) && entry->d_name[len] == '@' &&
+		    !is_wanted(path.text, list, sources)) {
+			unlink(path.text);
+			json_object_del(downloads, path.text);
 		}
 	}
-	globfree(&copies);
+	closedir(copies);
 }

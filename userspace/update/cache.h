@@ -8,8 +8,6 @@
 
 #include <jansson.h>
 
-#define BW_CACHE_DIRECTORY "/var/cache/bloomwall"
-
 /*
  * Brings a list's copy of a URL up to date, and returns {"path", "digest"} for it, or for a source
  * that is a path already. downloads is the object in which the list remembers what servers said.

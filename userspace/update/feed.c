@@ -14,7 +14,7 @@
 #include "cli/cli.h"
 #include "load/machine.h"
 #include "read/fetch.h"
-#include "store/boot.h"
+#include "store/recovery.h"
 #include "update/cache.h"
 #include "update/digest.h"
 #include "update/feed.h"
@@ -25,6 +25,7 @@ struct attempt {
 	const json_t *old_files;
 	json_t *loaded;
 	char **labels;
+	bool is_new;			/* the kernel has no list of that name */
 	struct bw_guarded_source *sources;
 };
 
@@ -208,6 +209,8 @@ static int load_files(struct attempt *attempt, bool force)
 
 	load.list = attempt->feed->name;
 	load.force |= force;
+	if (attempt->is_new)
+		bw_recovery_pause_new_list(load.list, &load.settings);
 	load.guard = guard;
 	load.context = attempt;
 	load.content_id = json_integer_value(json_object_get(attempt->loaded, "content_id"));
@@ -265,6 +268,7 @@ enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool f
 		json_decref(files);
 		return BW_FEED_FAILED;
 	}
+	attempt.is_new = !*list.name;
 	attempt.loaded = describe_load(feed, files, !*list.name ||
 				       json_is_true(json_object_get(last, "created")));
 	if (!force && list.loaded_at && same(last, attempt.loaded, "recipe"))

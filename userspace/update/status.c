@@ -4,12 +4,16 @@
 #include "cli/atomic.h"
 #include "cli/json.h"
 #include "read/fetch.h"
-#include "store/state.h"
+#include "store/directory.h"
 #include "update/status.h"
 
-#define STATUS_PATH BW_STATE_DIRECTORY "/feeds.json"
 #define STATUS_VERSION 1
 #define DAMAGED (-2)
+
+static struct bw_path status_path(void)
+{
+	return bw_directory_path(BW_DIRECTORY_STATE, "feeds.json");
+}
 
 struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *statuses,
 					   const char *name)
@@ -59,7 +63,7 @@ void bw_feed_statuses_free(struct bw_feed_statuses *statuses)
 
 static int report_damage(const char *why)
 {
-	bw_error(STATUS_PATH " is damaged (%s); \"bloomwall update\" writes it anew", why);
+	bw_error("%s is damaged (%s); \"bloomwall update\" writes it anew", status_path().text, why);
 	return DAMAGED;
 }
 
@@ -99,7 +103,8 @@ static int unpack(struct bw_feed_statuses *statuses, const json_t *root)
 	const char *name;
 
 	if (version > STATUS_VERSION)
-		return bw_error(STATUS_PATH " is from a newer bloomwall: upgrade, or delete it");
+		return bw_error("%s is from a newer bloomwall: upgrade, or delete it",
+				status_path().text);
 	if (version != STATUS_VERSION || !json_is_object(feeds))
 		return report_damage("it has no version or no feeds");
 	json_object_foreach(feeds, name, feed) {
@@ -113,7 +118,7 @@ static int unpack(struct bw_feed_statuses *statuses, const json_t *root)
 
 static int read_file(struct bw_feed_statuses *statuses)
 {
-	FILE *file = fopen(STATUS_PATH, "re");
+	FILE *file = fopen(status_path().text, "re");
 	json_error_t error;
 	json_t *root;
 	int result;
@@ -122,7 +127,7 @@ static int read_file(struct bw_feed_statuses *statuses)
 	if (!file && errno == ENOENT)
 		return 0;
 	if (!file)
-		return bw_error("cannot read " STATUS_PATH ": %s", strerror(errno));
+		return bw_error("cannot read %s: %s", status_path().text, strerror(errno));
 	root = json_loadf(file, 0, &error);
 	fclose(file);
 	result = root ? unpack(statuses, root) : report_damage(error.text);
@@ -155,6 +160,7 @@ static json_t *pack_feed(const struct bw_feed_status *status)
 int bw_feed_statuses_write(const struct bw_feed_statuses *statuses)
 {
 	json_t *root = json_pack("{s:i, s:{}}", "version", STATUS_VERSION, "feeds");
+	struct bw_path path = status_path();
 	struct bw_atomic file;
 	int result = root ? 0 : -1;
 
@@ -162,7 +168,7 @@ int bw_feed_statuses_write(const struct bw_feed_statuses *statuses)
 		result |= json_object_set_new(json_object_get(root, "feeds"),
 					      statuses->feeds[i].name,
 					      pack_feed(&statuses->feeds[i]));
-	result = result ? bw_error("out of memory") : bw_atomic_open(&file, STATUS_PATH, 0644);
+	result = result ? bw_error("out of memory") : bw_atomic_open(&file, path.text, 0644);
 	if (!result) {
 		json_dumpf(root, file.stream, JSON_INDENT(1));
 		fputc('\n', file.stream);
