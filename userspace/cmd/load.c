@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
+#include "load/access.h"
 #include "load/load.h"
 
 static const struct argp argp = {
@@ -22,5 +23,6 @@ int bw_cmd_load(int argc, char **argv)
 	load.list = argv[first];
 	load.files = argv + first + 1;
 	load.file_count = argc - first - 1;
+	bw_fetch_set_hooks(&bw_access_hooks);
 	return bw_load(&load) ? BW_EXIT_ERROR : 0;
 }

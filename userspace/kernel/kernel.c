@@ -94,6 +94,6 @@ int bw_validate_list_name(const char *name)
 
 	if (!len || name[len] || len > BLOOMWALL_MAX_LIST_NAME)
 		return bw_error("\"%s\" cannot name a list: use 1 to %d characters of A-Za-z0-9_.-",
-				name, BLOOMWALL_MAX_LIST_NAME);
+				strstr(name, "://") ? "a URL" : name, BLOOMWALL_MAX_LIST_NAME);
 	return 0;
 }

@@ -139,7 +139,7 @@ static int run(struct loading *loading, const struct bw_load *load)
 	if (prepare(loading, load) ||
 	    bw_source_read(&loading->source, load->files, load->file_count, take_records, loading,
 			   &loading->summary) ||
-	    begin(loading))
+	    bw_cut_finish(&loading->cut) || begin(loading))
 		return -1;
 	loading->census.entries_read = loading->summary.files ?
 				       bw_summary_entries(&loading->summary) :

@@ -18,7 +18,7 @@ struct bw_infile {
 struct bw_infile *bw_infile_open_as(const char *path, const char *label)
 {
 	struct bw_infile *stream = calloc(1, sizeof(*stream));
-	char *url = !label && bw_is_url(path) ? bw_url_for_display(path) : NULL;
+	char *url = !label && strstr(path, "://") ? bw_url_for_display(path) : NULL;
 
 	if (stream) {
 		label = label ?: url ?: strcmp(path, "-") ? path : "standard input";

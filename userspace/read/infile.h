@@ -28,7 +28,7 @@ struct bw_infile *bw_infile_open_as(const char *path, const char *label);
 /* Moves to the first or the next member. Returns 1, or 0 if there is none. */
 int bw_infile_next(struct bw_infile *stream);
 
-/* For messages: the FILE without any password or query, and the member's name in an archive. */
+/* For messages: the FILE, or only the host of a URL, and the member's name in an archive. */
 const char *bw_infile_name(const struct bw_infile *stream);
 
 /* The member's path in the innermost archive, or NULL. */
