@@ -5,12 +5,13 @@
 
 #include "inspection.h"
 
-/* Whether a request or an answer could start so: with three capitals, or as a TLS handshake. */
+/* Whether a request or an answer could start so: three capitals, TLS, or a PROXY header. */
 static __always_inline bool bw_may_start_message(const u8 *start)
 {
 	u32 word = get_unaligned_be32(start);
 
-	return (word & 0xe0e0e000) == 0x40404000 || word >> 16 == (BW_TLS_HANDSHAKE << 8 | 3);
+	return (word & 0xe0e0e000) == 0x40404000 || word >> 16 == (BW_TLS_HANDSHAKE << 8 | 3) ||
+	       word == BW_PROXY_V2_START;
 }
 
 /* The first len bytes of the payload, or NULL if it is shorter or they do not lie together. */

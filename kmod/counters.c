@@ -16,6 +16,7 @@ const char *const bw_cause_names[BW_CAUSES] = {
 	[BW_QUIC_RATE]		= "quic_rate",
 	[BW_FLOW_EVICTED]	= "flow_evicted",
 	[BW_NO_MEMORY]		= "no_memory",
+	[BW_UNSUPPORTED_PROTOCOL] = "unsupported_protocol",
 };
 
 u64 bw_inspector_count(const struct bw_inspector *inspector, enum bw_cause cause)

@@ -35,6 +35,7 @@ struct bw_flow {
 	bool blocked;
 	u8 seen_in;
 	u16 host_len;
+	u16 dns_type;
 	struct bw_buffer request;
 
 	union {

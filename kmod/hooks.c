@@ -13,11 +13,13 @@
 #include <net/addrconf.h>
 #include <net/ip6_route.h>
 #include <net/route.h>
+#include <net/xfrm.h>
 
 #include "core/ipv6_index.h"
 #include "inspect.h"
 #include "judge.h"
 #include "reply.h"
+#include "transmit.h"
 
 enum side { SOURCE, DESTINATION };
 
@@ -51,14 +53,24 @@ static enum bw_kind kind_of(const struct nf_hook_state *state)
 	return state->pf == NFPROTO_IPV4 ? BW_IPV4 : BW_IPV6;
 }
 
-static bool on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state)
+/*
+ * In a VRF, a packet passes the prerouting or output hook twice: once with the member interface
+ * and once with the VRF device. Only the pass with the member counts. In IPsec's transport mode,
+ * though, the decrypted packet comes by only with the VRF device.
+ */
+static bool is_vrf_pass(const struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	if (state->in)
-		return state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK;
-	/* In a VRF, the route to this machine's own address has the VRF as its device. */
-	return skb_dst(skb)->dev->flags & IFF_LOOPBACK ||
-	       (state->pf == NFPROTO_IPV4 ? skb_rtable(skb)->rt_type == RTN_LOCAL :
-					    ipv6_unicast_destination(skb));
+	if (state->hook == NF_INET_LOCAL_OUT)
+		return netif_is_l3_master(state->out);
+	if (state->hook != NF_INET_PRE_ROUTING || !netif_is_l3_master(state->in))
+		return false;
+#ifdef CONFIG_XFRM
+	if (secpath_exists(skb) && skb_sec_path(skb)->len &&
+	    xfrm_input_state((struct sk_buff *)skb)->props.mode == XFRM_MODE_TRANSPORT)
+		return false;
+#endif
+	return state->pf == NFPROTO_IPV4 ? ipv4_l3mdev_skb(IPCB(skb)->flags) :
+					   ipv6_l3mdev_skb(IP6CB(skb)->flags);
 }
 
 static noinline const struct bw_list *judge(const struct bw_snapshot *snapshot,
@@ -67,7 +79,7 @@ static noinline const struct bw_list *judge(const struct bw_snapshot *snapshot,
 {
 	struct bw_packet packet;
 
-	if (on_loopback(skb, state) || bw_is_own_reply())
+	if (bw_on_loopback(skb, state) || is_vrf_pass(skb, state) || bw_is_own_reply())
 		return NULL;
 	bw_packet_parse(&packet, skb, state, snapshot);
 	return packet.neighbour_discovery ? NULL : bw_judge_address(&packet, stage);
@@ -195,7 +207,9 @@ static noinline unsigned int inspect_own(struct bw_net *bw, struct sk_buff *skb,
 					 const struct nf_hook_state *state,
 					 const struct bw_snapshot *snapshot)
 {
-	return on_loopback(skb, state) ? NF_ACCEPT : bw_inspect(bw, skb, state, snapshot);
+	if (bw_on_loopback(skb, state) || is_vrf_pass(skb, state))
+		return NF_ACCEPT;
+	return bw_inspect(bw, skb, state, snapshot);
 }
 
 static __always_inline unsigned int let_leave(struct bw_net *bw, const struct bw_snapshot *snapshot,
@@ -248,10 +262,10 @@ enum need {
 	LATE_SOURCES = 8,
 };
 
-/* The same in both families. Only conntrack's confirmation comes after LAST. */
+/* The same in both families. Conntrack confirms after LAST; for IPv6 input, at LAST + 1. */
 #define FIRST (NF_IP_PRI_RAW_BEFORE_DEFRAG - 1)
 #define BEFORE_MANGLE (NF_IP_PRI_MANGLE - 1)
-#define LAST (NF_IP_PRI_LAST - 1)
+#define LAST (NF_IP_PRI_LAST - 2)
 
 static const struct {
 	typeof(arrive4) *function[2];

@@ -6,7 +6,7 @@
 #include "bulk.h"
 #include "inspect.h"
 #include "judge.h"
-#include "reply.h"
+#include "transmit.h"
 
 struct scratch {
 	u8 room[BW_READER_ROOM];
@@ -69,7 +69,7 @@ static bool blocks(struct bw_reader *reader)
 
 	if (likely(!bw_suspects_request(in->packet->snapshot, &reader->request)))
 		return false;
-	list = bw_judge_request(in->packet, &reader->request, reader->seen_in);
+	list = bw_judge_request(in->packet, reader);
 	if (!list)
 		return false;
 	if (list->settings->action == BLOOMWALL_MARK)
@@ -106,6 +106,7 @@ void bw_inspection_begin(struct bw_inspection *in)
 	in->reader.may_decrypt = bw_may_decrypt;
 	in->reader.heap = &in->flows->heap;
 	in->reader.room = this_cpu_ptr(scratch)->room;
+	in->reader.dns_type = 0;
 	in->reader.causes = 0;
 	in->datagram = this_cpu_ptr(scratch)->datagram;
 }
@@ -138,6 +139,7 @@ void bw_block_flow(struct bw_inspection *in, struct bw_flow *flow)
 
 	flow->blocked = true;
 	flow->seen_in = in->reader.seen_in;
+	flow->dns_type = in->reader.dns_type;
 	flow->host_len = request->host_len;
 	bw_buffer_append(&flow->request, &in->reader, request->key, request->len);
 }
@@ -158,6 +160,7 @@ bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow)
 	in->reader.request = (struct bw_request){ flow->request.bytes, flow->host_len,
 						  flow->request.len };
 	in->reader.seen_in = flow->seen_in;
+	in->reader.dns_type = flow->dns_type;
 	if (blocks(&in->reader))
 		return true;
 	bw_unblock_flow(in, flow);

@@ -6,6 +6,7 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <net/tcp.h>
 
+#include "flowtable.h"
 #include "inspection.h"
 #include "reply.h"
 
@@ -145,10 +146,35 @@ static bool from_client(struct segment *segment, struct bw_flow *flow)
 static void from_server(struct segment *segment, struct bw_flow *flow)
 {
 	const struct bw_packet *packet = segment->in.packet;
+	u8 buffer[BW_STREAM_PEEK];
 
+	if (unlikely(bw_stream_awaits_continue(&flow->stream)))
+		bw_http_server_says(&flow->stream.http, peek(packet, buffer));
 	if (packet->tcp_flags & TCPHDR_ACK && bw_stream_has_place(&flow->stream) &&
 	    !flow->stream.place.skip && after(packet->ack, flow->stream.order.next + 1))
 		bw_stream_lose(&flow->stream, segment->in.reader.heap);
+}
+
+/* Mail, FTP, news, LDAP, XMPP and databases start in plain text, and then switch to TLS. */
+static bool may_start_tls(u16 port)
+{
+	static const u16 ports[] = { 21, 25, 110, 119, 143, 389, 587, 3306, 4190, 5222, 5269, 5432 };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(ports); i++)
+		if (ports[i] == port)
+			return true;
+	return false;
+}
+
+/* Lets a flowtable take the connection once it is clear that no name will follow. */
+static void update_offload(const struct bw_packet *packet, const struct bw_flow *flow)
+{
+	if (packet->tcp_syn)
+		bw_flowtable_allow(packet, false);
+	else if (flow->stream.state == BW_STREAM_ENCRYPTED ||
+		 (flow->stream.state == BW_STREAM_OPAQUE && !may_start_tls(packet->dport)))
+		bw_flowtable_allow(packet, true);
 }
 
 static bool follow(struct segment *segment, struct bw_flow *flow)
@@ -160,6 +186,8 @@ static bool follow(struct segment *segment, struct bw_flow *flow)
 		from_server(segment, flow);
 	else if (segment->len)
 		blocked = from_client(segment, flow);
+	if (unlikely(READ_ONCE(bw_flowtables_in_use)) && segment->key.side == flow->key.side)
+		update_offload(packet, flow);
 	bw_flow_keep(flow, packet->tcp_syn ? SYN_SECONDS : IDLE_SECONDS);
 
 	if (packet->tcp_flags & TCPHDR_FIN)

@@ -4,6 +4,7 @@
 #include <linux/ipv6.h>
 #include <linux/moduleparam.h>
 
+#include "flowtable.h"
 #include "inspection.h"
 #include "judge.h"
 #include "reply.h"
@@ -121,6 +122,8 @@ static bool read_initial(struct bw_inspection *in, const struct bw_initial *init
 	if (flow) {
 		bw_flow_keep(flow, QUIC_SECONDS);
 		blocked = follow_initial(in, flow, initial);
+		if (flow->quic.keyed)
+			bw_flowtable_allow(in->packet, !flow->blocked && bw_quic_name_is_read(&flow->quic));
 		if (!flow->quic.keyed)
 			bw_flow_remove(in->flows, flow);
 	} else {
@@ -153,7 +156,7 @@ static noinline bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
 static noinline_for_stack void answer_and_end(struct bw_inspection *in, struct bw_span query,
 					      struct bw_span question)
 {
-	bool nxdomain = !bw_may_resolve_below(in->packet, &in->reader.request);
+	bool nxdomain = !bw_may_resolve_below(in->packet, &in->reader);
 	u8 answer[BW_DNS_ANSWER_MAX];
 	u32 len = bw_dns_answer(query, question, nxdomain, answer);
 
@@ -168,7 +171,11 @@ static noinline bool read_dns(struct bw_inspection *in, u32 offset, u32 len)
 
 	bw_inspection_begin(in);
 	query = bw_view(in->packet, offset, min_t(u32, len, BW_QUIC_DATAGRAM_MAX), in->datagram);
+	bw_proxy_skip_header(&query);
 	blocked = bw_dns_read_datagram(&in->reader, query, &question) == BW_READ_BLOCKED;
+	/* A question was read, and the client may send any number of others from the same port. */
+	if (in->reader.dns_type)
+		bw_flowtable_allow(in->packet, false);
 	if (blocked && !in->silent)
 		answer_and_end(in, query, question);
 	else

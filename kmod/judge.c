@@ -3,6 +3,8 @@
 #include <linux/ipv6.h>
 #include <net/dst.h>
 
+#include "conntrack.h"
+#include "core/dns.h"
 #include "judge.h"
 
 /* What a query's origin points to. */
@@ -31,19 +33,27 @@ static void describe(struct bw_query *query, const struct bw_packet *packet,
 {
 	/* state->out is stale once NAT or a mark has routed the packet again. */
 	const struct net_device *device = packet->state->in ?: skb_dst(packet->skb)->dev;
+	const struct net_device *vrf = l3mdev_master_dev_rcu(device);
 
+	/* After prerouting, a packet that arrived on a member of a VRF seems to come from the VRF. */
+	if (unlikely(device == vrf) && packet->state->in)
+		device = dev_get_by_index_rcu(packet->state->net,
+					      bw_is_ipv4(packet) ? IPCB(packet->skb)->iif :
+								   IP6CB(packet->skb)->iif) ?: vrf;
 	query->stage = stage;
 	query->origin = (struct bw_origin){
 		.client = &ends->source,
 		.receiver = stage == BW_LATE_SOURCE ? &ends->destination : NULL,
 		.interface = device->name,
+		.vrf = vrf ? vrf->name : NULL,
 		.port = &ends->port,
-		.own = !packet->state->in || device->flags & IFF_LOOPBACK,
+		.own = !packet->state->in || bw_on_loopback(packet->skb, packet->state),
 	};
 	query->syn = packet->tcp_syn;
 	query->later_fragment = packet->fragment == BW_LATER_FRAGMENT;
 	query->hidden = packet->hidden;
 	query->ignore_pause = false;
+	query->ignore_blocking = false;
 	query->packet = packet;
 }
 
@@ -67,32 +77,36 @@ const struct bw_list *bw_judge_address(const struct bw_packet *packet, enum bw_s
 	query.item = stage == BW_SOURCE || stage == BW_LATE_SOURCE ? ends.source : ends.destination;
 	if (!bw_query_begin(&query))
 		return NULL;
+	if (stage == BW_LATE_SOURCE && packet->has_ports)
+		ends.port.first = bw_port_before_nat(packet);
 	describe(&query, packet, &ends, stage);
 	return bw_query_decide(&query, hit);
 }
 
 static bool begin_request(struct bw_query *query, struct endpoints *ends,
-			  const struct bw_packet *packet, const struct bw_request *request)
+			  const struct bw_packet *packet, const struct bw_reader *reader)
 {
 	query->snapshot = packet->snapshot;
 	query->item.kind = BW_KEY;
-	query->item.request = request;
+	query->item.request = &reader->request;
 	if (likely(!bw_query_begin(query)))
 		return false;
 	find_endpoints(ends, packet);
 	describe(query, packet, ends, BW_ANYWHERE);
+	query->seen_in = reader->seen_in;
+	query->origin.own_dns = query->origin.own && reader->seen_in == BLOOMWALL_SEEN_IN_DNS;
 	return true;
 }
 
-const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_request *request,
-				       enum bloomwall_seen_in seen_in)
+const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_reader *reader)
 {
 	struct endpoints ends __uninitialized;
 	struct bw_query query __uninitialized;
 
-	if (!begin_request(&query, &ends, packet, request))
+	if (!begin_request(&query, &ends, packet, reader))
 		return NULL;
-	query.seen_in = seen_in;
+	if (reader->seen_in == BLOOMWALL_SEEN_IN_DNS && bw_dns_is_zone_type(reader->dns_type))
+		query.ignore_blocking = bw_query_may_pass_below(&query);
 	return bw_query_decide(&query, hit);
 }
 
@@ -102,10 +116,10 @@ bool bw_wants_url(const struct bw_snapshot *snapshot, const struct bw_request *h
 	       (snapshot->keys && bw_key_index_wants_url(snapshot->keys, host));
 }
 
-bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_request *name)
+bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_reader *reader)
 {
 	struct endpoints ends;
 	struct bw_query query;
 
-	return !begin_request(&query, &ends, packet, name) || bw_query_may_pass_below(&query);
+	return !begin_request(&query, &ends, packet, reader) || bw_query_may_pass_below(&query);
 }

@@ -6,6 +6,7 @@
 #include <linux/skbuff.h>
 
 #include "core/key_index.h"
+#include "core/reader.h"
 #include "match.h"
 #include "packet.h"
 
@@ -20,14 +21,13 @@ static inline bool bw_suspects_request(const struct bw_snapshot *snapshot,
 	       (snapshot->keys && bw_key_index_lanes(snapshot->keys, request));
 }
 
-const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_request *request,
-				       enum bloomwall_seen_in seen_in);
+const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_reader *reader);
 
 /* False if no URL is listed on that host, so that its bare name gets the same verdict. */
 bool bw_wants_url(const struct bw_snapshot *snapshot, const struct bw_request *host);
 
 /* Whether a name under a blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
-bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_request *name);
+bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_reader *reader);
 
 static inline void bw_apply_mark(struct sk_buff *skb, const struct bw_list *list)
 {

@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
+#include "flowtable.h"
 #include "inspect.h"
 #include "mem.h"
 #include "net.h"
 #include "netlink.h"
+#include "transmit.h"
 
 static int __init bw_init(void)
 {
 	int err;
 
-	err = bw_inspect_init();
+	bw_transmit_init();
+	err = bw_flowtable_init();
 	if (err)
 		return err;
+	err = bw_inspect_init();
+	if (err)
+		goto undo_flowtable;
 	err = bw_net_init();
 	if (err)
 		goto undo_inspect;
@@ -25,6 +31,8 @@ undo_net:
 	bw_net_exit();
 undo_inspect:
 	bw_inspect_exit();
+undo_flowtable:
+	bw_flowtable_exit();
 	return err;
 }
 
@@ -32,7 +40,9 @@ static void __exit bw_exit(void)
 {
 	bw_netlink_exit();
 	bw_net_exit();
+	bw_transmit_exit();
 	bw_inspect_exit();
+	bw_flowtable_exit();
 	bw_mem_exit();
 }
 

@@ -113,6 +113,8 @@ static bool applies(const struct bw_query *query, const struct bw_list *list)
 {
 	struct bw_origin origin = query->origin;
 
+	if (unlikely(query->ignore_blocking) && bw_list_blocks(list))
+		return false;
 	if (takes_header_as_met(query, list))
 		origin.port = NULL;
 	/* An allow list says the same at both stages for sources, and only one knows the receiver. */

@@ -30,6 +30,7 @@ struct bw_query {
 	bool later_fragment;
 	bool hidden;		/* as in struct bw_packet */
 	bool ignore_pause;
+	bool ignore_blocking;	/* lists that block or drop do not apply */
 
 	/* For bw_watch_report(). */
 	const struct bw_packet *packet;

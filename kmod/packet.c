@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <net/addrconf.h>
 #include <net/ip.h>
+#include <net/ip6_route.h>
 #include <net/ipv6.h>
 #include <net/ndisc.h>
 
@@ -85,6 +87,22 @@ void bw_packet_parse_rare(struct bw_packet *packet)
 	packet->transport = bw_is_ipv4(packet) ? parse_ipv4(packet) : parse_ipv6(packet);
 	packet->hidden = !parse_transport(packet) && packet->fragment != BW_LATER_FRAGMENT &&
 			 packet->protocol != NEXTHDR_NONE;
+}
+
+bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	bool ipv4 = !IS_ENABLED(CONFIG_IPV6) || state->pf == NFPROTO_IPV4;
+
+	/* In a VRF, the VRF device takes the place of the loopback device. */
+	if (!state->in)
+		return skb_dst(skb)->dev->flags & IFF_LOOPBACK ||
+		       (ipv4 ? skb_rtable(skb)->rt_type == RTN_LOCAL : ipv6_unicast_destination(skb));
+	if (state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK)
+		return true;
+	if (likely(!netif_is_l3_master(state->in)) || state->hook != NF_INET_LOCAL_IN)
+		return false;
+	return ipv4 ? rt_is_output_route(skb_rtable(skb)) :
+		      ipv6_chk_addr(state->net, &ipv6_hdr(skb)->saddr, state->in, 0);
 }
 
 /* Local TCP, and most drivers, put the payload in the first page fragment. */

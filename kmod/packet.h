@@ -112,6 +112,9 @@ static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_
 		bw_packet_parse_rare(packet);
 }
 
+/* Whether this machine sends the packet to itself. */
+bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state);
+
 const u8 *bw_packet_paged(const struct bw_packet *packet, u32 offset, u32 len);
 
 /* Those bytes if they lie together in the packet, and otherwise NULL. */

@@ -1,32 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The kernel's nf_send_reset() lives in a module that insmod would not load, and there is nothing
- * like it for UDP, so resets and DNS answers are forged here by one routine.
+ * like it for UDP, so resets and DNS answers are built here.
  */
+#include <linux/icmp.h>
 #include <linux/icmpv6.h>
-#include <linux/netfilter_ipv4.h>
+#include <linux/ratelimit.h>
 #include <net/dst_metadata.h>
-#include <net/icmp.h>
 #include <net/ip.h>
-#include <net/ip6_route.h>
+#include <net/ip6_checksum.h>
 #include <net/netfilter/nf_conntrack.h>
 #include <net/tcp.h>
 
 #include "reply.h"
 #include "rewrite.h"
+#include "transmit.h"
 
-DEFINE_PER_CPU(struct task_struct *, bw_replier);
+#define IPV4_MIN_DATAGRAM	576	/* the longest ICMP error, by RFC 1812 */
+#define BRIDGED_ICMP_RATE	1000	/* a second: the default of net.ipv4.icmp_msgs_per_sec */
 
-static void begin_reply(void)
+static struct ratelimit_state bridged_icmp_limit =
+	RATELIMIT_STATE_INIT_FLAGS(bridged_icmp_limit, HZ, BRIDGED_ICMP_RATE,
+				   RATELIMIT_MSG_ON_RELEASE);
+
+static bool is_unicast_ipv4(__be32 address)
 {
-	local_bh_disable();
-	this_cpu_write(bw_replier, current);
-}
-
-static void end_reply(void)
-{
-	this_cpu_write(bw_replier, NULL);
-	local_bh_enable();
+	return !ipv4_is_multicast(address) && !ipv4_is_lbcast(address) && !ipv4_is_zeronet(address);
 }
 
 static bool is_unicast(const struct bw_packet *packet)
@@ -36,7 +35,8 @@ static bool is_unicast(const struct bw_packet *packet)
 	if (skb->pkt_type == PACKET_BROADCAST || skb->pkt_type == PACKET_MULTICAST)
 		return false;
 	if (bw_is_ipv4(packet))
-		return !(skb_rtable(skb)->rt_flags & (RTCF_BROADCAST | RTCF_MULTICAST));
+		return !(skb_rtable(skb)->rt_flags & (RTCF_BROADCAST | RTCF_MULTICAST)) &&
+		       is_unicast_ipv4(ip_hdr(skb)->saddr) && is_unicast_ipv4(ip_hdr(skb)->daddr);
 	return ipv6_addr_type(&ipv6_hdr(skb)->saddr) & ipv6_addr_type(&ipv6_hdr(skb)->daddr) &
 	       IPV6_ADDR_UNICAST;
 }
@@ -61,71 +61,13 @@ static bool may_answer(const struct bw_packet *packet)
 	return skb_valid_dst(packet->skb) && is_unicast(packet) && !is_damaged(packet);
 }
 
-static bool address_ipv4(struct sk_buff *reply, const struct bw_packet *packet)
-{
-	const struct iphdr *request = ip_hdr(packet->skb);
-	struct net *net = packet->state->net;
-
-	*ip_hdr(reply) = (struct iphdr){
-		.version = 4,
-		.ihl = sizeof(*request) / 4,
-		.frag_off = htons(IP_DF),
-		.ttl = READ_ONCE(net->ipv4.sysctl_ip_default_ttl),
-		.protocol = packet->protocol,
-		.saddr = request->daddr,
-		.daddr = request->saddr,
-	};
-	reply->protocol = htons(ETH_P_IP);
-	reply->mark = IP4_REPLY_MARK(net, packet->skb->mark);
-	skb_dst_set_noref(reply, skb_dst(packet->skb));
-	return !ip_route_me_harder(net, NULL, reply, RTN_UNSPEC) &&
-	       !(skb_rtable(reply)->rt_flags & (RTCF_BROADCAST | RTCF_MULTICAST));
-}
-
-/* ip6_route_me_harder() would take the link of a link-local client from the request's route. */
-static bool address_ipv6(struct sk_buff *reply, const struct bw_packet *packet)
-{
-	const struct ipv6hdr *request = ipv6_hdr(packet->skb);
-	const struct nf_hook_state *state = packet->state;
-	struct flowi6 route = {
-		.flowi6_proto = packet->protocol,
-		.flowi6_mark = IP6_REPLY_MARK(state->net, packet->skb->mark),
-		.flowi6_oif = l3mdev_master_ifindex(reply->dev),
-		.saddr = request->daddr,
-		.daddr = request->saddr,
-		.fl6_sport = htons(packet->dport),
-		.fl6_dport = htons(packet->sport),
-	};
-	struct dst_entry *dst;
-
-	if (ipv6_addr_type(&route.daddr) & IPV6_ADDR_LINKLOCAL)
-		route.flowi6_oif = state->in ? IP6CB(packet->skb)->iif : reply->dev->ifindex;
-	dst = ip6_route_output(state->net, NULL, &route);
-	if (dst->error) {
-		dst_release(dst);
-		return false;
-	}
-	dst = xfrm_lookup(state->net, dst, flowi6_to_flowi(&route), NULL, 0);
-	if (IS_ERR(dst))
-		return false;
-	skb_dst_set(reply, dst);
-	*ipv6_hdr(reply) = (struct ipv6hdr){
-		.version = 6,
-		.nexthdr = packet->protocol,
-		.hop_limit = ip6_dst_hoplimit(dst),
-		.saddr = route.saddr,
-		.daddr = route.daddr,
-	};
-	reply->protocol = htons(ETH_P_IPV6);
-	reply->mark = route.flowi6_mark;
-	return true;
-}
-
-/* A reply with room for its IP header, and then for len more bytes. */
-static struct sk_buff *new_reply(const struct bw_packet *packet, u32 len)
+/* A reply with an IP header that lacks its length and checksum, and room for len more bytes. */
+static struct sk_buff *new_reply(const struct bw_packet *packet, u8 protocol, u32 len)
 {
 	u32 ip_len = bw_is_ipv4(packet) ? sizeof(struct iphdr) : sizeof(struct ipv6hdr);
 	struct sk_buff *reply = alloc_skb(LL_MAX_HEADER + ip_len + len, GFP_ATOMIC | __GFP_NOWARN);
+	const struct sk_buff *request = packet->skb;
+	struct net *net = packet->state->net;
 
 	if (!reply)
 		return NULL;
@@ -133,56 +75,74 @@ static struct sk_buff *new_reply(const struct bw_packet *packet, u32 len)
 	skb_reset_network_header(reply);
 	skb_put(reply, ip_len);
 	skb_set_transport_header(reply, ip_len);
-	reply->dev = skb_dst(packet->skb)->dev;
-	return reply;
-}
-
-/*
- * With the request's conntrack entry, NAT is undone. But a reply would settle the source NAT of an
- * entry that is still new, before the datagrams of a batch that pass have met the rules for that.
- */
-static void attach(struct sk_buff *reply, const struct bw_packet *packet)
-{
-#if IS_ENABLED(CONFIG_NF_NAT)
-	enum ip_conntrack_info info;
-	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
-
-	if (ct && packet->protocol == IPPROTO_UDP && skb_is_gso(packet->skb) &&
-	    !(READ_ONCE(ct->status) & (IPS_CONFIRMED | IPS_SRC_NAT_DONE | IPS_DST_NAT))) {
-		nf_ct_set(reply, NULL, IP_CT_UNTRACKED);
-		return;
+	if (bw_is_ipv4(packet)) {
+		reply->protocol = htons(ETH_P_IP);
+		*ip_hdr(reply) = (struct iphdr){
+			.version = 4,
+			.ihl = ip_len / 4,
+			.frag_off = htons(IP_DF),
+			.ttl = READ_ONCE(net->ipv4.sysctl_ip_default_ttl),
+			.protocol = protocol,
+			.saddr = ip_hdr(request)->daddr,
+			.daddr = ip_hdr(request)->saddr,
+		};
+	} else {
+		reply->protocol = htons(ETH_P_IPV6);
+		*ipv6_hdr(reply) = (struct ipv6hdr){
+			.version = 6,
+			.nexthdr = protocol,
+			.hop_limit = IPV6_DEFAULT_HOPLIMIT,
+			.saddr = ipv6_hdr(request)->daddr,
+			.daddr = ipv6_hdr(request)->saddr,
+		};
 	}
-#endif
-	nf_ct_attach(reply, packet->skb);
+	return reply;
 }
 
 static void send_reply(struct sk_buff *reply, const struct bw_packet *packet)
 {
-	bool ipv4 = bw_is_ipv4(packet);
-
-	if (!(ipv4 ? address_ipv4(reply, packet) : address_ipv6(reply, packet)) ||
-	    !bw_seal(reply, skb_transport_offset(reply), packet)) {
-		kfree_skb(reply);
-		return;
-	}
-	attach(reply, packet);
-	begin_reply();
-	if (ipv4)
-		ip_local_out(packet->state->net, NULL, reply);
+	if (bw_seal(reply, skb_transport_offset(reply), packet))
+		bw_transmit(reply, packet);
 	else
-		ip6_local_out(packet->state->net, NULL, reply);
-	end_reply();
+		kfree_skb(reply);
+}
+
+/*
+ * A reply normally takes the request's conntrack entry, which undoes NAT. But the reply would also
+ * settle the source NAT of an entry that is still new, before the datagrams of a batch that pass
+ * have met the rules for that. Such a reply is untracked, and its destination NAT is undone here.
+ */
+static void untrack_batch_reply(struct sk_buff *reply, const struct bw_packet *packet)
+{
+#if IS_ENABLED(CONFIG_NF_NAT)
+	enum ip_conntrack_info info;
+	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
+	const struct nf_conntrack_tuple *dialled;
+
+	if (!ct || !skb_is_gso(packet->skb) ||
+	    READ_ONCE(ct->status) & (IPS_CONFIRMED | IPS_SRC_NAT_DONE))
+		return;
+	dialled = &ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple;
+	if (bw_is_ipv4(packet))
+		ip_hdr(reply)->saddr = dialled->dst.u3.ip;
+	else
+		ipv6_hdr(reply)->saddr = dialled->dst.u3.in6;
+	udp_hdr(reply)->source = dialled->dst.u.udp.port;
+	nf_ct_set(reply, NULL, IP_CT_UNTRACKED);
+#endif
 }
 
 void bw_answer(struct bw_packet *packet, const u8 *payload, u32 len)
 {
 	struct udphdr udp = { .source = htons(packet->dport), .dest = htons(packet->sport) };
-	struct sk_buff *reply = may_answer(packet) ? new_reply(packet, sizeof(udp) + len) : NULL;
+	struct sk_buff *reply;
 
+	reply = may_answer(packet) ? new_reply(packet, IPPROTO_UDP, sizeof(udp) + len) : NULL;
 	if (!reply)
 		return;
 	skb_put_data(reply, &udp, sizeof(udp));
 	skb_put_data(reply, payload, len);
+	untrack_batch_reply(reply, packet);
 	send_reply(reply, packet);
 }
 
@@ -206,7 +166,7 @@ static bool reset_sender(struct bw_packet *packet)
 		tcp.ack_seq = htonl(packet->seq + bw_payload_len(packet) +
 				    hweight8(packet->tcp_flags & (TCPHDR_SYN | TCPHDR_FIN)));
 	}
-	reply = new_reply(packet, sizeof(tcp));
+	reply = new_reply(packet, IPPROTO_TCP, sizeof(tcp));
 	if (reply) {
 		skb_put_data(reply, &tcp, sizeof(tcp));
 		nf_ct_set_closing(skb_nfct(packet->skb));
@@ -220,19 +180,68 @@ bool bw_reset_both(struct bw_packet *packet, u32 seq)
 	return reset_sender(packet) && !packet->tcp_syn && bw_rewrite_as_reset(packet, seq);
 }
 
-/* The kernel keeps to its rate limits here, and answers no error or later fragment. */
-static void prohibit(struct bw_packet *packet)
+/* An ICMP error never answers another one, or a packet that may be one. */
+static bool may_be_icmp_error(const struct bw_packet *packet)
 {
-	struct sk_buff *skb = packet->skb;
+	bool ipv4 = bw_is_ipv4(packet);
+	u8 type;
 
-	begin_reply();
-	if (bw_is_ipv4(packet)) {
-		icmp_send(skb, ICMP_DEST_UNREACH, ICMP_PKT_FILTERED, 0);
-	} else {
-		skb->dev = skb->dev ?: packet->state->net->loopback_dev;
-		icmpv6_send(skb, ICMPV6_DEST_UNREACH, ICMPV6_ADM_PROHIBITED, 0);
+	if (packet->fragment == BW_LATER_FRAGMENT || packet->hidden)
+		return true;
+	if (packet->protocol != (ipv4 ? IPPROTO_ICMP : IPPROTO_ICMPV6))
+		return false;
+	if (skb_copy_bits(packet->skb, packet->transport, &type, sizeof(type)))
+		return true;
+	return ipv4 ? icmp_is_err(type) : !(type & ICMPV6_INFOMSG_MASK);
+}
+
+/* icmp_send() always routes its reply, so those for the other two paths are built here. */
+static void send_prohibited(struct bw_packet *packet)
+{
+	enum bw_reply_path path = bw_reply_path(packet);
+	bool ipv4 = bw_is_ipv4(packet), local = path == BW_REPLY_LOCAL;
+	u32 longest = ipv4 ? IPV4_MIN_DATAGRAM - sizeof(struct iphdr) :
+			     IPV6_MIN_MTU - sizeof(struct ipv6hdr);
+	struct icmphdr *icmp;	/* ICMPv6 has the same layout */
+	u32 len = min_t(u32, sizeof(*icmp) + packet->skb->len, longest);
+	struct sk_buff *reply;
+
+	if (path == BW_REPLY_ROUTED) {
+		bw_transmit_icmp(packet);
+		return;
 	}
-	end_reply();
+	if (may_be_icmp_error(packet) || (!local && !__ratelimit(&bridged_icmp_limit)))
+		return;
+	reply = new_reply(packet, ipv4 ? IPPROTO_ICMP : IPPROTO_ICMPV6, len);
+	if (!reply)
+		return;
+	icmp = skb_put(reply, len);
+	*icmp = (struct icmphdr){
+		.type = ipv4 ? ICMP_DEST_UNREACH : ICMPV6_DEST_UNREACH,
+		.code = ipv4 ? ICMP_PKT_FILTERED : ICMPV6_ADM_PROHIBITED,
+	};
+	if (skb_copy_bits(packet->skb, 0, icmp + 1, len - sizeof(*icmp))) {
+		kfree_skb(reply);
+		return;
+	}
+
+	/* The error comes from this machine. A bridge may have no address, so it uses the server's. */
+	if (ipv4) {
+		struct iphdr *ip = ip_hdr(reply);
+
+		ip->saddr = local ? ip->daddr : ip->saddr;
+		ip->tot_len = htons(reply->len);
+		ip_send_check(ip);
+		icmp->checksum = ip_compute_csum(icmp, len);
+	} else {
+		struct ipv6hdr *ip = ipv6_hdr(reply);
+
+		ip->saddr = local ? ip->daddr : ip->saddr;
+		ip->payload_len = htons(len);
+		icmp->checksum = csum_ipv6_magic(&ip->saddr, &ip->daddr, len, IPPROTO_ICMPV6,
+						 csum_partial(icmp, len, 0));
+	}
+	bw_transmit(reply, packet);
 }
 
 void bw_reject(struct bw_packet *packet)
@@ -240,5 +249,5 @@ void bw_reject(struct bw_packet *packet)
 	if (packet->protocol == IPPROTO_TCP && packet->has_ports && !packet->fragment)
 		reset_sender(packet);
 	else if (may_answer(packet))
-		prohibit(packet);
+		send_prohibited(packet);
 }

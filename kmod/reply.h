@@ -3,9 +3,6 @@
 #ifndef BLOOMWALL_REPLY_H
 #define BLOOMWALL_REPLY_H
 
-#include <linux/percpu.h>
-#include <linux/sched.h>
-
 #include "packet.h"
 
 /* Tells the sender, by a TCP reset or ICMP prohibited, unless nothing may answer that packet. */
@@ -16,16 +13,5 @@ bool bw_reset_both(struct bw_packet *packet, u32 seq);
 
 /* Answers a UDP packet as if from its destination. */
 void bw_answer(struct bw_packet *packet, const u8 *payload, u32 len);
-
-DECLARE_PER_CPU(struct task_struct *, bw_replier);
-
-/*
- * A reply passes the output hooks before its sender returns. It needs no mark for coming back in
- * over loopback, where addresses are not judged, since it asks for no name.
- */
-static inline bool bw_is_own_reply(void)
-{
-	return this_cpu_read(bw_replier) == current;
-}
 
 #endif

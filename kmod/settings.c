@@ -163,9 +163,18 @@ bool bw_settings_admit(const struct bw_settings *settings, const struct bw_origi
 {
 	if (!settings->narrowed)
 		return true;
+	/*
+	 * A local resolver asks on behalf of its clients, whose own questions were matched when they
+	 * arrived. So its question passes if any client's would.
+	 */
+	if (origin->own_dns && (bw_array_size(settings, BW_CLIENTS) ||
+				bw_array_size(settings, BW_EXCEPT_CLIENTS)))
+		return settings->action == BLOOMWALL_ALLOW &&
+		       array_admits(settings, BW_PORTS, origin->port);
 	if (origin->own && bw_array_size(settings, BW_CLIENTS))
 		return false;
-	return array_admits(settings, BW_INTERFACES, origin->interface) &&
+	return (array_admits(settings, BW_INTERFACES, origin->interface) ||
+		array_holds(settings, BW_INTERFACES, origin->vrf)) &&
 	       array_admits(settings, BW_PORTS, origin->port) &&
 	       array_admits(settings, BW_CLIENTS, origin->client) &&
 	       !array_holds(settings, BW_EXCEPT_CLIENTS, origin->client) &&

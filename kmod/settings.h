@@ -34,8 +34,10 @@ struct bw_origin {
 	const struct bw_item *client;
 	const struct bw_item *receiver;	/* if it is known whom a listed source is answering */
 	const char *interface;
+	const char *vrf;		/* the VRF of that interface, if it is in one */
 	const struct bloomwall_ports *port;
 	bool own;			/* this machine sent it */
+	bool own_dns;			/* and it is a DNS question */
 };
 
 int bw_settings_validate(struct nlattr **attrs, struct netlink_ext_ack *extack);

@@ -9,6 +9,7 @@
 #define ADDITIONAL		10
 #define IS_RESPONSE		0x8000
 #define OPCODE			0x7800
+#define AUTHORITATIVE		0x0400
 #define RECURSION_DESIRED	0x0100
 #define RECURSION_AVAILABLE	0x0080
 #define CHECKING_DISABLED	0x0010
@@ -119,6 +120,7 @@ static u32 write_key(const struct question *question, u8 *to)
 static bool is_blocked(const struct question *question, struct bw_reader *reader)
 {
 	bw_reader_set_host(reader, write_key(question, reader->room), BLOOMWALL_SEEN_IN_DNS);
+	reader->dns_type = get_unaligned_be16(question->bytes + question->size - TYPE_AND_CLASS);
 	return question->labels && reader->blocks(reader);
 }
 
@@ -235,6 +237,9 @@ u32 bw_dns_answer(struct bw_span query, struct bw_span question, bool nxdomain, 
 	u32 opt_len = answer_opt(query, question.end, to + len);
 
 	flags |= IS_RESPONSE | RECURSION_AVAILABLE | (nxdomain ? NXDOMAIN : 0);
+	/* A recursive resolver takes a server for lame if it answers without authority. */
+	if (!(flags & RECURSION_DESIRED))
+		flags |= AUTHORITATIVE;
 	memcpy(to, query.at, FLAGS);
 	put_unaligned_be16(flags, to + FLAGS);
 	put_unaligned_be16(1, to + QUESTIONS);

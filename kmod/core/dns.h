@@ -17,6 +17,14 @@ struct bw_dns {
 	u16 questions;	/* still to come in it */
 };
 
+/* Whether a resolver asks for this type at a name to find or to validate the names below it. */
+static inline bool bw_dns_is_zone_type(u16 type)
+{
+	const u16 ns = 2, soa = 6, ds = 43, dnskey = 48;
+
+	return type == ns || type == soa || type == ds || type == dnskey;
+}
+
 /* Whether these bytes of a TCP stream are the start of an ordinary query. */
 bool bw_dns_opens(struct bw_span span);
 

@@ -5,6 +5,7 @@
  */
 #include "core/ascii.h"
 #include "core/http.h"
+#include "core/proxy.h"
 
 #define METHOD_MAX 24
 #define BODY_MAX BIT_ULL(56)	/* so that one more digit cannot overflow */
@@ -13,6 +14,7 @@
 enum line {
 	REQUEST_LINE,
 	HEADER,
+	BODY_OR_REQUEST,
 	CHUNK_SIZE,
 	TRAILER,
 };
@@ -160,8 +162,14 @@ static noinline enum bw_progress take_request_line(struct reading *reading, stru
 		target.end--;
 	version.at = target.end;
 	target = trimmed(target);
-	if (!method || target.at == target.end || !take_prefix(&version, "http/1."))
+	if (unlikely(!method || target.at == target.end || !take_prefix(&version, "http/1."))) {
+		if (bw_proxy_opens(line))
+			return BW_READ_END;
+		/* HTTP/2 without TLS starts with "PRI * HTTP/2.0". Its headers are compressed. */
+		if (method && take_prefix(&version, "http/"))
+			bw_reader_fail(reading->reader, BW_UNSUPPORTED_PROTOCOL);
 		return BW_READ_FOREIGN;
+	}
 
 	http->line = HEADER;
 	http->connect = take_prefix(&line, "connect ");
@@ -180,6 +188,7 @@ static bool may_matter(const u8 *line)
 	switch (get_unaligned_be32(line) | 0x20202020) {
 	case FOUR('h', 'o', 's', 't'):
 	case FOUR('c', 'o', 'n', 't'):
+	case FOUR('e', 'x', 'p', 'e'):
 	case FOUR('t', 'r', 'a', 'n'):
 		return true;
 	default:
@@ -258,14 +267,68 @@ static enum bw_progress end_head(struct reading *reading)
 	struct bw_http *http = reading->http;
 
 	http->target_len = 0;
-	if (http->chunked) {
-		http->line = CHUNK_SIZE;
-		http->size = 0;
+	http->size = 0;
+	if (http->unframed && !http->chunked)
+		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+	if (http->connect)
+		http->content_length = 0;
+	if (unlikely(http->expects_continue) && (http->chunked || http->content_length)) {
+		http->line = BODY_OR_REQUEST;
 		return BW_READ_ON;
 	}
-	if (http->unframed)
-		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
-	reading->place->skip = http->connect ? 0 : http->content_length;
+	if (http->chunked) {
+		http->line = CHUNK_SIZE;
+		return BW_READ_ON;
+	}
+	reading->place->skip = http->content_length;
+	return BW_READ_END;
+}
+
+void bw_http_server_says(struct bw_http *http, struct bw_span start)
+{
+	if (take_prefix(&start, "http/1.") && bw_span_skip(&start, 1) && take_prefix(&start, " 100"))
+		http->expects_continue = false;
+}
+
+/*
+ * After "Expect: 100-continue", a client whose request is refused sends no body, and may go on
+ * with its next request. The first bytes tell which of the two follows: they are kept for as long
+ * as they could be a method and a space.
+ */
+static noinline enum bw_progress read_body_or_request(struct reading *reading, struct bw_span *span)
+{
+	struct bw_buffer *kept = &reading->place->kept;
+	struct bw_http *http = reading->http;
+	u32 had = kept->len, method = 0, len;
+	u8 start[METHOD_MAX + 2];
+
+	len = min_t(u32, sizeof(start), had + bw_span_len(*span));
+	if (had)
+		memcpy(start, kept->bytes, had);
+	memcpy(start + had, span->at, len - had);
+	while (method < min_t(u32, len, METHOD_MAX) && start[method] >= 'A' && start[method] <= 'Z')
+		method++;
+	if (method < len && start[method] == ' ')
+		method++;
+
+	if (http->expects_continue && method == len) {
+		span->at = span->end;
+		return bw_buffer_append(kept, reading->reader, start + had, len - had) ? BW_READ_ON :
+											 BW_READ_FAILED;
+	}
+	if (http->expects_continue && bw_http_opens((struct bw_span){ start, start + method + 1 })) {
+		*http = (struct bw_http){ .size = had };
+		return BW_READ_ON;
+	}
+	if (http->chunked) {
+		*http = (struct bw_http){ .size = had, .line = CHUNK_SIZE };
+		return BW_READ_ON;
+	}
+	/* A very short body has run together with whatever follows it. */
+	if ((http->expects_continue ? method : had) > http->content_length)
+		return BW_READ_FOREIGN;
+	bw_buffer_free(kept, reading->reader->heap);
+	reading->place->skip = http->content_length - had;
 	return BW_READ_END;
 }
 
@@ -284,6 +347,8 @@ static __always_inline enum bw_progress take_header(struct reading *reading, str
 		take_content_length(reading->http, trimmed(line));
 	else if (take_prefix(&line, "transfer-encoding:"))
 		take_codings(reading->http, trimmed(line));
+	else if (take_prefix(&line, "expect:"))
+		reading->http->expects_continue = true;
 	skip_headers(reading->http, reading->rest);
 	return BW_READ_ON;
 }
@@ -383,7 +448,8 @@ enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
 	enum bw_progress progress = BW_READ_ON;
 
 	while (progress == BW_READ_ON && span->at < span->end && !place->skip)
-		progress = read_line(&reading, span);
+		progress = unlikely(http->line == BODY_OR_REQUEST) ?
+			   read_body_or_request(&reading, span) : read_line(&reading, span);
 	if (progress == BW_READ_ON && !place->kept.len && !keep_target(&reading))
 		return BW_READ_FAILED;
 	return progress;

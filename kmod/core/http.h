@@ -13,7 +13,8 @@ struct bw_http {
 	u8 line;		/* which kind comes next */
 	bool connect;
 	bool chunked;
-	bool unframed;		/* nobody can tell where the body ends */
+	bool unframed : 1;	/* nobody can tell where the body ends */
+	bool expects_continue : 1;	/* the client may never send the body */
 };
 
 /* Whether the first bytes of a segment, which may be anything, look like a request's. */
@@ -22,5 +23,8 @@ bool bw_http_opens(struct bw_span span);
 /* Takes all of span, unless the request ends or place->skip is set. */
 enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
 			      struct bw_reader *reader, struct bw_span *span);
+
+/* Takes the start of a server's message. After "100 Continue", the body is certain to follow. */
+void bw_http_server_says(struct bw_http *http, struct bw_span start);
 
 #endif

@@ -65,6 +65,12 @@ enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_reader *reader,
 /* True if these frames complete a name that is blocked. */
 bool bw_quic_read(struct bw_quic *quic, struct bw_reader *reader, struct bw_span frames);
 
+/* Whether the ClientHello has been read past its server name, or as far as it can be. */
+static inline bool bw_quic_name_is_read(const struct bw_quic *quic)
+{
+	return quic->finished || (quic->order.next && !bw_hello_pending(&quic->hello));
+}
+
 /* Frees all that was kept, and leaves the keys. */
 void bw_quic_finish(struct bw_quic *quic, struct bw_heap *heap);
 

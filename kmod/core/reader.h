@@ -29,6 +29,7 @@ enum bw_cause {
 	BW_QUIC_RATE,
 	BW_FLOW_EVICTED,
 	BW_NO_MEMORY,
+	BW_UNSUPPORTED_PROTOCOL,
 	BW_CAUSES
 };
 
@@ -57,6 +58,7 @@ struct bw_reader {
 
 	struct bw_request request;			/* the latest; its key is in room */
 	enum bloomwall_seen_in seen_in;
+	u16 dns_type;					/* only if it was seen in DNS */
 	unsigned long causes;				/* a bit for each that was met */
 };
 

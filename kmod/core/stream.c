@@ -59,7 +59,7 @@ static bool is_letter(u8 c)
 static void choose_protocol(struct bw_stream *stream, struct bw_span *span)
 {
 	u8 first = *span->at;
-	bool other = first == BW_TLS_HANDSHAKE || is_letter(first);
+	bool other = first == BW_TLS_HANDSHAKE || first == '\r' || is_letter(first);
 
 	if (stream->to_dns_port && (!other || (bw_dns_opens(*span) && !bw_tls_opens(*span)))) {
 		stream->state = BW_STREAM_DNS;
@@ -67,7 +67,10 @@ static void choose_protocol(struct bw_stream *stream, struct bw_span *span)
 	} else if (first == BW_TLS_HANDSHAKE) {
 		stream->state = BW_STREAM_TLS;
 		stream->tls = (struct bw_tls){};
-	} else if (first == '\r' || first == '\n') {
+	} else if (unlikely(bw_proxy_may_start(first))) {
+		stream->state = BW_STREAM_PROXY;
+		stream->proxy = (struct bw_proxy){};
+	} else if (first == '\n') {
 		span->at++;
 	} else {
 		stream->state = BW_STREAM_HTTP;
@@ -78,6 +81,8 @@ static void choose_protocol(struct bw_stream *stream, struct bw_span *span)
 static enum bw_progress parse(struct bw_stream *stream, struct bw_reader *reader,
 			      struct bw_span *span)
 {
+	enum bw_progress progress;
+
 	if (stream->state == BW_STREAM_BETWEEN)
 		choose_protocol(stream, span);
 	switch (stream->state) {
@@ -87,6 +92,11 @@ static enum bw_progress parse(struct bw_stream *stream, struct bw_reader *reader
 		return bw_http_read(&stream->http, &stream->place, reader, span);
 	case BW_STREAM_TLS:
 		return bw_tls_read(&stream->tls, &stream->place.kept, reader, span);
+	case BW_STREAM_PROXY:
+		progress = bw_proxy_read(&stream->proxy, &stream->place, reader, span);
+		if (progress == BW_READ_END && stream->proxy.port == BW_DNS_PORT)
+			stream->to_dns_port = true;
+		return progress;
 	default:
 		return BW_READ_ON;
 	}
@@ -143,6 +153,6 @@ bool bw_stream_pending(const struct bw_stream *stream, u32 seq)
 	case BW_STREAM_TLS:
 		return bw_hello_pending(&stream->tls.hello);
 	default:
-		return stream->state == BW_STREAM_HTTP;
+		return stream->state != BW_STREAM_BETWEEN;
 	}
 }

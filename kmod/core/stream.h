@@ -5,6 +5,7 @@
 
 #include "core/dns.h"
 #include "core/http.h"
+#include "core/proxy.h"
 #include "core/reorder.h"
 #include "core/tls.h"
 
@@ -16,6 +17,7 @@ enum bw_stream_state {
 	BW_STREAM_DNS,
 	BW_STREAM_HTTP,
 	BW_STREAM_TLS,
+	BW_STREAM_PROXY,
 
 	/* These have no place, and need a segment that opens a message. */
 	BW_STREAM_LOST,
@@ -30,6 +32,7 @@ struct bw_stream {
 		struct bw_dns dns;
 		struct bw_http http;
 		struct bw_tls tls;
+		struct bw_proxy proxy;
 	};
 	u8 state;
 	bool to_dns_port;
@@ -49,7 +52,8 @@ static inline void bw_stream_init(struct bw_stream *stream, u32 seq, bool to_dns
 
 static inline bool bw_stream_opens(struct bw_span peek, bool to_dns_port)
 {
-	return bw_tls_opens(peek) || bw_http_opens(peek) || (to_dns_port && bw_dns_opens(peek));
+	return bw_tls_opens(peek) || bw_http_opens(peek) || (to_dns_port && bw_dns_opens(peek)) ||
+	       bw_proxy_opens(peek);
 }
 
 enum bw_stream_need bw_stream_need(struct bw_stream *stream, u32 seq, u32 len);
@@ -64,6 +68,12 @@ bool bw_stream_read(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
 
 /* Whether a segment that starts at seq would be misread without this place. */
 bool bw_stream_pending(const struct bw_stream *stream, u32 seq);
+
+/* Whether bw_http_server_says() needs the server's next message. */
+static inline bool bw_stream_awaits_continue(const struct bw_stream *stream)
+{
+	return stream->state == BW_STREAM_HTTP && stream->http.expects_continue;
+}
 
 /* Gives up the place, and frees all that was kept. */
 void bw_stream_lose(struct bw_stream *stream, struct bw_heap *heap);

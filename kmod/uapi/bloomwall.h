@@ -268,6 +268,7 @@ enum bloomwall_seen_in {
 	BLOOMWALL_SEEN_IN_HTTP,
 	BLOOMWALL_SEEN_IN_TLS,
 	BLOOMWALL_SEEN_IN_QUIC,
+	BLOOMWALL_SEEN_IN_SOCKS,
 };
 
 struct bloomwall_list_name {

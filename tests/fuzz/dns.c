@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	answer_datagram(input);
 	bw_dns_opens(input);
 	/* With a higher first byte, the protocol is told by as much as the first segment shows. */
-	if (size && *data < BW_TLS_HANDSHAKE)
+	if (size && *data < '\r')
 		compare_cuts(data, size, true);
 	return 0;
 }

@@ -2,9 +2,8 @@
 """Where packets are judged: on hosts, behind NAT, on loopback, and beside a firewall."""
 import socket
 import struct
-import unittest
 
-from harness import KERNEL, also_on_debug
+from harness import also_on_debug
 from harness.clients import SILENCE, connect, dns_question
 from harness.guest import NetworkCase, RouterCase
 from harness.messages import cut, request
@@ -107,7 +106,6 @@ class Places(NetworkCase):
             host.tool("unload", "ads")
         self.assertNotIn("ads.example", self.net.dns.seen)
 
-    @unittest.skipIf(KERNEL in ("debug", "uml"), "this kernel has no VRFs")
     def test_an_own_address_in_a_vrf(self):
         host = self.host("vrf")
         host.ip("link add blue up type vrf table 10", "link add port up master blue type dummy",

@@ -14,6 +14,8 @@ LISTED, UNLISTED = "www.ads.example", "www.notads.example"
 MESSAGES = ((80, request), (443, hello), (53, dns_over_tcp),
             (8443, lambda name: hello(name, record=7)))
 LIMIT = 16384
+PROXY_V1 = b"PROXY TCP4 192.0.2.2 198.51.100.7 40000 443\r\n"
+PROXY_V2 = b"\r\n\r\n\0\r\nQUIT\n\x21\x11" + sized(2, bytes(12))
 CHANGE_CIPHER_SPEC = b"\x14\3\3\0\1\1"
 
 
@@ -182,6 +184,40 @@ class Segments(WireCase):
         self.twins(3128, lambda name: [tunnel(name)])
         self.twins(3128, lambda name: [request(UNLISTED, f"http://{name}/a")])
         self.twins(3128, lambda name: [tunnel(UNLISTED), hello(name)[:2], hello(name)[2:]])
+
+    def test_requests_behind_a_proxy_header(self):
+        for header in PROXY_V1, PROXY_V2:
+            for port, message in MESSAGES[:3]:
+                self.twins(port, lambda name: [header, message(name)])
+                self.twins(port, lambda name: [header + message(name)], syn=False)
+
+    def test_requests_through_socks(self):
+        greeting, password = b"\5\2\0\2", b"\1\4user\6secret"
+        to_address = b"\5\1\0\1\xc6\x33\x64\7\1\xbb"
+        self.twins(1080, lambda name: [greeting, b"\5\1\0\3" + sized(1, name.encode()) + b"\0P"])
+        self.twins(1080, lambda name: [b"\4\1\0P\0\0\0\1user\0" + name.encode() + b"\0"])
+        for message in request, hello:
+            self.twins(1080, lambda name: [greeting, to_address, message(name)])
+            self.twins(1080, lambda name: [greeting, password, to_address, message(name)])
+
+    def test_a_body_that_is_announced_and_never_sent(self):
+        def head(length):
+            return request(UNLISTED, method="POST",
+                           headers=f"Expect: 100-continue\r\nContent-Length: {length}\r\n")
+
+        self.twins(80, lambda name: [head(2_000_000), request(name)])
+        self.twins(80, lambda name: [head(4), b"BODY", request(name)])
+        connection = Connection(self.router, 80)
+        connection.send(head(len(request(LISTED))))
+        connection.answer(b"HTTP/1.1 100 Continue\r\n\r\n")
+        self.assert_reset(connection, request(LISTED), request(LISTED))
+
+    def test_protocols_that_are_recognised_and_not_read_are_counted(self):
+        before = self.uninspected()
+        for pieces in ([b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"],
+                       [b"\5\1\0", b"\5\3\0\1" + bytes(6)], [b"SSH-2.0-OpenSSH_9.2\r\n"]):
+            self.assert_passes(Connection(self.router).send(*pieces), *pieces)
+        self.assertEqual(self.uninspected() - before, {"unsupported_protocol": 2})
 
     def test_a_second_hello_after_a_retry(self):
         self.twins(443, lambda name: [hello(UNLISTED), CHANGE_CIPHER_SPEC + hello(name)[:9],

@@ -92,7 +92,7 @@ static void answers(struct kunit *test)
 {
 	expect_answer(test, TEXT(QUERY("\1\x20", "\0") ADS), true, TEXT(QUERY("\x81\x83", "\0") ADS));
 	expect_answer(test, TEXT(QUERY("\0\x10", "\1") ADS "\0\0\x29\x10\0\0\0\x80\0\0\4opts"), false,
-		      TEXT(QUERY("\x80\x90", "\1") ADS "\0\0\x29\4\xd0\0\0\x80\0\0\0"));
+		      TEXT(QUERY("\x84\x90", "\1") ADS "\0\0\x29\4\xd0\0\0\x80\0\0\0"));
 	expect_answer(test, TEXT(QUERY("\1\0", "\1") ADS "\0\0\x29\x10\0\0\0\x80\0\0"), true,
 		      TEXT(QUERY("\x81\x83", "\0") ADS));
 }

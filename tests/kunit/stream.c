@@ -17,6 +17,8 @@
 #define NAME "example.ads.www. "
 #define GET(path) "GET " path " HTTP/1.1\r\nHost: www.ads.example\r\n\r\n"
 #define POST "POST /form HTTP/1.1\r\nHost: news.example\r\n"
+#define EXPECT_100 "Expect: 100-continue\r\n"
+#define PROXY_V2 "\r\n\r\n\0\r\nQUIT\n\x21\x11\0\014twelve bytes"
 #define CCS "\x14\3\3\0\1\1"
 #define DNS_HEAD(len, questions) "\0" len "id\1\0\0" questions "\0\0\0\0\0\0"
 
@@ -48,6 +50,25 @@ static const struct sample {
 	SAMPLE("GET /p HTTP/1.0\r\n\r\n" GET("/q"), "example.ads.www./q "),
 	SAMPLE("CONNECT cdn.example:443 HTTP/1.1\r\nHost: cdn.example\r\n\r\n" OPENSSL_HELLO,
 	       "example.cdn. " NAME),
+	SAMPLE("PROXY TCP6 2001:db8::1 2001:db8::2 1 443\r\n" OPENSSL_HELLO, NAME),
+	SAMPLE("PROXY UNKNOWN\r\n" GET("/"), "example.ads.www./ "),
+	SAMPLE(PROXY_V2 GET("/"), "example.ads.www./ "),
+	SAMPLE(PROXY_V2 DIG_QUERY, NAME, .dns = true),
+	SAMPLE("\r\n\r\n\r\n" GET("/"), "example.ads.www./ "),
+	SAMPLE("\5\1\0\5\1\0\3\013cdn.example\1\xbb" OPENSSL_HELLO, "example.cdn. " NAME),
+	SAMPLE("\5\1\2\1\1u\0\5\1\0\4sixteen bytes...\0P" GET("/"), "example.ads.www./ "),
+	SAMPLE("\5\1\0\5\1\0\1four\0\x35" DIG_QUERY, NAME),
+	SAMPLE("\4\1\0Pfouruser\0" GET("/"), "example.ads.www./ "),
+	SAMPLE("\4\1\1\xbb\0\0\0\1\0cdn.example\0" OPENSSL_HELLO, "example.cdn. " NAME),
+	SAMPLE("\5\0\x0b\3" GET("/"), ""),
+	SAMPLE("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", "", .causes = BIT(BW_UNSUPPORTED_PROTOCOL)),
+	SAMPLE(POST EXPECT_100 "Content-Length: 9999\r\n\r\n" GET("/yes"),
+	       "example.news./form example.ads.www./yes "),
+	SAMPLE(POST EXPECT_100 "Content-Length: 54\r\n\r\nTHE TEXT " GET("/no") GET("/yes"),
+	       "example.news./form example.ads.www./yes "),
+	SAMPLE(POST EXPECT_100 "Transfer-Encoding: chunked\r\n\r\nA\r\n0123456789\r\n0\r\n\r\n"
+	       POST EXPECT_100 "Transfer-Encoding: chunked\r\n\r\n" GET("/yes"),
+	       "example.news./form example.news./form example.ads.www./yes "),
 	SAMPLE(POST "Content-Length: 45\r\n\r\n" GET("/no") GET("/yes"),
 	       "example.news./form example.ads.www./yes "),
 	SAMPLE(POST "Content-Length: 1\r\nTransfer-Encoding: gzip, Chunked\r\n\r\n"

@@ -67,6 +67,7 @@ static void find_words(const struct bw_event *event, struct words *words)
 	static const char *const places[U8_MAX + 1] = {
 		[BLOOMWALL_SEEN_IN_DNS] = "dns", [BLOOMWALL_SEEN_IN_HTTP] = "http",
 		[BLOOMWALL_SEEN_IN_TLS] = "tls", [BLOOMWALL_SEEN_IN_QUIC] = "quic",
+		[BLOOMWALL_SEEN_IN_SOCKS] = "socks",
 	};
 
 	if (protocols[event->protocol])
