@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The shipped configurations with the real fail2ban, Squid and nftables, and `serve`."""
+"""The shipped configurations with the real fail2ban, Squid, nginx and nftables, and `serve`."""
 import http.client
 import json
 import pwd
+import re
 import shutil
+import signal
 import socket
 import subprocess
 import time
 from pathlib import Path
 
-from harness import DEADLINE, ROOT, TOOL, daemon, listening, one_stock_kernel, run, tool, wait_for
+from harness import (DEADLINE, ROOT, TOOL, daemon, free_port, listening, one_stock_kernel, run,
+                     tool, wait_for)
 from harness.clients import SILENCE, connect, family
 from harness.guest import ModuleCase, NetworkCase, insmod, rmmod
 from harness.network import (CLIENT, GATEWAY_LAN, GATEWAY_WAN, LISTED, PUBLIC_CLIENT, SERVER, TWIN,
@@ -18,6 +21,8 @@ from harness.network import (CLIENT, GATEWAY_LAN, GATEWAY_WAN, LISTED, PUBLIC_CL
 SHIPPED = ROOT / "userspace/integration"
 CHECK_GID = Path("/sys/module/bloomwall/parameters/check_gid")
 PROXY = pwd.getpwnam("proxy")
+SSH_RECIPE = "--invert", "--match", "inbound", "--port", "tcp/22"
+AS_PROXY = {"user": PROXY.pw_uid, "group": PROXY.pw_gid, "extra_groups": []}
 TUNNEL, FAR_END = Addresses("10.0.3.1", "fd00:3::1"), Addresses("10.0.3.2", "fd00:3::2")
 
 FAIL2BAN = """
@@ -61,7 +66,17 @@ mime_table /dev/null
 pinger_enable off
 cache deny all
 cache_mem 0
-max_filedescriptors 256
+max_filedescriptors 1024
+"""
+NGINX = """
+daemon off; master_process off; pid pid; events {}
+http {
+    access_log off; client_body_temp_path t; proxy_temp_path t;
+    fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+    root .; set_real_ip_from 127.0.0.1; real_ip_header X-Real-IP;
+    server { listen 127.0.0.1:%d; include shipped.conf; }
+    server { listen 127.0.0.1:%d; include address-only.conf; }
+}
 """
 
 
@@ -119,8 +134,9 @@ class Squid(NetworkCase):
         self.addCleanup(Path(shutil.copy(TOOL, "/usr/sbin")).unlink)
         config = SQUID.format(shipped=SHIPPED, tmp=self.tmp, resolver=SERVER.v4)
         with self.gateway:
-            self.start(daemon("squid"), "-N", "-f", self.write("squid.conf", config))
+            squid = self.start(daemon("squid"), "-N", "-f", self.write("squid.conf", config))
             wait_for(lambda: listening(3128), "Squid")
+        return squid
 
     def test_it_refuses_what_the_lists_block_now(self):
         # Tied to no interface, the lists judge no packet: each refusal is Squid's.
@@ -159,6 +175,33 @@ class Squid(NetworkCase):
         insmod(f"check_gid={PROXY.pw_gid}")
         self.gateway.load("web", ["games.example"], *lookups_only)
         self.assertEqual(self.ask("http://games.example/"), 403)
+
+    def test_the_ssh_recipe_closes_no_site(self):
+        CHECK_GID.write_text(str(PROXY.pw_gid))
+        self.gateway.load("country", ["192.0.2.0/24"], *SSH_RECIPE)
+        self.gateway.load("web", [LISTED.v4], "--interface", "none0", "--port", "tcp/443")
+        self.start_squid()
+        self.assertEqual([self.ask(f"http://{LISTED.v4}/"), self.ask(f"{TWIN.v4}:443", "CONNECT"),
+                          self.ask(f"{LISTED.v4}:443", "CONNECT")], [200, 200, 403])
+
+    def test_a_burst_waits_for_the_helpers(self):
+        CHECK_GID.write_text(str(PROXY.pw_gid))
+        self.gateway.load("web", ["ads.example"], "--interface", "none0")
+        squid = self.start_squid()
+        self.assertEqual(self.ask("http://ads.example/"), 403)
+        # Squid is stopped meanwhile, so that it finds all of the requests at once.
+        clients = [self.enterContext(self.client.call(connect, GATEWAY_LAN.v4, 3128))
+                   for _ in range(400)]
+        wait_for(lambda: len(list(Path(f"/proc/{squid.pid}/fd").iterdir())) > 400, "accepting")
+        squid.send_signal(signal.SIGSTOP)
+        for number, sock in enumerate(clients):
+            host = "news.example" if number % 4 else "ads.example"
+            # With only-if-cached, a request that is let through gets 504 and goes no further.
+            sock.sendall(f"GET http://{host}/{number} HTTP/1.0\r\n"
+                         "Cache-Control: only-if-cached\r\n\r\n".encode())
+        squid.send_signal(signal.SIGCONT)
+        self.assertEqual([sock.recv(12)[9:] for sock in clients],
+                         [b"403", b"504", b"504", b"504"] * 100)
 
 
 class PolicyRouting(NetworkCase):
@@ -219,3 +262,108 @@ class Serve(ModuleCase):
         self.assertEqual([ask("/health"), ask("/check/ads.example")], [(503, None)] * 2)
         insmod(f"check_gid={PROXY.pw_gid}")
         self.assertEqual(ask("/check/ads.example"), (200, "unlisted"))
+
+
+@one_stock_kernel("6.12")
+class WhichLists(ModuleCase):
+    """Every lookup here is made without privilege, by a member of check_gid."""
+
+    parameters = f"check_gid={PROXY.pw_gid}"
+
+    def setUp(self):
+        super().setUp()
+        tool("load", "country", "-", *SSH_RECIPE, input="192.0.2.0/24\n2001:db8:1::/48\n")
+        tool("add", "src", "203.0.113.1", "src.example", "--match", "src")
+        tool("add", "inbound", "203.0.113.2", "--match", "inbound", "--port", "tcp/443")
+        tool("add", "dst", "203.0.113.3", "--match", "dst", "--interface", "none0")
+        tool("add", "alt", "203.0.113.4", "2001:db8::4", "alt.example", "--port", "tcp/8443")
+        tool("add", "dns", "dns.example", "--port", "udp/53")
+        tool("add", "tls", "tls.example", "--port", "tcp/443")
+
+    def serve(self, *flags):
+        self.server = self.start(TOOL, "serve", "--listen", "0", *flags, stderr=subprocess.PIPE,
+                                 text=True, **AS_PROXY)
+        return self.server.stderr.readline().split()[-1]
+
+    def get(self, address, target, headers={}):
+        connection = http.client.HTTPConnection(address, timeout=DEADLINE)
+        self.addCleanup(connection.close)
+        connection.request("GET", target, headers=headers)
+        return connection.getresponse()
+
+    def test_a_url_is_a_destination_with_a_port(self):
+        expected = {
+            "http://198.51.100.9/": None, "198.51.100.9:22": None, "[2001:db8::9]:443": None,
+            "http://203.0.113.1/": None, "203.0.113.2:443": None, "http://src.example/": "src",
+            "http://203.0.113.3/": "dst", "203.0.113.3:25": "dst",
+            "203.0.113.4:8443": "alt", "203.0.113.4:443": None,
+            "[2001:db8::4]:8443": "alt", "http://[2001:db8::4]/": None,
+            "http://me:80@alt.example:8443/": "alt", "http://me:8443@alt.example/a:8443": None,
+            "http://dns.example:53/": None, "dns.example": None, "tls.example": "tls",
+            "HTTPS://tls.example/": "tls", "https://tls.example:/": "tls",
+            "http://tls.example/": None, "ftp://tls.example/": None, "tls.example/path": "tls"}
+        answers = tool("squid-helper", "--explain", input="\n".join(expected), **AS_PROXY).stdout
+        self.assertEqual(dict(zip(expected, answers.splitlines())),
+                         {item: f"OK message={name} log={name}" if name else "ERR"
+                          for item, name in expected.items()})
+        address = self.serve()
+        self.assertEqual({item: self.get(address, "/check", {"X-Item": item}).headers["X-List"]
+                          for item in expected}, expected)
+
+    def test_a_lone_address(self):
+        items = "198.51.100.9", "203.0.113.1", "203.0.113.2", "203.0.113.3", "203.0.113.4"
+        self.assertEqual(tool("squid-helper", input="\n".join(items), **AS_PROXY).stdout.split(),
+                         ["ERR", "OK", "OK", "OK", "ERR"])
+        address = self.serve()
+        for headers, lists in (
+                ({}, [None, "src", "inbound", None, None]),
+                ({"X-Port": "8443"}, [None, "src", None, None, "alt"]),
+                ({"X-Match": "dst"}, [None, None, None, "dst", None]),
+                ({"X-Port": "any", "X-Match": "both"},
+                 ["country", "country", "country", "country", "alt"])):
+            self.assertEqual([self.get(address, f"/check/{item}", headers).headers["X-List"]
+                              for item in items], lists, headers)
+        self.assertEqual(self.get(address, "/check/dns.example", {"X-Port": "udp/53"}).status, 403)
+
+    def test_nginx_turns_away_only_banned_visitors(self):
+        shipped = (SHIPPED / "nginx/auth-request.conf").read_text()
+        shipped = shipped.replace("127.0.0.1:8053", self.serve())
+        self.write("shipped.conf", shipped)
+        self.write("address-only.conf", re.sub(r".*X-(Port|Client).*", "", shipped))
+        other = free_port()
+        self.start(daemon("nginx"), "-p", self.tmp, "-e", "errors",
+                   "-c", self.write("nginx.conf", NGINX % (8443, other)))
+        wait_for(lambda: listening(other), "nginx")
+        visitors = "198.51.100.9", "2001:db8::9", *(f"203.0.113.{n}" for n in (1, 2, 3, 4))
+        for port, statuses in ((other, [200, 200, 403, 403, 200, 200]),
+                               (8443, [200, 200, 403, 200, 200, 403])):
+            self.assertEqual([self.get(f"127.0.0.1:{port}", "/nginx.conf", {"X-Real-IP": it}).status
+                              for it in visitors], statuses)
+
+    def test_use_list(self):
+        flags = "--use-list", "src", "--use-list", "dst"
+        items = "src.example", "203.0.113.3:443", "tls.example"
+        done = tool("check", "--all", *flags, *items, **AS_PROXY)
+        self.assertEqual([line.split()[2] for line in done.stdout.splitlines()],
+                         ["src", "dst", "-"])
+        self.assertEqual(tool("squid-helper", *flags, input="\n".join(items), **AS_PROXY).stdout,
+                         "OK\nOK\nERR\n")
+        address = self.serve(*flags)
+        self.assertEqual([self.get(address, f"/check/{item}").status for item in items],
+                         [403, 403, 200])
+
+    def test_a_misspelt_list_is_never_silent(self):
+        flags, lines = ("--use-list", "src", "--use-list", "tsl"), "src.example\ntls.example\n"
+        done = tool("check", *flags, "tls.example", status=2, **AS_PROXY)
+        self.assertEqual(done.stdout, "")
+        self.assertIn('no list "tsl"', done.stderr)
+        self.assertRegex(tool("squid-helper", *flags, input=lines).stdout, "^OK\nBH .*tsl")
+        done = tool("squid-helper", "--fail-open", *flags, input=lines * 2)
+        self.assertEqual((done.stdout, done.stderr.count('no list "tsl"')), ("OK\nERR\n" * 2, 1))
+
+        address = self.serve(*flags)
+        self.assertIn('no list "tsl"', self.server.stderr.readline())
+        targets = "/health", "/check/src.example", "/check/tls.example"
+        self.assertEqual([self.get(address, it).status for it in targets], [503, 403, 503])
+        tool("add", "tsl", "other.example")
+        self.assertEqual([self.get(address, it).status for it in targets], [200, 403, 200])

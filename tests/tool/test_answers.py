@@ -66,6 +66,27 @@ class SquidHelper(Case):
         tool("squid-helper", "--file", self.tmp / "missing", status=2)
 
 
+class UseList(Case):
+    def test_it_picks_among_files(self):
+        one, two = self.write("one", ["one.example"]), self.write("two", ["two.example"])
+        flags = "--file", one, "--file", two, "--use-list", two
+        tool("check", *flags, "one.example", status=1)
+        tool("check", *flags, "two.example")
+        tool("check", *flags, "--use-list", one, "one.example")
+        self.assertEqual(tool("squid-helper", *flags, input="one.example\ntwo.example").stdout,
+                         "ERR\nOK\n")
+
+    def test_a_name_that_can_never_match_is_refused_at_the_start(self):
+        path = self.write("list", ENTRIES)
+        for command in ["check", "a.example"], ["squid-helper"], ["serve", "--listen", "0"]:
+            self.assertIn('"lsit" is not one of them',
+                          tool(*command, "--file", path, "--use-list", "lsit", status=2).stderr)
+            for name in "a,b", "", "x" * 32:
+                self.assertIn("cannot name a list",
+                              tool(*command, "--use-list", name, status=2).stderr)
+            self.assertIn("--use-list", tool(command[0], "--usa").stdout)
+
+
 class Serve(Case):
     def setUp(self):
         super().setUp()
@@ -109,6 +130,10 @@ class Serve(Case):
                 (400, "/check?item=a%0Ab", {}),
                 (400, "/check/ads.example", {"headers": {"X-Client": "nobody"}}),
                 (403, "/check/ads.example", {"headers": {"X-Client": "::1"}, "body": "ignored"}),
+                *((400, "/check/ads.example", {"headers": {"X-Port": port}})
+                  for port in ("http", "65536", "tcp/", "tcp/udp/1", "1-2")),
+                (400, "/check/ads.example", {"headers": {"X-Match": "left"}}),
+                (403, "/check/ads.example", {"headers": {"X-Port": "udp/53", "X-Match": "src"}}),
                 (403, "/check/ads.example", {"method": "HEAD"}),
                 (405, "/check/ads.example", {"method": "DELETE"})):
             self.assertEqual(self.ask(target, **request).status, status, target)

@@ -13,55 +13,65 @@ int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_look
 }
 
 static int ask(struct bw_answerer *answerer, const struct bw_question *question,
-	       const struct bw_address *client, const struct bw_match **matches)
+	       const struct bw_traffic *traffic, const struct bw_match **matches)
 {
-	static const struct bw_lookup_options kernel;
 	int count = -1;
 
 	if (answerer->lookup)
-		count = bw_lookup_check(answerer->lookup, question, client, false, matches);
+		count = bw_lookup_check(answerer->lookup, question, traffic, false, matches);
 	if (count >= 0)
 		return count;
 	bw_lookup_close(answerer->lookup);
 	answerer->lookup = answerer->files ? bw_lookup_clone(answerer->files) :
-					     bw_lookup_open(&kernel);
+					     bw_lookup_open(answerer->options);
 	if (!answerer->lookup)
 		return -1;
-	return bw_lookup_check(answerer->lookup, question, client, false, matches);
+	return bw_lookup_check(answerer->lookup, question, traffic, false, matches);
 }
 
 static enum bw_answer look_up(struct bw_answerer *answerer, const char *item, size_t len,
-			      const char *client, const struct bw_match **match)
+			      const struct bw_traffic_hints *hints, const struct bw_match **match)
 {
 	const struct bw_match *matches = NULL;
-	struct bw_address asker = {};
 	struct bw_question question;
+	struct bw_traffic traffic;
 	enum bw_fault fault = bw_parse_question(item, len, &question, &answerer->buffer);
 	int count;
 
-	if (fault || (client && !bw_address_of_text(client, &asker))) {
-		bw_error("%s", fault ? bw_fault_text(fault) : "the client is not an address");
+	if (fault)
+		bw_error("%s", bw_fault_text(fault));
+	if (fault || bw_traffic_of_item(item, len, &question, hints, &traffic))
 		return BW_UNREADABLE;
-	}
-	count = ask(answerer, &question, &asker, &matches);
+	count = ask(answerer, &question, &traffic, &matches);
 	*match = bw_deciding(matches, count);
-	return count < 0 ? BW_UNAVAILABLE : BW_ANSWERED;
+	return count < 0 || bw_lookup_require_lists(answerer->lookup) ? BW_UNAVAILABLE : BW_ANSWERED;
 }
 
 enum bw_answer bw_answer(struct bw_answerer *answerer, const char *item, size_t len,
-			 const char *client, const struct bw_match **match)
+			 const struct bw_traffic_hints *hints, const struct bw_match **match)
 {
+	const size_t kept = sizeof(answerer->failure) - 1;
 	enum bw_answer answer;
 
 	*match = NULL;
 	bw_hold_errors(true);
-	answer = look_up(answerer, item, len, client, match);
+	answer = look_up(answerer, item, len, hints, match);
 	bw_hold_errors(false);
-	if (answer == BW_UNAVAILABLE && !answerer->failing)
+	if (answer == BW_ANSWERED)
+		answerer->failure[0] = '\0';
+	if (answer == BW_UNAVAILABLE && strncmp(answerer->failure, bw_last_error(), kept)) {
+		strncpy(answerer->failure, bw_last_error(), kept);
 		bw_error("%s", bw_last_error());
-	if (answer != BW_UNREADABLE)
-		answerer->failing = answer == BW_UNAVAILABLE;
-	return answer;
+	}
+	return bw_match_blocks(*match) ? BW_ANSWERED : answer;
+}
+
+bool bw_answer_ready(struct bw_answerer *answerer)
+{
+	const struct bw_match *match;
+
+	bw_answer(answerer, "::", 2, &(struct bw_traffic_hints){}, &match);
+	return !answerer->failure[0];
 }
 
 /*

@@ -6,6 +6,7 @@
 #ifndef BLOOMWALL_ANSWER_H
 #define BLOOMWALL_ANSWER_H
 
+#include "answer/traffic.h"
 #include "lookup/lookup.h"
 
 enum bw_answer {
@@ -14,20 +15,34 @@ enum bw_answer {
 	BW_UNAVAILABLE,		/* the same, of the lists */
 };
 
-/* One for each thread. It starts zeroed but for files. */
+/* One for each thread. It starts zeroed but for options and files. */
 struct bw_answerer {
 	const struct bw_lookup *files;	/* NULL to ask the kernel */
+	const struct bw_lookup_options *options;	/* how to ask the kernel */
 	struct bw_lookup *lookup;
-	bool failing;
+	char failure[256];		/* the start of what was logged, while it lasts */
 	struct bw_key_buffer buffer;
 };
 
 /* Leaves *files NULL if the options name none. */
 int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_lookup **files);
 
-/* client may be NULL. *match is the one that decides or NULL, and lasts until the next call. */
+/**
+ * bw_answer() - look up one item
+ * @answerer: this thread's
+ * @item: an address, name or URL
+ * @len: its length
+ * @hints: what else the asker says about it
+ * @match: the one that decides or NULL, which lasts until the next call
+ *
+ * While a list that --use-list names is missing, the others still block, and every other item is
+ * BW_UNAVAILABLE.
+ */
 enum bw_answer bw_answer(struct bw_answerer *answerer, const char *item, size_t len,
-			 const char *client, const struct bw_match **match);
+			 const struct bw_traffic_hints *hints, const struct bw_match **match);
+
+/* Whether all the lists can be asked now. If not, the log and bw_last_error() say why. */
+bool bw_answer_ready(struct bw_answerer *answerer);
 
 /*
  * Makes an item readable, in place, however much of it was percent-encoded on its way here.

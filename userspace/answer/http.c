@@ -14,6 +14,7 @@
 #define REQUEST_BYTES ((size_t)64 << 10)
 
 struct server {
+	const struct bw_lookup_options *options;
 	const struct bw_lookup *files;
 	pthread_key_t answerer;
 };
@@ -105,17 +106,24 @@ static struct bw_answerer *this_answerer(const struct server *server)
 	if (answerer)
 		return answerer;
 	answerer = calloc(1, sizeof(*answerer));
-	if (answerer)
+	if (answerer) {
+		answerer->options = server->options;
 		answerer->files = server->files;
+	}
 	pthread_setspecific(server->answerer, answerer);
 	return answerer;
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 /* A router says by which key it chose this node. By a wrong one, "unlisted" would mean nothing. */
 static bool misrouted(struct MHD_Connection *connection, struct bw_answerer *answerer,
 		      const char *item, size_t len, struct bw_shard_key *key)
 {
-	const char *used = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "X-Shard-Key");
+	const char *used = header(connection, "X-Shard-Key");
 	struct bw_question question;
 
 	if (!used || bw_parse_question(item, len, &question, &answerer->buffer))
@@ -124,11 +132,26 @@ static bool misrouted(struct MHD_Connection *connection, struct bw_answerer *ans
 	return strcmp(used, key->text);
 }
 
-/* With no item, it asks about one of its own, to see whether the lists can be asked at all. */
+static enum MHD_Result health(const struct server *server, struct MHD_Connection *connection)
+{
+	struct bw_answerer *answerer = this_answerer(server);
+
+	if (!answerer)
+		return MHD_NO;
+	if (!bw_answer_ready(answerer))
+		return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, bw_last_error());
+	return reply(connection, MHD_HTTP_OK, json_object(), (const char *[]){ NULL });
+}
+
 static enum MHD_Result check(const struct server *server, struct MHD_Connection *connection,
 			     const char *item, size_t len)
 {
-	const char *client = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "X-Client");
+	struct bw_traffic_hints hints = {
+		.client = header(connection, "X-Client"),
+		.port = header(connection, "X-Port"),
+		.side = header(connection, "X-Match"),
+		.lone_address = BLOOMWALL_SIDE_INBOUND,
+	};
 	struct bw_answerer *answerer = this_answerer(server);
 	const struct bw_match *match;
 	struct bw_shard_key key;
@@ -136,16 +159,14 @@ static enum MHD_Result check(const struct server *server, struct MHD_Connection 
 
 	if (!answerer)
 		return MHD_NO;
-	if (item && misrouted(connection, answerer, item, len, &key))
+	if (misrouted(connection, answerer, item, len, &key))
 		return reply(connection, MHD_HTTP_MISDIRECTED_REQUEST,
 			     json_pack("{s:s}", "error", "the item has another key"),
 			     (const char *[]){ "X-Shard-Key", key.text, NULL });
-	answer = bw_answer(answerer, item ?: "::", item ? len : 2, client, &match);
+	answer = bw_answer(answerer, item, len, &hints, &match);
 	if (answer != BW_ANSWERED)
 		return refuse(connection, answer == BW_UNREADABLE ? MHD_HTTP_BAD_REQUEST :
 			      MHD_HTTP_SERVICE_UNAVAILABLE, bw_last_error());
-	if (!item)
-		return reply(connection, MHD_HTTP_OK, json_object(), (const char *[]){ NULL });
 	return give_verdict(connection, item, len, match);
 }
 
@@ -168,7 +189,7 @@ static enum MHD_Result route(const struct server *server, struct MHD_Connection 
 		return check(server, connection, target, bw_answer_decode(target));
 	}
 	if (!strcmp(path, "/health"))
-		return check(server, connection, NULL, 0);
+		return health(server, connection);
 	if (strcmp(path, "/check"))
 		return refuse(connection, MHD_HTTP_NOT_FOUND, "ask for /check/ITEM or /health");
 	if (find_value(connection, MHD_HEADER_KIND, "X-Item", &item, &len) ||
@@ -214,9 +235,10 @@ static struct MHD_Daemon *start(struct server *server, int listener)
 				MHD_OPTION_END);
 }
 
-int bw_serve_http(int listener, const char *address, const struct bw_lookup *files)
+int bw_serve_http(int listener, const char *address, const struct bw_lookup_options *options,
+		  const struct bw_lookup *files)
 {
-	struct server server = { .files = files };
+	struct server server = { .options = options, .files = files };
 	struct MHD_Daemon *daemon;
 	sigset_t endings;
 	int ending;
@@ -230,6 +252,9 @@ int bw_serve_http(int listener, const char *address, const struct bw_lookup *fil
 	if (!daemon)
 		return bw_error("cannot start the server: %m");
 	bw_notice("listening on %s", address);
+	/* A misspelt list is logged now, and not only at the first request. */
+	if (options->list_count && this_answerer(&server))
+		bw_answer_ready(this_answerer(&server));
 	sigwait(&endings, &ending);
 	MHD_stop_daemon(daemon);
 	return 0;

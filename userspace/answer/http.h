@@ -9,6 +9,7 @@
  * Answers on a listening socket, with a thread for each processor, until SIGINT or SIGTERM.
  * files is NULL to ask the kernel. address is only for saying that the server is ready.
  */
-int bw_serve_http(int listener, const char *address, const struct bw_lookup *files);
+int bw_serve_http(int listener, const char *address, const struct bw_lookup_options *options,
+		  const struct bw_lookup *files);
 
 #endif

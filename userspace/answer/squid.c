@@ -29,10 +29,12 @@ static void put_pair(FILE *out, const char *key, const char *value)
 
 static void answer_item(struct bw_squid *squid, char *item, const char *client, FILE *out)
 {
+	/* Squid writes a lone address for %SRC and for %DST, so it may be either. */
+	struct bw_traffic_hints hints = { .client = client, .lone_address = BLOOMWALL_SIDE_BOTH };
 	const struct bw_match *match;
 	size_t len = bw_answer_decode(item);
 
-	if (bw_answer(&squid->answerer, item, len, client, &match) == BW_UNAVAILABLE &&
+	if (bw_answer(&squid->answerer, item, len, &hints, &match) == BW_UNAVAILABLE &&
 	    !squid->fail_open) {
 		fputs("BH", out);
 		put_pair(out, "message", bw_last_error());

@@ -9,7 +9,7 @@ enum { OPTION_ALL = 256, OPTION_CLIENT };
 
 struct checker {
 	struct bw_lookup_options options;
-	struct bw_address client;
+	struct bw_traffic traffic;
 	bool all, json;
 
 	struct bw_lookup *lookup;
@@ -46,7 +46,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		checker->all = true;
 		return 0;
 	case OPTION_CLIENT:
-		if (bw_address_of_text(arg, &checker->client))
+		if (bw_address_of_text(arg, &checker->traffic.client))
 			return 0;
 		return bw_error("--client takes the address of who asks, not \"%s\"", arg);
 	}
@@ -63,14 +63,14 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "ITEM...",
-	.doc = "Print the verdict on addresses, names or URLs: the item; blocked, allowed, marked, logged or unlisted; the list; the entry. No name is resolved. An ITEM of - streams standard input.\vThe exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
+	.doc = "Print the verdict on addresses, names or URLs: the item; blocked, allowed, marked, logged or unlisted; the list; the entry. No name is resolved, and a list's --interface, --port and --match are ignored. An ITEM of - streams standard input.\vThe exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
 	       "Examples:\n"
 	       "  bloomwall check 203.0.113.7 tracker.example http://files.example/a.exe\n"
 	       "  bloomwall check --all --client 192.168.1.20 cdn.shop.example\n"
 	       "  bloomwall check --file hosts.txt - <names.txt",
 	.children = (const struct argp_child[]){
 		{ .argp = &bw_json_argp },
-		{ &bw_lookup_argp, 0, "Asking files, without the module or root:", 1 },
+		{ &bw_lookup_argp, 0, "Which lists to ask:", 1 },
 		{}
 	},
 };
@@ -173,9 +173,9 @@ static int check_item(struct checker *checker, const char *text, size_t len)
 		bw_error("\"%.*s\": %s", (int)min_t(size_t, len, 200), text, bw_fault_text(fault));
 		return 0;
 	}
-	item.count = bw_lookup_check(checker->lookup, &question, &checker->client, checker->all,
+	item.count = bw_lookup_check(checker->lookup, &question, &checker->traffic, checker->all,
 				     &item.matches);
-	if (item.count < 0)
+	if (item.count < 0 || bw_lookup_require_lists(checker->lookup))
 		return -1;
 	checker->any_blocked |= bw_match_blocks(bw_deciding(item.matches, item.count));
 	return print_answer(checker, &item);

@@ -39,7 +39,7 @@ static const struct argp argp = {
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Answer lookups over HTTP: 403 if the item is blocked and 200 if it is not, with the JSON of \"check --json\".\vAsk for /check/ITEM, /check?item=ITEM, or /check with the header X-Item. The header X-Client says who asks. There is no authentication.\n\n"
+	.doc = "Answer lookups over HTTP: 403 if the item is blocked and 200 if it is not, with the JSON of \"check --json\".\vAsk for /check/ITEM, /check?item=ITEM, or /check with the header X-Item. A lone address is a visitor who came to port 80 or 443, and any other item is a destination. The headers X-Port and X-Match say otherwise, and X-Client says who asks. There is no authentication.\n\n"
 	       "Examples:\n"
 	       "  bloomwall serve --file ads.txt &\n"
 	       "  curl http://" DEFAULT_LISTEN "/check/tracker.example\n"
@@ -85,7 +85,8 @@ static int open_listener(const char *text)
 }
 
 /* Not before the lists are read: until then a client is better refused than kept waiting. */
-static int serve_on(int listener, const struct bw_lookup *files)
+static int serve_on(int listener, const struct bw_lookup_options *options,
+		    const struct bw_lookup *files)
 {
 	char host[NI_MAXHOST], port[NI_MAXSERV], text[sizeof(host) + sizeof(port) + 2];
 	struct sockaddr_storage address;
@@ -96,7 +97,7 @@ static int serve_on(int listener, const struct bw_lookup *files)
 			NI_NUMERICHOST | NI_NUMERICSERV))
 		return bw_error("cannot listen: %m");
 	snprintf(text, sizeof(text), strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
-	return bw_serve_http(listener, text, files);
+	return bw_serve_http(listener, text, options, files);
 }
 
 int bw_cmd_serve(int argc, char **argv)
@@ -109,7 +110,7 @@ int bw_cmd_serve(int argc, char **argv)
 	listener = open_listener(serve.listen);
 	if (listener < 0 || bw_answer_open_files(&serve.lookup, &files))
 		return BW_EXIT_ERROR;
-	result = serve_on(listener, files);
+	result = serve_on(listener, &serve.lookup, files);
 	bw_lookup_close(files);
 	return result ? BW_EXIT_ERROR : 0;
 }

@@ -44,10 +44,10 @@ static const struct argp argp = {
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Answer Squid's external ACL requests: OK if the URL is blocked, ERR if it is not, and BH if the lists cannot be asked.\vSquid's group must be the module's check_gid, unless --file is used.\n\n"
+	.doc = "Answer Squid's external ACL requests: OK if the URL is blocked, ERR if it is not, and BH if the lists cannot be asked.\vA URL is a destination with a port, so a list whose --port or --match is for other traffic is not asked. Squid's group must be the module's check_gid, unless --file is used.\n\n"
 	       "Example, in squid.conf:\n"
 	       "  external_acl_type bloomwall ttl=0 negative_ttl=0 concurrency=100 \\\n"
-	       "      %URI /usr/sbin/bloomwall squid-helper\n"
+	       "      queue-size=1000000 %URI /usr/sbin/bloomwall squid-helper\n"
 	       "  acl bloomwall_blocks external bloomwall\n"
 	       "  http_access deny bloomwall_blocks",
 	.children = (const struct argp_child[]) { { .argp = &bw_lookup_argp }, {} },
@@ -63,6 +63,10 @@ int bw_cmd_squid_helper(int argc, char **argv)
 	if (bw_answer_open_files(&helper.lookup, &files))
 		return BW_EXIT_ERROR;
 	helper.squid.answerer.files = files;
+	helper.squid.answerer.options = &helper.lookup;
+	/* A misspelt list is logged now, and not only at the first request. */
+	if (helper.lookup.list_count)
+		bw_answer_ready(&helper.squid.answerer);
 	bw_squid_answer(&helper.squid, stdin, stdout);
 	if (ferror(stdin))
 		result = bw_error("cannot read standard input: %m");

@@ -6,12 +6,14 @@
 
 static int take_family(const struct nlmsghdr *reply, void *context)
 {
+	struct bw_kernel *kernel = context;
 	const struct nlattr *attribute;
-	u16 *family = context;
 
 	mnl_attr_for_each(attribute, reply, GENL_HDRLEN) {
 		if (mnl_attr_get_type(attribute) == CTRL_ATTR_FAMILY_ID)
-			*family = mnl_attr_get_u16(attribute);
+			kernel->family = mnl_attr_get_u16(attribute);
+		if (mnl_attr_get_type(attribute) == CTRL_ATTR_MAXATTR)
+			kernel->last_attribute = mnl_attr_get_u32(attribute);
 	}
 	return MNL_CB_STOP;
 }
@@ -30,7 +32,7 @@ static int find_family(struct bw_kernel *kernel)
 	len = mnl_socket_recvfrom(kernel->socket, kernel->reply_room, sizeof(kernel->reply_room));
 	if (len < 0)
 		return -1;
-	return mnl_cb_run(kernel->reply_room, len, 0, 0, take_family, &kernel->family);
+	return mnl_cb_run(kernel->reply_room, len, 0, 0, take_family, kernel);
 }
 
 static struct bw_kernel *connect_socket(void)
@@ -86,6 +88,20 @@ bool bw_kernel_present(void)
 
 	bw_kernel_close(kernel);
 	return present;
+}
+
+bool bw_kernel_knows(const struct bw_kernel *kernel, enum bloomwall_attribute attribute)
+{
+	return attribute <= max_t(u32, kernel->last_attribute, BLOOMWALL_A_LOST);
+}
+
+int bw_kernel_require(const struct bw_kernel *kernel, enum bloomwall_attribute attribute,
+		      const char *feature)
+{
+	if (bw_kernel_knows(kernel, attribute))
+		return 0;
+	return bw_error("%s needs a newer module than the one that is running; " BW_RELOAD_ADVICE,
+			feature);
 }
 
 int bw_validate_list_name(const char *name)

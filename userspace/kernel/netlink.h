@@ -21,6 +21,7 @@ struct bw_match_room {
 struct bw_kernel {
 	struct mnl_socket *socket;
 	u16 family;
+	u32 last_attribute;		/* that the module knows, or 0 if it is too old to say */
 	u32 sequence;
 	const char *subject;		/* the list that the request names */
 	struct nlattr *batch;		/* the RECORDS of a request that is still being filled */
@@ -28,6 +29,7 @@ struct bw_kernel {
 
 	struct bw_match matches[BLOOMWALL_MAX_LISTS];
 	struct bw_match_room match_rooms[BLOOMWALL_MAX_LISTS];
+	char missing_list[BLOOMWALL_MAX_LIST_NAME + 1];
 
 	union {
 		struct nlmsghdr request;

@@ -15,8 +15,8 @@ static int report(const struct building *building, int error)
 	if (!error)
 		return 0;
 	return bw_error("%s: %s", building->name,
-			error == -ENOMEM ? "out of memory; a compiled file needs none" :
-					   building->why);
+			error != -ENOMEM ? building->why :
+			"too little memory is available; \"bloomwall compile\" makes a file that needs none");
 }
 
 static int feed(void *context, unsigned int section, const void *records, size_t len)

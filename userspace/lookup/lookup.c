@@ -3,10 +3,11 @@
 #include "lookup/file.h"
 #include "lookup/lookup.h"
 
-#define OPTION_FILE 0x4649
+enum { OPTION_FILE = 0x4649, OPTION_USE_LIST };
 
 struct bw_lookup {
 	struct bw_kernel *kernel;
+	struct bw_list_names names;
 
 	/* Or else these, in name order. */
 	struct bw_list_file *files;
@@ -18,26 +19,60 @@ struct bw_lookup {
 	size_t keys_room;
 };
 
+static bool is_among(const char *name, char *const *names, size_t count)
+{
+	while (count && strcmp(names[count - 1], name))
+		count--;
+	return count;
+}
+
+/* A list of the kernel's may be loaded later, but a name that can never match is refused now. */
+static int validate_lists(const struct bw_lookup_options *options)
+{
+	for (size_t i = 0; i < options->list_count; i++) {
+		const char *name = options->lists[i];
+
+		if (!options->file_count && bw_validate_list_name(name))
+			return -1;
+		if (options->file_count && !is_among(name, options->files, options->file_count))
+			return bw_error("with --file, the lists are those files, and \"%s\" is not one of them; correct or remove --use-list",
+					name);
+	}
+	return 0;
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct bw_lookup_options *options = state->input;
 
-	if (key == ARGP_KEY_INIT) {
+	switch (key) {
+	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->read;
 		return 0;
+	case OPTION_FILE:
+		if (options->file_count == ARRAY_SIZE(options->files))
+			argp_error(state, "more than %d files; compile them into one",
+				   BLOOMWALL_MAX_LISTS);
+		options->files[options->file_count++] = arg;
+		return 0;
+	case OPTION_USE_LIST:
+		if (options->list_count == ARRAY_SIZE(options->lists))
+			argp_error(state, "--use-list may repeat at most %d times",
+				   BLOOMWALL_MAX_LISTS);
+		options->lists[options->list_count++] = arg;
+		return 0;
+	case ARGP_KEY_SUCCESS:
+		return validate_lists(options) ? EINVAL : 0;
 	}
-	if (key != OPTION_FILE)
-		return ARGP_ERR_UNKNOWN;
-	if (options->file_count == ARRAY_SIZE(options->files))
-		argp_error(state, "more than %d files; compile them into one", BLOOMWALL_MAX_LISTS);
-	options->files[options->file_count++] = arg;
-	return 0;
+	return ARGP_ERR_UNKNOWN;
 }
 
 const struct argp bw_lookup_argp = {
 	.options = (const struct argp_option[]){
+		{ .name = "use-list", .key = OPTION_USE_LIST, .arg = "LIST",
+		  .doc = "Ask only this list; may repeat" },
 		{ .name = "file", .key = OPTION_FILE, .arg = "FILE",
-		  .doc = "Ask this list, text or compiled, and not the kernel; may repeat" },
+		  .doc = "Ask this list, text or compiled, and not the kernel, which needs no module or root; may repeat" },
 		{}
 	},
 	.parser = parse_option,
@@ -73,8 +108,11 @@ static int open_files(struct bw_lookup *lookup, const struct bw_lookup_options *
 	if (!lookup->files)
 		return bw_error("out of memory");
 	for (size_t i = 0; i < options->file_count; i++) {
-		lookup->file_count++;
-		if (bw_list_file_open(&lookup->files[i], options->files[i], &options->read))
+		const char *path = options->files[i];
+
+		if (options->list_count && !is_among(path, options->lists, options->list_count))
+			continue;
+		if (bw_list_file_open(&lookup->files[lookup->file_count++], path, &options->read))
 			return -1;
 	}
 	qsort(lookup->files, lookup->file_count, sizeof(*lookup->files), by_name);
@@ -89,6 +127,9 @@ struct bw_lookup *bw_lookup_open(const struct bw_lookup_options *options)
 		bw_lookup_close(lookup);
 		return NULL;
 	}
+	for (size_t i = 0; lookup && lookup->kernel && i < options->list_count; i++)
+		strncpy(lookup->names.items[lookup->names.count++].name, options->lists[i],
+			BLOOMWALL_MAX_LIST_NAME);
 	return lookup;
 }
 
@@ -97,6 +138,7 @@ struct bw_lookup *bw_lookup_clone(const struct bw_lookup *first)
 	struct bw_lookup *lookup = create(first->kernel);
 
 	if (lookup) {
+		lookup->names = first->names;
 		lookup->files = first->files;
 		lookup->file_count = first->file_count;
 	}
@@ -197,10 +239,21 @@ static int ask_files(struct bw_lookup *lookup, const struct bw_question *questio
 }
 
 int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
-		    const struct bw_address *client, bool all, const struct bw_match **matches)
+		    const struct bw_traffic *traffic, bool all, const struct bw_match **matches)
 {
 	if (lookup->kernel)
-		return bw_kernel_check(lookup->kernel, question, client, all, matches);
+		return bw_kernel_check_traffic(lookup->kernel, question, traffic, &lookup->names, all,
+					       matches);
 	*matches = lookup->matches;
 	return ask_files(lookup, question, all);
+}
+
+int bw_lookup_require_lists(const struct bw_lookup *lookup)
+{
+	const char *missing = lookup->kernel ? bw_kernel_missing_list(lookup->kernel) : NULL;
+
+	if (!missing)
+		return 0;
+	return bw_error("there is no list \"%s\", which --use-list names; load it, or see the lists with \"bloomwall stats\"",
+			missing);
 }

@@ -10,10 +10,12 @@
 struct bw_lookup_options {
 	char *files[BLOOMWALL_MAX_LISTS];
 	size_t file_count;
+	char *lists[BLOOMWALL_MAX_LISTS];	/* if there are any, only these are asked */
+	size_t list_count;
 	struct bw_read_options read;
 };
 
-/* --file FILE, which may repeat, and the reader's flags. Its input is the options. */
+/* --use-list and --file, which may repeat, and the reader's flags. Its input is the options. */
 extern const struct argp bw_lookup_argp;
 
 /* One serves one thread at a time. */
@@ -28,8 +30,16 @@ struct bw_lookup *bw_lookup_clone(const struct bw_lookup *first);
 /* NULL is ignored. */
 void bw_lookup_close(struct bw_lookup *lookup);
 
-/* Just as bw_kernel_check(). Meeting a damaged part of a compiled file is an error. */
+/* As bw_kernel_check_traffic(). Meeting a damaged part of a compiled file is an error. */
 int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
-		    const struct bw_address *client, bool all, const struct bw_match **matches);
+		    const struct bw_traffic *traffic, bool all, const struct bw_match **matches);
+
+/**
+ * bw_lookup_require_lists() - fail if the last check missed a list that --use-list names
+ * @lookup: on which bw_lookup_check() has just succeeded, by asking the other lists
+ *
+ * Return: 0, or -1 after naming the list.
+ */
+int bw_lookup_require_lists(const struct bw_lookup *lookup);
 
 #endif
