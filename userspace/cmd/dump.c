@@ -7,6 +7,8 @@
 #include "load/entries.h"
 #include "load/records.h"
 #include "report/sample.h"
+#include "set/output.h"
+#include "shim/available.h"
 
 enum { OPTION_ADDED = 256, OPTION_SAMPLE };
 
@@ -94,6 +96,8 @@ static char *line_of(const struct dumper *dumper, const struct bw_timed_entry *t
 /* A list may be larger than memory allows as one JSON value, so the array is written by hand. */
 static int print_line(struct dumper *dumper, const char *line)
 {
+	if (bw_output_claim(strlen(line) + 2))
+		return -1;
 	if (dumper->json)
 		printf("%s%s", dumper->started ? ",\n" : "{\"entries\": [\n", line);
 	else
@@ -116,7 +120,9 @@ static int emit(struct dumper *dumper, const struct bw_timed_entry *timed, bool 
 		return bw_error("out of memory");
 	if (place) {
 		*place = line;
-		return 0;
+		if (bw_memory_claim(strlen(line) + 2 * sizeof(struct bw_pick)))
+			return 0;
+		return bw_error("too little memory is available; ask for a smaller --sample");
 	}
 	result = print_line(dumper, line);
 	free(line);
@@ -186,6 +192,9 @@ static int dump(struct bw_kernel *kernel, struct dumper *dumper, const char *lis
 
 	if (bw_dump_added(kernel, list, bw_entries_add, added))
 		return -1;
+	/* For items this large, qsort() takes two pointers each. */
+	if (!bw_memory_claim(2 * sizeof(void *) * added->count))
+		return bw_error("too little memory is available to sort the added entries; free some");
 	if (added->count)
 		qsort(added->items, added->count, sizeof(*added->items), compare);
 	if (!dumper->only_added && bw_dump_loaded(kernel, list, NULL, take_records, dumper))

@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 
 #include "cli/cli.h"
-#include "core/mem.h"
 #include "filter/bits.h"
 #include "filter/sizing.h"
+#include "shim/available.h"
 
 /*
  * Keys whose blocks are on their way from memory. Nearly every block misses the cache and the TLB,
@@ -14,19 +14,25 @@
 
 #define RUN (32 << 10)
 #define LARGE_PAGE (2 << 20)
+#define AMPLE (256 << 20)
 
 int bw_bits_open(struct bw_bits *bits, u64 capacity, double rate)
 {
 	void *bytes = MAP_FAILED;
-	u64 size;
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+	u64 size, available;
 
 	if (!bw_filter_plan(capacity, rate, &bits->geometry))
 		return bw_error("no filter holds %s entries at a rate of %g: %s",
 				bw_count_text(capacity).text, rate,
 				"ask for a higher rate, or make the list exact");
 	size = bw_filter_bytes(&bits->geometry);
-	if (bw_fits(size))
-		bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	available = bw_memory_available();
+	/* Pages that are not touched yet look available, and could be promised a second time. */
+	if (available < size + AMPLE)
+		flags |= MAP_POPULATE;
+	if (size == (size_t)size && size <= available)
+		bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
 	if (bytes == MAP_FAILED)
 		return bw_error("a filter for %s entries at a rate of %g takes %s, %s",
 				bw_count_text(capacity).text, rate, bw_size_text(size).text,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each thread hashes its entries into batches. The first million and a half distinct hashes are
- * kept in a set, so that most lists are counted exactly. Later batches go straight into the bits
- * or, while the size is unknown, into a temporary file.
+ * Each thread hashes its entries into batches. The first million and a half distinct hashes, or
+ * fewer if memory is short, are kept in a set, so that most lists are counted exactly. Later batches
+ * go straight into the bits or, while the size is unknown, into a temporary file.
  *
  * Those later entries are counted by whether they set a new bit. Duplicates do not, and neither
  * does an entry that the filter already matches by chance. How many of those to expect is known.
@@ -20,9 +20,11 @@
 #include "filter/seen.h"
 #include "filter/sizing.h"
 #include "set/spool.h"
+#include "shim/available.h"
 
 #define BATCH 1023
 #define MOST_SEEN 1500000
+#define SEEN_PEAK_BYTES 32	/* for each hash, while the set doubles */
 
 enum sort { NAMES, URLS, ADDRESSES, SORTS };
 
@@ -40,7 +42,7 @@ struct worker {
 
 struct bw_filter_builder {
 	double rate;
-	u64 capacity, seed;
+	u64 capacity, seed, most_seen;
 	struct bw_bits bits;
 	struct worker *workers;
 	unsigned int nr_workers;
@@ -75,6 +77,7 @@ struct bw_filter_builder *bw_filter_begin(double rate, u64 capacity, unsigned in
 	}
 	builder->rate = rate;
 	builder->capacity = capacity;
+	builder->most_seen = min_t(u64, MOST_SEEN, bw_memory_available() / 2 / SEEN_PEAK_BYTES);
 	builder->nr_workers = nr_threads;
 	get_random_bytes(&builder->seed, sizeof(builder->seed));
 	pthread_mutex_init(&builder->lock, NULL);
@@ -176,7 +179,7 @@ static int add_to_seen(struct bw_filter_builder *builder, const struct batch *ba
 	builder->counts[batch->sort] += builder->seen.count - before;
 	if (builder->capacity && builder->seen.count > builder->capacity)
 		return overfilled(builder);
-	if (builder->capacity && builder->seen.count > MOST_SEEN)
+	if (builder->capacity && builder->seen.count > builder->most_seen)
 		go_direct(builder);
 	return 0;
 }
@@ -191,7 +194,7 @@ static int add_in_turn(struct bw_filter_builder *builder, struct worker *worker,
 		result = -1;
 	else if (builder->direct)
 		result = add_directly(builder, worker, batch);
-	else if (builder->seen.count > MOST_SEEN)
+	else if (builder->seen.count > builder->most_seen)
 		result = add_to_spool(builder, batch);
 	else
 		result = add_to_seen(builder, batch);

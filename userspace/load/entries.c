@@ -1,9 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
 #include "load/entries.h"
+#include "shim/available.h"
+
+/* The most that malloc() adds to a key. */
+#define OVERHEAD 24
 
 static int append(struct bw_entries *entries, struct bw_entry entry, u64 milliseconds)
 {
+	size_t key_len = entry.kind == BW_KEY ? entry.key.len : 0;
+
+	if (!bw_memory_claim(sizeof(*entries->items) + key_len + OVERHEAD))
+		return bw_error("too little memory is available for more than %s added entries; \"bloomwall load\" needs far less for a large list",
+				bw_count_text(entries->count).text);
 	if (entries->count == entries->room) {
 		size_t room = 2 * entries->room + 16;
 		struct bw_timed_entry *items = reallocarray(entries->items, room, sizeof(*items));

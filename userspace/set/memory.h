@@ -7,13 +7,18 @@
 
 #include "core/shim.h"
 
-/* --memory SIZE, which takes no input. Without it, the bound is 1 GiB. */
+/*
+ * --memory SIZE, which takes no input. Without it, the bound is 1 GiB. Either is lowered to what
+ * the machine and the process's cgroup can give.
+ */
 extern const struct argp bw_memory_argp;
 
-void bw_memory_set_bound(u64 bytes);
 u64 bw_memory_bound(void);
 
-/* The bound less what is resident now, whoever took it: a decompressor counts too. */
+/*
+ * The bound less what is resident now, whoever took it: a decompressor counts too. It is less if
+ * the available memory has shrunk. Only the thread that uses the sorters may call it.
+ */
 s64 bw_memory_room(void);
 
 /* Zeroed memory from calloc(). A failure is reported. */

@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "cli/json.h"
 #include "set/output.h"
+#include "shim/available.h"
 #include "text/text.h"
 
 #define JSON_START "{\"entries\": ["
 #define COUNT_ROOM 24
+
+int bw_output_claim(size_t len)
+{
+	if (bw_memory_claim_file(STDOUT_FILENO, len))
+		return 0;
+	return bw_error("too little memory is available for the output, whose file is kept in memory; write it to a disk or a pipe");
+}
 
 static int put_json(struct bw_output *output, const char *text, size_t len, u64 count)
 {
@@ -37,6 +47,8 @@ int bw_output_entry(struct bw_output *output, const struct bw_entry *entry, u64 
 	char text[BW_TEXT_MAX + COUNT_ROOM];
 	size_t len = bw_format_entry(entry, text);
 
+	if (bw_output_claim(len + COUNT_ROOM))
+		return -1;
 	if (output->json)
 		return put_json(output, text, len, count);
 	if (count)

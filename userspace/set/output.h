@@ -16,4 +16,7 @@ int bw_output_end(struct bw_output *output);
 
 int bw_output_set(struct bw_set *set, bool json);
 
+/* Fails if standard output is a file on a tmpfs, and len more bytes would not fit in memory. */
+int bw_output_claim(size_t len);
+
 #endif

@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "set/memory.h"
 #include "set/spool.h"
+#include "shim/available.h"
 
 #define WINDOW_MAX (4 << 20)
 
@@ -60,6 +61,9 @@ int bw_spool_flush(struct bw_spool *spool)
 	}
 	if (!spool->has_file && create_file(spool))
 		return -1;
+	if (!bw_memory_claim_file(spool->file, spool->size - spool->filed))
+		return bw_error("too little memory is available for the temporary files in %s, which are kept in memory; set TMPDIR to a directory on a disk",
+				directory());
 	while (spool->filed < spool->size) {
 		ssize_t done = pwrite(spool->file, from, spool->size - spool->filed, spool->filed);
 
