@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli/atomic.h"
+#include "shim/available.h"
 
 #define DRAFT_PREFIX ".bloomwall-draft-"
 
@@ -115,6 +116,9 @@ int bw_atomic_open(struct bw_atomic *file, const char *path, mode_t mode)
 
 int bw_atomic_write(struct bw_atomic *file, const void *bytes, size_t len)
 {
+	if (!bw_memory_claim_file(fileno(file->stream), len))
+		return bw_error("cannot write %s: its filesystem is kept in memory, and too little is available; write it to a disk",
+				file->path);
 	return fwrite(bytes, 1, len, file->stream) == len ? 0 : fail(file);
 }
 

@@ -50,6 +50,7 @@ _bloomwall_value() {
 	--format) _bloomwall_formats ;;
 	--to) _bloomwall_words nft ipset hosts dnsmasq unbound rpz adblock ;;
 	--interface) _bloomwall_offer < <(ls /sys/class/net) ;;
+	--use-list) _bloomwall_lists ;;
 	--config | --file | --output | -o) _filedir ;;
 	-c) [[ $command != update ]] || _filedir ;;
 	esac

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdio.h>
 #include <sys/mman.h>
 
 #include "core/mem.h"
+#include "shim/available.h"
 
 #define CACHE_LINE 64
 #define LARGE_PAGE (2 << 20)
@@ -11,6 +11,8 @@ void *bw_alloc(size_t size)
 {
 	void *memory;
 
+	if (!bw_memory_claim(size))
+		return NULL;
 	if (size < LARGE_PAGE)
 		return posix_memalign(&memory, CACHE_LINE, size) ? NULL : memset(memory, 0, size);
 
@@ -36,15 +38,5 @@ size_t bw_footprint(size_t size)
 
 bool bw_fits(u64 bytes)
 {
-	FILE *meminfo = bytes < LARGE_PAGE ? NULL : fopen("/proc/meminfo", "re");
-	u64 available = SIZE_MAX / 1024;
-	char line[128];
-
-	if (meminfo) {
-		while (fgets(line, sizeof(line), meminfo) &&
-		       sscanf(line, "MemAvailable: %llu", &available) != 1)
-			;
-		fclose(meminfo);
-	}
-	return bytes == (size_t)bytes && bytes / 1024 <= available;
+	return bytes == (size_t)bytes && bw_memory_claim(bytes);
 }

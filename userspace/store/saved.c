@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "core/record.h"
+#include "shim/available.h"
 #include "store/saved.h"
 
 #define STATE_SIZE 16
@@ -46,6 +47,9 @@ struct bw_saved_list *bw_saved_find(const struct bw_saved *saved, const char *na
 
 int bw_saved_append(struct bw_saved_list *list, const void *added, size_t len)
 {
+	if (!bw_memory_claim(len))
+		return bw_error("too little memory is available for the added entries of %s; free some",
+				list->name);
 	if (list->added_len + len > list->added_room) {
 		size_t room = 2 * list->added_room + len;
 		u8 *grown = realloc(list->added, room);

@@ -2,6 +2,7 @@
 #include <search.h>
 
 #include "cli/cli.h"
+#include "set/output.h"
 #include "text/parts.h"
 #include "write/target.h"
 
@@ -89,8 +90,12 @@ static int put(void *context, const struct bw_entry *entry)
 {
 	struct bw_entry prefix;
 
-	bw_for_each_prefix(&prefix, entry)
+	bw_for_each_prefix(&prefix, entry) {
+		/* A target may write a name twice, with its own words around it. */
+		if (bw_output_claim(128 + (entry->kind == BW_KEY ? 2 * entry->key.len : 0)))
+			return -1;
 		put_one(context, &prefix);
+	}
 	return 0;
 }
 
