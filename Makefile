@@ -15,10 +15,10 @@ TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Wall -We
 TOOL_LIBS := -Wl,--as-needed -lmnl -larchive -licuuc -lcurl -ljansson -linih -lmicrohttpd \
 	-lpng -lyajl -lyaml -lz -lm
 
-CORE_SOURCES := $(sort $(wildcard kmod/core/*.c))
+CORE_SOURCES := $(sort $(wildcard kmod/core/*/*.c))
 LIB_SOURCES := $(filter-out userspace/main.c,$(sort $(shell find userspace -name '*.c'))) \
 	$(CORE_SOURCES)
-MODULE_FILES := kmod/Kbuild kmod/VERSION $(sort $(wildcard kmod/*.[ch] kmod/*/*.[ch]))
+MODULE_FILES := kmod/Kbuild kmod/VERSION $(sort $(wildcard kmod/*.[ch] kmod/*/*.[ch] kmod/*/*/*.[ch]))
 
 # Without headers for the running kernel, build for Debian's stock one.
 KDIR ?= $(or $(wildcard /lib/modules/$(shell uname -r)/build),$(shell scripts/kernel 6.1)/build)

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "flowtable.h"
-#include "inspect.h"
-#include "mem.h"
-#include "net.h"
-#include "netlink.h"
-#include "transmit.h"
+#include "lists/mem.h"
+#include "lists/namespace.h"
+#include "netlink/message.h"
+#include "packet/flowtable.h"
+#include "packet/inspect.h"
+#include "packet/transmit.h"
 
 static int __init bw_init(void)
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <net/netns/generic.h>
 
-#include "change.h"
-#include "commit.h"
-#include "net.h"
-#include "snapshot.h"
+#include "lists/namespace.h"
+#include "lists/snapshot.h"
+#include "netlink/change.h"
+#include "netlink/commit.h"
 
 static unsigned int net_id __read_mostly;
 

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-#include "core/record.h"
+#include "core/util/record.h"
 #include "text/text.h"
 
 /* The kernel takes its record, and its text is printable and reads back as the same entry. */

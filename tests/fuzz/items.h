@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_FUZZ_ITEMS_H
 #define BLOOMWALL_FUZZ_ITEMS_H
 
-#include "core/content.h"
+#include "core/set/content.h"
 #include "text/text.h"
 
 static const char *const items[] = {

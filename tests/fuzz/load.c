@@ -6,11 +6,11 @@
  */
 #include <assert.h>
 
-#include "core/ipv4_index.h"
-#include "core/ipv6_index.h"
-#include "core/key.h"
-#include "core/key_index.h"
-#include "core/record.h"
+#include "core/set/ipv4_index.h"
+#include "core/set/ipv6_index.h"
+#include "core/set/key_index.h"
+#include "core/util/key.h"
+#include "core/util/record.h"
 #include "fuzz/items.h"
 
 #define HEAD 3

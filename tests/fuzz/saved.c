@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Saved state, read as `restore` and `restore --boot` read it. What they accept can be written again. */
-#include "core/record.h"
+#include "core/util/record.h"
 #include "fuzz/file.h"
 #include "store/place.h"
 #include "store/salvage.h"

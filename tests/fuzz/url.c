@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Canonical forms: of a URL in a packet, of an item to check, and of an entry. */
-#include "core/key_set.h"
+#include "core/set/key_set.h"
 #include "fuzz/entries.h"
 
 /* Whatever the room, it is never overrun, and the host is the same. */

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "cli/json.h"
-#include "core/approx.h"
+#include "core/set/approx.h"
 #include "filter/build.h"
 
 #define THREADS 2

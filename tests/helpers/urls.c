@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "core/ascii.h"
+#include "core/util/ascii.h"
 
 #define PATTERN "http://HHH.example/PPPPPPP\n"
 #define LINE (sizeof(PATTERN) - 1)

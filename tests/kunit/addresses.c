@@ -5,9 +5,9 @@
  */
 #include <kunit/test.h>
 
-#include "core/ipv4_index.h"
-#include "core/ipv6_index.h"
-#include "core/prefix.h"
+#include "core/set/ipv4_index.h"
+#include "core/set/ipv6_index.h"
+#include "core/util/prefix.h"
 
 #ifdef __KERNEL__
 #define ROUNDS 1

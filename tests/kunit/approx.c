@@ -2,9 +2,9 @@
 /* Approximate filters, built here by the letter of uapi/bloomwall.h. */
 #include <kunit/test.h>
 
-#include "core/approx.h"
-#include "core/hash.h"
-#include "core/mem.h"
+#include "core/set/approx.h"
+#include "core/util/hash.h"
+#include "core/util/mem.h"
 #include "keys.h"
 
 #ifdef __KERNEL__

@@ -2,8 +2,8 @@
 /* The counting Bloom filter, against a table of what was added. */
 #include <kunit/test.h>
 
-#include "core/counting.h"
-#include "core/hash.h"
+#include "core/set/counting.h"
+#include "core/util/hash.h"
 
 #define KEYS 1024
 

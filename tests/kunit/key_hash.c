@@ -2,7 +2,7 @@
 /* The hash, and the walk over the entries that could cover a request. */
 #include <kunit/test.h>
 
-#include "core/candidates.h"
+#include "core/set/candidates.h"
 #include "keys.h"
 
 #ifdef __KERNEL__

@@ -2,7 +2,7 @@
 /* Sets of names and URLs and their shared index, against trying every entry of a plain array. */
 #include <kunit/test.h>
 
-#include "core/key_index.h"
+#include "core/set/key_index.h"
 #include "keys.h"
 
 #ifdef __KERNEL__

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_TESTS_KEYS_H
 #define BLOOMWALL_TESTS_KEYS_H
 
-#include "core/key.h"
+#include "core/util/key.h"
 
 #define RANDOM_KEY_ROOM 1024
 

@@ -2,8 +2,8 @@
 /* Records, and the prefixes of ranges. */
 #include <kunit/test.h>
 
-#include "core/prefix.h"
-#include "core/record.h"
+#include "core/util/prefix.h"
+#include "core/util/record.h"
 
 static const u32 edges[] = { 0, 1, 2, 3, 255, 256, 0x7fffffff, 0x80000000, 0xc0000200, 0xc00002ff,
 			     U32_MAX - 1, U32_MAX };

@@ -3,8 +3,8 @@
 #ifndef BLOOMWALL_TESTS_WITNESS_H
 #define BLOOMWALL_TESTS_WITNESS_H
 
-#include "core/quic.h"
-#include "core/stream.h"
+#include "core/proto/quic.h"
+#include "core/proto/stream.h"
 
 #ifdef __KERNEL__
 #include <linux/slab.h>

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "answer/answer.h"
-#include "core/ascii.h"
+#include "core/util/ascii.h"
 #include "report/verdict.h"
 
 int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_lookup **files)

@@ -6,7 +6,7 @@
 #include <argp.h>
 #include <stdio.h>
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 #define BW_EXIT_ERROR 2
 

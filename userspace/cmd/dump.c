@@ -2,7 +2,7 @@
 /* What was added is fetched and sorted first, and merged into the loaded entries as they stream. */
 #include "cli/json.h"
 #include "cmd/commands.h"
-#include "core/record.h"
+#include "core/util/record.h"
 #include "kernel/lists.h"
 #include "load/entries.h"
 #include "load/records.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
 #include "cmd/commands.h"
-#include "core/record.h"
+#include "core/util/record.h"
 #include "set/algebra.h"
 #include "set/binary.h"
 #include "set/input.h"

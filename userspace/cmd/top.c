@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/json.h"
 #include "cmd/commands.h"
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "log/log.h"
 #include "set/histogram.h"
 #include "set/input.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/mem.h"
+#include "core/util/mem.h"
 #include "filter/bins.h"
 #include "filter/sizing.h"
 

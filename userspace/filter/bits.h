@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_FILTER_BITS_H
 #define BLOOMWALL_FILTER_BITS_H
 
-#include "core/bloom.h"
+#include "core/set/bloom.h"
 #include "kernel/lists.h"
 
 /* All zero is none. */

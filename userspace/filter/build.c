@@ -12,9 +12,9 @@
 #include <stdatomic.h>
 
 #include "cli/cli.h"
-#include "core/key.h"
-#include "core/local.h"
-#include "core/mem.h"
+#include "core/util/key.h"
+#include "core/util/local.h"
+#include "core/util/mem.h"
 #include "filter/bins.h"
 #include "filter/build.h"
 #include "filter/seen.h"

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_FILTER_RATES_H
 #define BLOOMWALL_FILTER_RATES_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 struct bw_filter_rates {
 	u64 capacity;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "core/mem.h"
+#include "core/util/mem.h"
 #include "filter/seen.h"
 
 static void put(struct bw_seen *seen, u64 hash)

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_FILTER_SEEN_H
 #define BLOOMWALL_FILTER_SEEN_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /* All zero is empty. So is a slot of 0, and that one hash is never stored. */
 struct bw_seen {

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_FILTER_SIZING_H
 #define BLOOMWALL_FILTER_SIZING_H
 
-#include "core/bloom.h"
+#include "core/set/bloom.h"
 
 /* What the textbook's filter needs, before rounding up. */
 long double bw_textbook_bits(u64 keys, double rate);

@@ -7,7 +7,7 @@
 #ifndef BLOOMWALL_KERNEL_KERNEL_H
 #define BLOOMWALL_KERNEL_KERNEL_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 #include "uapi/bloomwall.h"
 
 struct bw_kernel;

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_KERNEL_LISTS_H
 #define BLOOMWALL_KERNEL_LISTS_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 #include "kernel/kernel.h"
 
 enum bw_setting {

@@ -6,7 +6,7 @@
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 
-#include "core/record.h"
+#include "core/util/record.h"
 #include "kernel/check.h"
 
 /* What an attribute's 16-bit length allows, as a multiple of every record of a fixed size. */

@@ -2,7 +2,7 @@
 #include <sys/socket.h>
 
 #include "cli/cli.h"
-#include "core/key.h"
+#include "core/util/key.h"
 #include "kernel/netlink.h"
 #include "kernel/watch.h"
 

@@ -19,8 +19,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "core/local.h"
-#include "core/record.h"
+#include "core/util/local.h"
+#include "core/util/record.h"
 #include "load/access.h"
 #include "load/machine.h"
 #include "load/resolvers.h"

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOAD_CENSUS_H
 #define BLOOMWALL_LOAD_CENSUS_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 /* Starts zeroed. Exceptions count in no member but their own. */
 struct bw_census {

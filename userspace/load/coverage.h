@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOAD_COVERAGE_H
 #define BLOOMWALL_LOAD_COVERAGE_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 /* The sizes of some ranges, summed. Starts zeroed. */
 struct bw_coverage {

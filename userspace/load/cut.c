@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "core/record.h"
+#include "core/util/record.h"
 #include "load/cut.h"
 #include "load/records.h"
 #include "set/span.h"

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOAD_CUT_H
 #define BLOOMWALL_LOAD_CUT_H
 
-#include "core/local.h"
+#include "core/util/local.h"
 #include "load/machine.h"
 
 struct bw_hole {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/local.h"
-#include "core/prefix.h"
+#include "core/util/local.h"
+#include "core/util/prefix.h"
 #include "load/machine.h"
 #include "load/resolvers.h"
 #include "load/settings.h"

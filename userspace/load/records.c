@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "core/record.h"
+#include "core/util/record.h"
 #include "load/records.h"
 
 int bw_entry_of_record(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry)

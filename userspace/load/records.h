@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOAD_RECORDS_H
 #define BLOOMWALL_LOAD_RECORDS_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 /* bw_record_read(), which reports a bad record. */
 int bw_entry_of_record(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "cli/cli.h"
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "load/settings.h"
 #include "text/text.h"
 

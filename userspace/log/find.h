@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOG_FIND_H
 #define BLOOMWALL_LOG_FIND_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 /* This many bytes can be read on either side of the text. The nearest of them is no part of a word. */
 #define BW_FIND_MARGIN 32

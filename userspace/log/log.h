@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOG_H
 #define BLOOMWALL_LOG_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 enum bw_pick {
 	BW_PICK_ALL,

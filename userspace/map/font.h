@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_MAP_FONT_H
 #define BLOOMWALL_MAP_FONT_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /* With the gap to the next character. */
 #define BW_FONT_WIDTH 6

@@ -6,7 +6,7 @@
 #ifndef BLOOMWALL_MAP_GRID_H
 #define BLOOMWALL_MAP_GRID_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 #define BW_GRID_SIDE 4096
 #define BW_GRID_CELLS (BW_GRID_SIDE * BW_GRID_SIDE)

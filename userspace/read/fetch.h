@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <sys/types.h>
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 struct bw_exchange {
 	const char *const *headers;	/* to send, as "Name: value"; ends with NULL */

@@ -15,7 +15,7 @@
 
 #include <sys/types.h>
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 struct bw_infile;
 

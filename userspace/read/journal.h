@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_READ_JOURNAL_H
 #define BLOOMWALL_READ_JOURNAL_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 #include "set/spool.h"
 #include "text/span.h"
 

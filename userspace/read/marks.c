@@ -2,7 +2,7 @@
 #include <search.h>
 
 #include "cli/cli.h"
-#include "core/key.h"
+#include "core/util/key.h"
 #include "read/marks.h"
 
 struct mark {

@@ -6,7 +6,7 @@
 #ifndef BLOOMWALL_READ_MARKS_H
 #define BLOOMWALL_READ_MARKS_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 u64 bw_marks_get(void *tree, const struct bw_entry *entry);
 

@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 #include "read/formats.h"
 #include "text/fault.h"
 

@@ -8,7 +8,7 @@
  * An exception for "*.a.example" that meets a block of a.example is treated in the same way.
  */
 #include "cli/cli.h"
-#include "core/key.h"
+#include "core/util/key.h"
 #include "read/journal.h"
 #include "read/marks.h"
 #include "read/reader.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/key.h"
+#include "core/util/key.h"
 #include "report/advice.h"
 #include "report/status.h"
 #include "report/verdict.h"

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_REPORT_SAMPLE_H
 #define BLOOMWALL_REPORT_SAMPLE_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 struct bw_sample {
 	u64 size, seen;

@@ -6,7 +6,7 @@
 #ifndef BLOOMWALL_SET_CODE_H
 #define BLOOMWALL_SET_CODE_H
 
-#include "core/record.h"
+#include "core/util/record.h"
 
 /* With room for a count in front, to sort by that. */
 #define BW_CODE_MAX (sizeof(u64) + 1 + BLOOMWALL_MAX_KEY)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/key.h"
+#include "core/util/key.h"
 #include "set/cover.h"
 
 struct extent {

@@ -16,7 +16,7 @@
 #ifndef BLOOMWALL_SET_COVER_H
 #define BLOOMWALL_SET_COVER_H
 
-#include "core/canon.h"
+#include "core/util/canon.h"
 #include "set/spool.h"
 
 /* All zeros is empty. */

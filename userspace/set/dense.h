@@ -7,7 +7,7 @@
 #ifndef BLOOMWALL_SET_DENSE_H
 #define BLOOMWALL_SET_DENSE_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 #define BW_DENSE_MORE 3
 

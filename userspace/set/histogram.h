@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_SET_HISTOGRAM_H
 #define BLOOMWALL_SET_HISTOGRAM_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 struct bw_histogram;
 

@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /*
  * --memory SIZE, which takes no input. Without it, the bound is 1 GiB. Either is lowered to what

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_SET_RADIX_H
 #define BLOOMWALL_SET_RADIX_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 /* Sorts numbers into sorted, and leaves them in disorder. */
 void bw_radix_numbers(u32 *numbers, u32 *sorted, size_t count);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "set/memory.h"
 #include "set/parts.h"
 #include "set/span.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "core/key.h"
+#include "core/util/key.h"
 #include "filter/sizing.h"
 #include "set/memory.h"
 #include "set/sieve.h"

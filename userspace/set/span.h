@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_SET_SPAN_H
 #define BLOOMWALL_SET_SPAN_H
 
-#include "core/entry.h"
+#include "core/util/entry.h"
 
 static inline struct bw_range6 bw_span_of(const struct bw_entry *entry)
 {

@@ -6,7 +6,7 @@
 #ifndef BLOOMWALL_SET_SPOOL_H
 #define BLOOMWALL_SET_SPOOL_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /* The most that can be appended at once. */
 #define BW_SPOOL_PIECE (32 << 10)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/candidates.h"
+#include "core/set/candidates.h"
 #include "set/span.h"
 #include "shard/key.h"
 #include "text/parts.h"

@@ -6,7 +6,7 @@
 #ifndef BLOOMWALL_SHIM_AVAILABLE_H
 #define BLOOMWALL_SHIM_AVAILABLE_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /**
  * bw_memory_available() - the bytes that can be taken now

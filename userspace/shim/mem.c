@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/mman.h>
 
-#include "core/mem.h"
+#include "core/util/mem.h"
 #include "shim/available.h"
 
 #define CACHE_LINE 64

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_STORE_BOOT_H
 #define BLOOMWALL_STORE_BOOT_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 #include "uapi/bloomwall.h"
 
 enum bw_descent {

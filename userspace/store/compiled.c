@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/key.h"
-#include "core/record.h"
+#include "core/util/key.h"
+#include "core/util/record.h"
 #include "store/compiled.h"
 
 int bw_compiled_read(struct bw_infile *stream, bw_records_fn *each, void *context)

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 enum bw_directory {
 	BW_DIRECTORY_STATE,	/* /var/lib/bloomwall in the main namespace */

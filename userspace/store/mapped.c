@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/candidates.h"
-#include "core/key.h"
-#include "core/prefix.h"
-#include "core/record.h"
+#include "core/set/candidates.h"
+#include "core/util/key.h"
+#include "core/util/prefix.h"
+#include "core/util/record.h"
 #include "store/mapped.h"
 #include "store/sections.h"
 

@@ -6,7 +6,7 @@
 #ifndef BLOOMWALL_STORE_MAPPED_H
 #define BLOOMWALL_STORE_MAPPED_H
 
-#include "core/content.h"
+#include "core/set/content.h"
 
 struct bw_mapped;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "core/record.h"
+#include "core/util/record.h"
 #include "store/compiled.h"
 #include "store/recovery.h"
 #include "store/state.h"

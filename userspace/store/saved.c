@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <time.h>
 
-#include "core/record.h"
+#include "core/util/record.h"
 #include "shim/available.h"
 #include "store/saved.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/record.h"
+#include "core/util/record.h"
 #include "store/sections.h"
 
 static void index_block(u8 *index, u32 section, u64 offset)

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_STORE_SECTIONS_H
 #define BLOOMWALL_STORE_SECTIONS_H
 
-#include "core/approx.h"
+#include "core/set/approx.h"
 #include "kernel/lists.h"
 #include "store/block.h"
 

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "core/record.h"
+#include "core/util/record.h"
 #include "filter/build.h"
 #include "read/rules.h"
 #include "set/input.h"

@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_STORE_STATE_H
 #define BLOOMWALL_STORE_STATE_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /* Those of the main network namespace. bw_directory_path() has those of this one. */
 #define BW_STATE_DIRECTORY "/var/lib/bloomwall"

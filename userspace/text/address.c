@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/address_text.h"
-#include "core/prefix.h"
+#include "core/util/address_text.h"
+#include "core/util/prefix.h"
 #include "text/parts.h"
 
 static bool eat_ip4(struct bw_span *text, u32 *address)

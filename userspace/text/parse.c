@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling from text alone which kind of entry or item it is. */
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "text/parts.h"
 
 static bool has_scheme(struct bw_span text)

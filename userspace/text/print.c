@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/address_text.h"
-#include "core/key.h"
-#include "core/prefix.h"
+#include "core/util/address_text.h"
+#include "core/util/key.h"
+#include "core/util/prefix.h"
 #include "text/parts.h"
 
 /* The key of a request comes from a packet, so nothing here relies on its shape. */

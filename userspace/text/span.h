@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-#include "core/ascii.h"
+#include "core/util/ascii.h"
 
 #define BW_NO_BREAK_SPACE "\xc2\xa0"
 #define BW_WIDE_SPACE "\xe3\x80\x80"

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "core/canon.h"
+#include "core/util/canon.h"
 #include "text/fault.h"
 
 #define BW_LINE_MAX 65536

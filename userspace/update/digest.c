@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/atomic.h"
-#include "core/hash.h"
+#include "core/util/hash.h"
 #include "store/directory.h"
 #include "update/digest.h"
 

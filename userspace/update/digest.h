@@ -7,7 +7,7 @@
 #ifndef BLOOMWALL_UPDATE_DIGEST_H
 #define BLOOMWALL_UPDATE_DIGEST_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 /**
  * bw_digest_init() - read the seed, or create it if it is missing or damaged

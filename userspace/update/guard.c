@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/json.h"
-#include "core/key.h"
+#include "core/util/key.h"
 #include "set/span.h"
 #include "update/guard.h"
 

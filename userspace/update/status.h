@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_UPDATE_STATUS_H
 #define BLOOMWALL_UPDATE_STATUS_H
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 #include "uapi/bloomwall.h"
 
 /* Times are Unix seconds, and 0 is never. A feed that has never loaded has no list yet. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sets of addresses, one for each family. The rules that use them are the administrator's. */
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "write/target.h"
 
 #define IPSET_DEFAULT_MAXELEM 65536

@@ -4,7 +4,7 @@
 #include <openssl/aes.h>
 #include <openssl/sha.h>
 
-#include "core/shim.h"
+#include "core/util/shim.h"
 
 _Static_assert(sizeof(AES_KEY) <= sizeof(struct aes_enckey), "struct aes_enckey is too small");
 

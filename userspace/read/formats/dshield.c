@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* 192.0.2.0<TAB>192.0.2.255<TAB>24<TAB>9471<TAB>..., with commas once a spreadsheet has had it. */
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "read/reader.h"
 
 #define SEPARATORS " \t,;\""

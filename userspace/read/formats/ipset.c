@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* add set 192.0.2.0/24 timeout 0 */
 #include "cli/cli.h"
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "read/marks.h"
 #include "read/reader.h"
 

@@ -3,8 +3,8 @@
  * Addresses, names and URLs. The usual line is one entry, with perhaps a count or a comment, and
  * is read here. Any other goes to prose.c, or to section.c if it has no entry.
  */
-#include "core/address_text.h"
-#include "core/prefix.h"
+#include "core/util/address_text.h"
+#include "core/util/prefix.h"
 #include "read/formats/prose.h"
 #include "read/phrase.h"
 #include "read/reader.h"

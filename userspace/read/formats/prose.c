@@ -3,7 +3,7 @@
  * The grammar is [bullet] [verdict] entry [separator entry]... [count] [verdict or note] [comment].
  * A sentence that only has an entry in it does not fit, and is skipped.
  */
-#include "core/prefix.h"
+#include "core/util/prefix.h"
 #include "read/formats/prose.h"
 #include "read/phrase.h"
 #include "read/reader.h"

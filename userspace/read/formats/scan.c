@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every address, prefix and range in any text. It takes the stream, as a line may be of any length. */
 #include "cli/cli.h"
-#include "core/address_text.h"
-#include "core/prefix.h"
+#include "core/util/address_text.h"
+#include "core/util/prefix.h"
 #include "read/infile.h"
 #include "read/reader.h"
 

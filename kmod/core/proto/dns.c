@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/proto/dns.h"
+#include "core/util/ascii.h"
+
+/* Offsets in the header, and its flags. */
+#define FLAGS			2
+#define QUESTIONS		4
+#define ANSWERS			6
+#define ADDITIONAL		10
+#define IS_RESPONSE		0x8000
+#define OPCODE			0x7800
+#define AUTHORITATIVE		0x0400
+#define RECURSION_DESIRED	0x0100
+#define RECURSION_AVAILABLE	0x0080
+#define CHECKING_DISABLED	0x0010
+#define NXDOMAIN		3
+
+#define TCP_PREFIX		2
+#define NAME_MAX_BYTES		255
+#define TYPE_AND_CLASS		4
+
+/* Lengths are read once, because a local sender can still write to the pages that it sent. */
+struct question {
+	const u8 *bytes;
+	u32 size;
+	u32 labels;
+	u8 starts[NAME_MAX_BYTES / 2 + 1];	/* of each label's length, and of the root's */
+};
+
+static u32 count_questions(const u8 *header)
+{
+	if (get_unaligned_be16(header + FLAGS) & (IS_RESPONSE | OPCODE))
+		return 0;
+	return get_unaligned_be16(header + QUESTIONS);
+}
+
+/* A compressed name fails: the first has nothing to point to, and servers refuse a second. */
+static enum bw_progress measure(struct question *question, const u8 *bytes, u32 len)
+{
+	u32 at = 0, label;
+
+	question->bytes = bytes;
+	for (question->labels = 0; at < len; question->labels++) {
+		question->starts[question->labels] = at;
+		label = bytes[at];
+		at += 1 + label;
+		if (!label) {
+			question->size = at + TYPE_AND_CLASS;
+			return question->size <= len ? BW_READ_END : BW_READ_ON;
+		}
+		if (label > BW_LABEL_MAX || at >= NAME_MAX_BYTES)
+			return BW_READ_FAILED;
+	}
+	return BW_READ_ON;
+}
+
+static u64 lower_word(u64 word)
+{
+	return word | bw_word_between(word, 'A', 'Z') >> 2;
+}
+
+static u64 odd_bytes(u64 word)
+{
+	return (~bw_word_in_name(word) & BW_TOPS) | bw_word_equals(word, '.');
+}
+
+/* False if the label has a byte that no entry can have. Writes up to 7 bytes too many. */
+static bool copy_label(const struct question *question, u32 at, u32 end, u8 *to)
+{
+	u64 odd = 0;
+
+	for (; at < end; at += 8, to += 8) {
+		u64 word = lower_word(bw_word_at(question->bytes, at, question->size));
+
+		odd |= odd_bytes(word) << (64 - 8 * min(end - at, 8U));
+		put_unaligned_le64(word, to);
+	}
+	return !odd;
+}
+
+static u32 escape_label(const u8 *label, u32 len, u8 *to)
+{
+	u32 at, out = 0;
+
+	for (at = 0; at < len; at++) {
+		u8 c = bw_lower(label[at]);
+
+		if (odd_bytes(c) & 0x80) {
+			bw_put_escape(c, to + out);
+			out += 3;
+		} else {
+			to[out++] = c;
+		}
+	}
+	return out;
+}
+
+/* As in bw_canon_host(), the label "%" stands for those that escapes leave no room for. */
+static u32 write_key(const struct question *question, u8 *to)
+{
+	u32 label = question->labels, out = 0;
+
+	while (label--) {
+		u32 at = question->starts[label] + 1, end = question->starts[label + 1];
+		u32 len = end - at;
+
+		if (!copy_label(question, at, end, to + out))
+			len = escape_label(question->bytes + at, len, to + out);
+		if (out + len > BLOOMWALL_MAX_NAME) {
+			to[out] = '%';
+			len = 1;
+			label = 0;
+		}
+		out += len;
+		to[out++] = '.';
+	}
+	return out;
+}
+
+static bool is_blocked(const struct question *question, struct bw_reader *reader)
+{
+	bw_reader_set_host(reader, write_key(question, reader->room), BLOOMWALL_SEEN_IN_DNS);
+	reader->dns_type = get_unaligned_be16(question->bytes + question->size - TYPE_AND_CLASS);
+	return question->labels && reader->blocks(reader);
+}
+
+enum bw_progress bw_dns_read_datagram(struct bw_reader *reader, struct bw_span query,
+				      struct bw_span *blocked)
+{
+	const u8 *header = query.at;
+	struct question question __uninitialized;
+	u32 questions;
+
+	if (bw_span_skip(&query, BW_DNS_HEADER) < BW_DNS_HEADER)
+		return bw_reader_fail(reader, BW_MALFORMED_DNS);
+	for (questions = count_questions(header); questions; questions--) {
+		if (measure(&question, query.at, bw_span_len(query)) != BW_READ_END)
+			return bw_reader_fail(reader, BW_MALFORMED_DNS);
+		query.at += question.size;
+		if (is_blocked(&question, reader)) {
+			*blocked = (struct bw_span){ question.bytes, query.at };
+			return BW_READ_BLOCKED;
+		}
+	}
+	return BW_READ_END;
+}
+
+bool bw_dns_opens(struct bw_span span)
+{
+	const u8 *header = span.at + TCP_PREFIX;
+
+	return bw_span_len(span) >= TCP_PREFIX + BW_DNS_HEADER &&
+	       get_unaligned_be16(span.at) > BW_DNS_HEADER && count_questions(header) == 1 &&
+	       !get_unaligned_be32(header + ANSWERS);
+}
+
+static enum bw_progress read_header(struct bw_dns *dns, struct bw_buffer *kept,
+				    struct bw_reader *reader, struct bw_span *span)
+{
+	enum bw_progress progress;
+	const u8 *field;
+	u32 len;
+
+	progress = bw_gather(kept, reader, span, TCP_PREFIX + BW_DNS_HEADER, &field);
+	if (progress != BW_READ_END)
+		return progress;
+	len = get_unaligned_be16(field);
+	if (len < BW_DNS_HEADER)
+		return bw_reader_fail(reader, BW_MALFORMED_DNS);
+	dns->left = len - BW_DNS_HEADER;
+	dns->questions = count_questions(field + TCP_PREFIX);
+	return BW_READ_END;
+}
+
+static enum bw_progress read_question(struct bw_dns *dns, struct bw_buffer *kept,
+				      struct bw_reader *reader, struct bw_span *span)
+{
+	u32 had = kept->len, len = min_t(u32, bw_span_len(*span), dns->left);
+	enum bw_progress progress = BW_READ_ON;
+	struct question question;
+
+	if (!had)
+		progress = measure(&question, span->at, len);
+	if (progress == BW_READ_ON) {
+		len = min(len, BW_DNS_QUESTION_MAX - had);
+		if (!bw_buffer_append(kept, reader, span->at, len))
+			return BW_READ_FAILED;
+		progress = measure(&question, kept->bytes, kept->len);
+	}
+	if (progress == BW_READ_END) {
+		dns->left -= bw_span_skip(span, question.size - had);
+		dns->questions--;
+		return is_blocked(&question, reader) ? BW_READ_BLOCKED : BW_READ_END;
+	}
+	if (progress == BW_READ_ON && len < dns->left) {
+		dns->left -= bw_span_skip(span, len);
+		return BW_READ_ON;
+	}
+	/* Its length still tells where the next message starts. */
+	bw_reader_fail(reader, BW_MALFORMED_DNS);
+	dns->questions = 0;
+	return BW_READ_END;
+}
+
+enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_place *place, struct bw_reader *reader,
+			     struct bw_span *span)
+{
+	enum bw_progress progress = dns->questions ? read_question(dns, &place->kept, reader, span) :
+						     read_header(dns, &place->kept, reader, span);
+
+	if (progress != BW_READ_END)
+		return progress;
+	bw_buffer_free(&place->kept, reader->heap);
+	if (!dns->questions)
+		place->skip = dns->left;
+	return BW_READ_ON;
+}
+
+/* A resolver that sent an OPT record and gets none back may stop using EDNS altogether. */
+static u32 answer_opt(struct bw_span query, const u8 *opt, u8 *to)
+{
+	static const u8 plain[BW_DNS_OPT] = { 0, 0, 41, 1232 >> 8, 1232 & 0xff };
+	const unsigned int type_end = 3, dnssec_ok = 7;
+
+	if (query.end - opt < BW_DNS_OPT || !get_unaligned_be16(query.at + ADDITIONAL) ||
+	    memcmp(opt, plain, type_end))
+		return 0;
+	memcpy(to, plain, BW_DNS_OPT);
+	to[dnssec_ok] = opt[dnssec_ok] & 0x80;
+	return BW_DNS_OPT;
+}
+
+u32 bw_dns_answer(struct bw_span query, struct bw_span question, bool nxdomain, u8 *to)
+{
+	u16 flags = get_unaligned_be16(query.at + FLAGS) & (RECURSION_DESIRED | CHECKING_DISABLED);
+	u32 len = BW_DNS_HEADER + bw_span_len(question);
+	u32 opt_len = answer_opt(query, question.end, to + len);
+
+	flags |= IS_RESPONSE | RECURSION_AVAILABLE | (nxdomain ? NXDOMAIN : 0);
+	/* A recursive resolver takes a server for lame if it answers without authority. */
+	if (!(flags & RECURSION_DESIRED))
+		flags |= AUTHORITATIVE;
+	memcpy(to, query.at, FLAGS);
+	put_unaligned_be16(flags, to + FLAGS);
+	put_unaligned_be16(1, to + QUESTIONS);
+	put_unaligned_be32(0, to + ANSWERS);
+	put_unaligned_be16(!!opt_len, to + ADDITIONAL);
+	memcpy(to + BW_DNS_HEADER, question.at, bw_span_len(question));
+	return len + opt_len;
+}

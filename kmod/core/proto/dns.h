@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The questions of DNS queries, and the answer to a blocked one. */
+#ifndef BLOOMWALL_CORE_PROTO_DNS_H
+#define BLOOMWALL_CORE_PROTO_DNS_H
+
+#include "core/proto/parser.h"
+
+#define BW_DNS_PORT 53
+#define BW_DNS_HEADER 12
+#define BW_DNS_QUESTION_MAX (255 + 4)
+#define BW_DNS_OPT 11
+#define BW_DNS_ANSWER_MAX (BW_DNS_HEADER + BW_DNS_QUESTION_MAX + BW_DNS_OPT)
+
+/* A place in a TCP stream of messages. It starts zeroed. */
+struct bw_dns {
+	u16 left;	/* bytes of this message */
+	u16 questions;	/* still to come in it */
+};
+
+/* Whether a resolver asks for this type at a name to find or to validate the names below it. */
+static inline bool bw_dns_is_zone_type(u16 type)
+{
+	const u16 ns = 2, soa = 6, ds = 43, dnskey = 48;
+
+	return type == ns || type == soa || type == ds || type == dnskey;
+}
+
+/* Whether these bytes of a TCP stream are the start of an ordinary query. */
+bool bw_dns_opens(struct bw_span span);
+
+enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_place *place, struct bw_reader *reader,
+			     struct bw_span *span);
+
+/* With BW_READ_BLOCKED, *question is the one that was. */
+enum bw_progress bw_dns_read_datagram(struct bw_reader *reader, struct bw_span query,
+				      struct bw_span *question);
+
+/* Writes NXDOMAIN or an empty NOERROR, and returns its length, which is at most the query's. */
+u32 bw_dns_answer(struct bw_span query, struct bw_span question, bool nxdomain, u8 *to);
+
+#endif

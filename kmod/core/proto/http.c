@@ -1,0 +1,456 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * As lenient as servers are: a bare LF ends a line, and spaces may repeat. Between calls the kept
+ * buffer holds the target, while it is needed, and then any unfinished line.
+ */
+#include "core/proto/http.h"
+#include "core/proto/proxy.h"
+#include "core/util/ascii.h"
+
+#define METHOD_MAX 24
+#define BODY_MAX BIT_ULL(56)	/* so that one more digit cannot overflow */
+#define FOUR(a, b, c, d) ((a) << 24 | (b) << 16 | (c) << 8 | (d))
+
+enum line {
+	REQUEST_LINE,
+	HEADER,
+	BODY_OR_REQUEST,
+	CHUNK_SIZE,
+	TRAILER,
+};
+
+/* One call's view. */
+struct reading {
+	struct bw_http *http;
+	struct bw_place *place;
+	struct bw_reader *reader;
+	struct bw_span *rest;	/* what follows the line that is being taken */
+	const u8 *target;	/* NULL if it is in the kept buffer, or is not needed */
+};
+
+static bool is_space(u8 c)
+{
+	return c <= ' ';
+}
+
+static struct bw_span trimmed(struct bw_span text)
+{
+	while (text.at < text.end && is_space(*text.at))
+		text.at++;
+	while (text.at < text.end && is_space(text.end[-1]))
+		text.end--;
+	return text;
+}
+
+/* Takes a lower-case prefix off text, if it is there in either case. */
+static __always_inline bool take_prefix(struct bw_span *text, const char *prefix)
+{
+	size_t at, len = __builtin_strlen(prefix);
+
+	if (bw_span_len(*text) < len)
+		return false;
+#pragma GCC unroll 20
+	for (at = 0; at < len; at++)
+		if ((text->at[at] | (prefix[at] >= 'a' ? 0x20 : 0)) != prefix[at])
+			return false;
+	text->at += len;
+	return true;
+}
+
+static u64 newlines_at(const u8 *at)
+{
+	u64 word = get_unaligned_le64(at) ^ BW_EACH('\n');
+
+	return (word - BW_EACH(1)) & ~word & BW_TOPS;
+}
+
+/* The kernel's memchr() takes one byte at a time. */
+static __always_inline const u8 *find_newline(struct bw_span span)
+{
+	for (size_t pairs = (size_t)(span.end - span.at) / 16; pairs; pairs--, span.at += 16) {
+		u64 found = newlines_at(span.at);
+
+		if (found)
+			return span.at + __ffs64(found) / 8;
+		found = newlines_at(span.at + 8);
+		if (found)
+			return span.at + 8 + __ffs64(found) / 8;
+	}
+	for (; span.at < span.end; span.at++)
+		if (*span.at == '\n')
+			return span.at;
+	return NULL;
+}
+
+bool bw_http_opens(struct bw_span span)
+{
+	const u8 *at = span.at;
+
+	while (at + 2 < span.end && *at >= 'A' && *at <= 'Z')
+		at++;
+	if (at - span.at < 3 || *at != ' ')
+		return false;
+	return at[1] == '/' || at[1] == '*' || bw_lower(at[1]) == 'h' ||
+	       take_prefix(&span, "connect ");
+}
+
+/* The length of the method that a line starts with, or may yet; 0 if it cannot be a request. */
+static u32 method_len(struct bw_span line)
+{
+	u32 len;
+
+	for (len = 0; len < bw_span_len(line) && line.at[len] != ' '; len++) {
+		u8 c = bw_lower(line.at[len]);
+
+		if (len == METHOD_MAX || ((c < 'a' || c > 'z') && c != '-' && c != '_'))
+			return 0;
+	}
+	return len;
+}
+
+/* The host that a target names, if it does. Leaves the path and query. */
+static struct bw_span take_authority(const struct bw_http *http, struct bw_span *target)
+{
+	struct bw_span host = { target->at, target->at };
+	u32 scheme;
+
+	if (target->at == target->end || *target->at == '/')
+		return host;
+	scheme = bw_canon_scheme(target->at, bw_span_len(*target));
+	if (!scheme && !http->connect)
+		return host;
+	host.at += scheme;
+	host.end = host.at + bw_canon_authority(host.at, target->end - host.at);
+	target->at = host.end;
+	return host;
+}
+
+static u32 write_host(struct bw_span host, u8 *to)
+{
+	return bw_canon_host(host.at, bw_span_len(host), to);
+}
+
+static void set_host(struct bw_reader *reader, struct bw_span host)
+{
+	bw_reader_set_host(reader, write_host(host, reader->room), BLOOMWALL_SEEN_IN_HTTP);
+}
+
+/* Judges the host that was set. */
+static enum bw_progress judge(const struct reading *reading, struct bw_span path)
+{
+	struct bw_reader *reader = reading->reader;
+	u32 host_len = reader->request.host_len;
+
+	if (!host_len)
+		return BW_READ_ON;
+	if (path.at && !reading->http->connect && reader->wants_url(reader))
+		reader->request.len += bw_canon_tail(path.at, bw_span_len(path),
+						     reader->room + host_len,
+						     BW_READER_ROOM - BW_HOST_ROOM, NULL);
+	return reader->blocks(reader) ? BW_READ_BLOCKED : BW_READ_ON;
+}
+
+static noinline enum bw_progress take_request_line(struct reading *reading, struct bw_span line)
+{
+	struct bw_span version, target, host;
+	struct bw_http *http = reading->http;
+	u32 method = method_len(line);
+
+	target = trimmed((struct bw_span){ line.at + method, line.end });
+	version.end = target.end;
+	while (target.at < target.end && !is_space(target.end[-1]))
+		target.end--;
+	version.at = target.end;
+	target = trimmed(target);
+	if (unlikely(!method || target.at == target.end || !take_prefix(&version, "http/1."))) {
+		if (bw_proxy_opens(line))
+			return BW_READ_END;
+		/* HTTP/2 without TLS starts with "PRI * HTTP/2.0". Its headers are compressed. */
+		if (method && take_prefix(&version, "http/"))
+			bw_reader_fail(reading->reader, BW_UNSUPPORTED_PROTOCOL);
+		return BW_READ_FOREIGN;
+	}
+
+	http->line = HEADER;
+	http->connect = take_prefix(&line, "connect ");
+	http->target_len = bw_span_len(target);
+	reading->target = target.at;
+	host = take_authority(http, &target);
+	if (host.at == host.end)
+		return BW_READ_ON;
+	set_host(reading->reader, host);
+	return judge(reading, target);
+}
+
+/* Whether a line that starts so may be blank, or a header that take_header() knows. */
+static bool may_matter(const u8 *line)
+{
+	switch (get_unaligned_be32(line) | 0x20202020) {
+	case FOUR('h', 'o', 's', 't'):
+	case FOUR('c', 'o', 'n', 't'):
+	case FOUR('e', 'x', 'p', 'e'):
+	case FOUR('t', 'r', 'a', 'n'):
+		return true;
+	default:
+		return is_space(*line);
+	}
+}
+
+/* Passes over whole lines that do not, within the limit on a head's size. */
+static noinline void skip_headers(struct bw_http *http, struct bw_span *span)
+{
+	struct bw_span rest = *span;
+	const u8 *end;
+
+	rest.end = rest.at + min_t(u32, bw_span_len(rest), BW_MESSAGE_MAX - http->size);
+	while (rest.end - rest.at >= 4 && !may_matter(rest.at) && (end = find_newline(rest)))
+		rest.at = end + 1;
+	http->size += rest.at - span->at;
+	span->at = rest.at;
+}
+
+/* Only the first Host header goes with the path, or the work would be quadratic. */
+static noinline enum bw_progress take_host(struct reading *reading, struct bw_span value)
+{
+	struct bw_reader *reader = reading->reader;
+	u8 *other = reader->room + BW_HOST_ROOM;
+	struct bw_span target = {}, judged;
+
+	/* What the verdict needs comes from memory while the next headers are passed over. */
+	set_host(reader, trimmed(value));
+	reader->expect(reader);
+	skip_headers(reading->http, reading->rest);
+
+	if (!reading->http->target_len)
+		return judge(reading, target);
+	target.at = reading->target ?: reading->place->kept.bytes;
+	target.end = target.at + reading->http->target_len;
+	reading->http->target_len = 0;
+	judged = take_authority(reading->http, &target);
+	if (judged.at != judged.end && write_host(judged, other) == reader->request.len &&
+	    !memcmp(reader->room, other, reader->request.len))
+		return BW_READ_ON;
+	return judge(reading, target);
+}
+
+/* False unless text starts with a number, which is then taken off it. */
+static bool take_size(struct bw_span *text, unsigned int base, u64 *size)
+{
+	const u8 *start = text->at;
+
+	for (*size = 0; text->at < text->end && bw_hex_value(*text->at) < base; text->at++) {
+		*size = *size * base + bw_hex_value(*text->at);
+		if (*size > BODY_MAX)
+			return false;
+	}
+	return text->at > start;
+}
+
+static void take_content_length(struct bw_http *http, struct bw_span value)
+{
+	if (!take_size(&value, 10, &http->content_length) ||
+	    (value.at < value.end && *value.at != ','))
+		http->unframed = true;
+}
+
+static void take_codings(struct bw_http *http, struct bw_span value)
+{
+	const u32 len = sizeof("chunked") - 1;
+
+	if (bw_span_len(value) > len)
+		value.at = value.end - len;
+	http->chunked = take_prefix(&value, "chunked");
+}
+
+static enum bw_progress end_head(struct reading *reading)
+{
+	struct bw_http *http = reading->http;
+
+	http->target_len = 0;
+	http->size = 0;
+	if (http->unframed && !http->chunked)
+		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+	if (http->connect)
+		http->content_length = 0;
+	if (unlikely(http->expects_continue) && (http->chunked || http->content_length)) {
+		http->line = BODY_OR_REQUEST;
+		return BW_READ_ON;
+	}
+	if (http->chunked) {
+		http->line = CHUNK_SIZE;
+		return BW_READ_ON;
+	}
+	reading->place->skip = http->content_length;
+	return BW_READ_END;
+}
+
+void bw_http_server_says(struct bw_http *http, struct bw_span start)
+{
+	if (take_prefix(&start, "http/1.") && bw_span_skip(&start, 1) && take_prefix(&start, " 100"))
+		http->expects_continue = false;
+}
+
+/*
+ * After "Expect: 100-continue", a client whose request is refused sends no body, and may go on
+ * with its next request. The first bytes tell which of the two follows: they are kept for as long
+ * as they could be a method and a space.
+ */
+static noinline enum bw_progress read_body_or_request(struct reading *reading, struct bw_span *span)
+{
+	struct bw_buffer *kept = &reading->place->kept;
+	struct bw_http *http = reading->http;
+	u32 had = kept->len, method = 0, len;
+	u8 start[METHOD_MAX + 2];
+
+	len = min_t(u32, sizeof(start), had + bw_span_len(*span));
+	if (had)
+		memcpy(start, kept->bytes, had);
+	memcpy(start + had, span->at, len - had);
+	while (method < min_t(u32, len, METHOD_MAX) && start[method] >= 'A' && start[method] <= 'Z')
+		method++;
+	if (method < len && start[method] == ' ')
+		method++;
+
+	if (http->expects_continue && method == len) {
+		span->at = span->end;
+		return bw_buffer_append(kept, reading->reader, start + had, len - had) ? BW_READ_ON :
+											 BW_READ_FAILED;
+	}
+	if (http->expects_continue && bw_http_opens((struct bw_span){ start, start + method + 1 })) {
+		*http = (struct bw_http){ .size = had };
+		return BW_READ_ON;
+	}
+	if (http->chunked) {
+		*http = (struct bw_http){ .size = had, .line = CHUNK_SIZE };
+		return BW_READ_ON;
+	}
+	/* A very short body has run together with whatever follows it. */
+	if ((http->expects_continue ? method : had) > http->content_length)
+		return BW_READ_FOREIGN;
+	bw_buffer_free(kept, reading->reader->heap);
+	reading->place->skip = http->content_length - had;
+	return BW_READ_END;
+}
+
+static bool is_blank(struct bw_span line)
+{
+	return line.at == line.end || (bw_span_len(line) == 1 && *line.at == '\r');
+}
+
+static __always_inline enum bw_progress take_header(struct reading *reading, struct bw_span line)
+{
+	if (is_blank(line))
+		return end_head(reading);
+	if (take_prefix(&line, "host:"))
+		return take_host(reading, line);
+	if (take_prefix(&line, "content-length:"))
+		take_content_length(reading->http, trimmed(line));
+	else if (take_prefix(&line, "transfer-encoding:"))
+		take_codings(reading->http, trimmed(line));
+	else if (take_prefix(&line, "expect:"))
+		reading->http->expects_continue = true;
+	skip_headers(reading->http, reading->rest);
+	return BW_READ_ON;
+}
+
+static enum bw_progress take_chunk_size(struct reading *reading, struct bw_span line)
+{
+	if (is_blank(line))
+		return BW_READ_ON;
+	if (!take_size(&line, 16, &reading->place->skip))
+		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+	reading->http->size = 0;
+	if (!reading->place->skip)
+		reading->http->line = TRAILER;
+	return BW_READ_ON;
+}
+
+/* line lacks its LF. */
+static __always_inline enum bw_progress take_line(struct reading *reading, struct bw_span line)
+{
+	switch (reading->http->line) {
+	case HEADER:
+		return take_header(reading, line);
+	case REQUEST_LINE:
+		return take_request_line(reading, line);
+	case CHUNK_SIZE:
+		return take_chunk_size(reading, line);
+	default:
+		return is_blank(line) ? BW_READ_END : BW_READ_ON;
+	}
+}
+
+/* Leaves only the target in the buffer. Afterwards it is there, wherever it was. */
+static bool keep_target(struct reading *reading)
+{
+	struct bw_buffer *kept = &reading->place->kept;
+	const u8 *target = reading->target;
+	u32 len = reading->http->target_len;
+
+	reading->target = NULL;
+	if (!len) {
+		bw_buffer_free(kept, reading->reader->heap);
+		return true;
+	}
+	if (!kept->len)
+		return bw_buffer_append(kept, reading->reader, target, len);
+	if (target)
+		memmove(kept->bytes, target, len);
+	kept->len = len;
+	return true;
+}
+
+/* The slow way, for a line that is cut or that follows a cut. */
+static noinline enum bw_progress gather_line(struct reading *reading, struct bw_span piece,
+					     bool ends)
+{
+	struct bw_buffer *kept = &reading->place->kept;
+	enum bw_progress progress;
+	struct bw_span line;
+
+	if ((!kept->len && !keep_target(reading)) ||
+	    !bw_buffer_append(kept, reading->reader, piece.at, bw_span_len(piece)))
+		return BW_READ_FAILED;
+	line = (struct bw_span){ kept->bytes + reading->http->target_len, kept->bytes + kept->len };
+	if (!ends)
+		return reading->http->line != REQUEST_LINE || method_len(line) ? BW_READ_ON :
+										 BW_READ_FOREIGN;
+	progress = take_line(reading, line);
+	keep_target(reading);
+	return progress;
+}
+
+static enum bw_progress read_line(struct reading *reading, struct bw_span *span)
+{
+	struct bw_span line = { span->at, find_newline(*span) };
+	struct bw_http *http = reading->http;
+	bool ends = line.end;
+	u32 len;
+
+	line.end = line.end ?: span->end;
+	len = bw_span_len(line) + ends;
+	span->at += len;
+	if (unlikely(http->size + len > BW_MESSAGE_MAX)) {
+		if (!http->size && http->line == REQUEST_LINE && !method_len(line))
+			return BW_READ_FOREIGN;
+		return bw_reader_fail(reading->reader, BW_TOO_LONG);
+	}
+	http->size += len;
+	if (likely(ends && !reading->place->kept.len))
+		return take_line(reading, line);
+	return gather_line(reading, line, ends);
+}
+
+enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
+			      struct bw_reader *reader, struct bw_span *span)
+{
+	struct reading reading = { http, place, reader, span, NULL };
+	enum bw_progress progress = BW_READ_ON;
+
+	while (progress == BW_READ_ON && span->at < span->end && !place->skip)
+		progress = unlikely(http->line == BODY_OR_REQUEST) ?
+			   read_body_or_request(&reading, span) : read_line(&reading, span);
+	if (progress == BW_READ_ON && !place->kept.len && !keep_target(&reading))
+		return BW_READ_FAILED;
+	return progress;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The URL of an HTTP/1 request, and where its body ends. */
+#ifndef BLOOMWALL_CORE_PROTO_HTTP_H
+#define BLOOMWALL_CORE_PROTO_HTTP_H
+
+#include "core/proto/parser.h"
+
+/* A place in one request. It starts zeroed. */
+struct bw_http {
+	u64 content_length;
+	u16 size;		/* of the head so far, or of the framing since the last chunk */
+	u16 target_len;		/* the target is needed until the Host header */
+	u8 line;		/* which kind comes next */
+	bool connect;
+	bool chunked;
+	bool unframed : 1;	/* nobody can tell where the body ends */
+	bool expects_continue : 1;	/* the client may never send the body */
+};
+
+/* Whether the first bytes of a segment, which may be anything, look like a request's. */
+bool bw_http_opens(struct bw_span span);
+
+/* Takes all of span, unless the request ends or place->skip is set. */
+enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
+			      struct bw_reader *reader, struct bw_span *span);
+
+/* Takes the start of a server's message. After "100 Continue", the body is certain to follow. */
+void bw_http_server_says(struct bw_http *http, struct bw_span start);
+
+#endif

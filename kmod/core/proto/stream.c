@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/proto/stream.h"
+#include "core/util/ascii.h"
+
+/*
+ * A body is passed over by moving the expected position beyond it, after which its segments look
+ * old in any order. Positions wrap, so a long one takes several leaps.
+ */
+#define LEAP (1 << 29)
+
+static void leap(struct bw_stream *stream)
+{
+	u32 len = min_t(u64, stream->place.skip, LEAP);
+
+	stream->order.next += len;
+	stream->place.skip -= len;
+}
+
+void bw_stream_lose(struct bw_stream *stream, struct bw_heap *heap)
+{
+	bw_reorder_clear(&stream->order, heap);
+	bw_buffer_free(&stream->place.kept, heap);
+	stream->place.skip = 0;
+	stream->state = BW_STREAM_LOST;
+}
+
+enum bw_stream_need bw_stream_need(struct bw_stream *stream, u32 seq, u32 len)
+{
+	if (!bw_stream_has_place(stream))
+		return BW_NEED_PEEK;
+	if (stream->place.skip && bw_reorder_ahead(&stream->order, seq + len) > -LEAP)
+		leap(stream);
+	if (bw_reorder_ahead(&stream->order, seq + len) <= 0)
+		return BW_NEED_NOTHING;
+	return bw_reorder_ahead(&stream->order, seq) < BW_REORDER_WINDOW ? BW_NEED_READ :
+									   BW_NEED_PEEK;
+}
+
+bool bw_stream_restart(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
+		       struct bw_span peek)
+{
+	if (stream->state == BW_STREAM_OPAQUE ? !bw_tls_opens(peek) :
+						!bw_stream_opens(peek, stream->to_dns_port)) {
+		if (bw_stream_has_place(stream))
+			bw_reader_fail(reader, BW_OUT_OF_WINDOW);
+		return false;
+	}
+	bw_stream_lose(stream, reader->heap);
+	bw_stream_init(stream, seq, stream->to_dns_port);
+	return true;
+}
+
+static bool is_letter(u8 c)
+{
+	return bw_lower(c) >= 'a' && bw_lower(c) <= 'z';
+}
+
+/* On its port, DNS begins with the high byte of a length, which a real query has below these. */
+static void choose_protocol(struct bw_stream *stream, struct bw_span *span)
+{
+	u8 first = *span->at;
+	bool other = first == BW_TLS_HANDSHAKE || first == '\r' || is_letter(first);
+
+	if (stream->to_dns_port && (!other || (bw_dns_opens(*span) && !bw_tls_opens(*span)))) {
+		stream->state = BW_STREAM_DNS;
+		stream->dns = (struct bw_dns){};
+	} else if (first == BW_TLS_HANDSHAKE) {
+		stream->state = BW_STREAM_TLS;
+		stream->tls = (struct bw_tls){};
+	} else if (unlikely(bw_proxy_may_start(first))) {
+		stream->state = BW_STREAM_PROXY;
+		stream->proxy = (struct bw_proxy){};
+	} else if (first == '\n') {
+		span->at++;
+	} else {
+		stream->state = BW_STREAM_HTTP;
+		stream->http = (struct bw_http){};
+	}
+}
+
+static enum bw_progress parse(struct bw_stream *stream, struct bw_reader *reader,
+			      struct bw_span *span)
+{
+	enum bw_progress progress;
+
+	if (stream->state == BW_STREAM_BETWEEN)
+		choose_protocol(stream, span);
+	switch (stream->state) {
+	case BW_STREAM_DNS:
+		return bw_dns_read(&stream->dns, &stream->place, reader, span);
+	case BW_STREAM_HTTP:
+		return bw_http_read(&stream->http, &stream->place, reader, span);
+	case BW_STREAM_TLS:
+		return bw_tls_read(&stream->tls, &stream->place.kept, reader, span);
+	case BW_STREAM_PROXY:
+		progress = bw_proxy_read(&stream->proxy, &stream->place, reader, span);
+		if (progress == BW_READ_END && stream->proxy.port == BW_DNS_PORT)
+			stream->to_dns_port = true;
+		return progress;
+	default:
+		return BW_READ_ON;
+	}
+}
+
+/* After a request, anything may follow: the next one, TLS after CONNECT, or a WebSocket. */
+static enum bw_progress read_in_order(struct bw_stream *stream, struct bw_reader *reader,
+				      struct bw_span span)
+{
+	while (span.at < span.end) {
+		enum bw_progress progress = parse(stream, reader, &span);
+
+		if (progress == BW_READ_END)
+			stream->state = BW_STREAM_BETWEEN;
+		else if (progress != BW_READ_ON)
+			return progress;
+		stream->place.skip -= bw_span_skip(&span, stream->place.skip);
+	}
+	leap(stream);
+	return BW_READ_ON;
+}
+
+bool bw_stream_read(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
+		    struct bw_span span)
+{
+	enum bw_progress progress;
+	bool past_hello;
+
+	if (!bw_stream_has_place(stream) || !bw_reorder_put(&stream->order, reader, seq, &span))
+		return false;
+	do {
+		progress = read_in_order(stream, reader, span);
+	} while (progress == BW_READ_ON && stream->order.early &&
+		 bw_reorder_take(&stream->order, reader->heap, &span));
+	if (progress == BW_READ_ON)
+		return false;
+
+	past_hello = stream->state == BW_STREAM_TLS && stream->tls.hello.repeated;
+	bw_stream_lose(stream, reader->heap);
+	if (progress == BW_READ_FOREIGN)
+		stream->state = past_hello ? BW_STREAM_ENCRYPTED : BW_STREAM_OPAQUE;
+	return progress == BW_READ_BLOCKED;
+}
+
+bool bw_stream_pending(const struct bw_stream *stream, u32 seq)
+{
+	if (!bw_stream_has_place(stream))
+		return false;
+	if (stream->order.early || stream->place.kept.len || stream->order.next != seq)
+		return true;
+	switch (stream->state) {
+	case BW_STREAM_DNS:
+		return stream->dns.questions;
+	case BW_STREAM_TLS:
+		return bw_hello_pending(&stream->tls.hello);
+	default:
+		return stream->state != BW_STREAM_BETWEEN;
+	}
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The server name of a ClientHello, and the TLS records that carry one over TCP. */
+#ifndef BLOOMWALL_CORE_PROTO_TLS_H
+#define BLOOMWALL_CORE_PROTO_TLS_H
+
+#include "core/proto/parser.h"
+
+#define BW_TLS_HANDSHAKE 22
+
+/* A place in a run of ClientHellos. It starts zeroed. */
+struct bw_hello {
+	u32 size;	/* of this one, after its header */
+	u32 left;	/* of that, after the field that is awaited */
+	u32 skip;	/* bytes before that field */
+	u32 number;	/* as much of it as has come; for a name, its length */
+	u8 have;
+	u8 field;
+	bool repeated;	/* one has been read to its end */
+};
+
+/* Takes all of span. BW_READ_FOREIGN at a message that is no ClientHello. */
+enum bw_progress bw_hello_read(struct bw_hello *hello, struct bw_buffer *kept,
+			       struct bw_reader *reader, struct bw_span *span,
+			       enum bloomwall_seen_in seen_in);
+
+/* Whether one has begun whose name is still to come. */
+bool bw_hello_pending(const struct bw_hello *hello);
+
+/* Starts zeroed. */
+struct bw_tls {
+	struct bw_hello hello;
+	u16 left;	/* of this record */
+	u8 have;	/* of its header */
+	u8 type;
+};
+
+/* Whether these bytes are the start of a record with a ClientHello. */
+static inline bool bw_tls_opens(struct bw_span span)
+{
+	return bw_span_len(span) >= 7 && span.at[0] == BW_TLS_HANDSHAKE && span.at[1] == 3 &&
+	       span.at[2] <= 4 && span.at[5] == 1 && !span.at[6];
+}
+
+/* Takes all of span. BW_READ_FOREIGN once no ClientHello can follow. */
+enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct bw_reader *reader,
+			     struct bw_span *span);
+
+#endif

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What was loaded into one list: built once from the sections of uapi/bloomwall.h, which are not
+ * trusted, and never changed afterwards.
+ */
+#ifndef BLOOMWALL_CORE_SET_CONTENT_H
+#define BLOOMWALL_CORE_SET_CONTENT_H
+
+#include "core/util/entry.h"
+
+/* Each pair is the entries, then the exceptions. What is empty is NULL. */
+struct bw_content {
+	struct bw_ipv4_set *ipv4[2];
+	struct bw_ipv6_set *ipv6[2];
+	struct bw_key_set *keys[2];
+	struct bw_approx *approx;
+	struct bloomwall_counts counts;
+	bool excepts_urls;
+	size_t bytes;
+};
+
+struct bw_content_builder;
+
+struct bw_content_builder *bw_content_begin(void);
+void bw_content_abort(struct bw_content_builder *builder);
+
+/*
+ * These return -ENOMEM, or -EINVAL with a sentence in *why. A builder whose feeding failed must
+ * be aborted. Finishing consumes it either way.
+ */
+int bw_content_feed(struct bw_content_builder *builder, unsigned int section, const u8 *records,
+		    size_t len, const char **why);
+int bw_content_finish(struct bw_content_builder *builder, struct bw_content *content,
+		      const char **why);
+
+void bw_content_destroy(struct bw_content *content);
+
+/* One thing to look up. */
+struct bw_item {
+	enum bw_kind kind;
+	union {
+		u32 v4;
+		struct bw_ip6 v6;
+		const struct bw_request *request;
+	};
+};
+
+enum bw_cover {
+	BW_UNCOVERED,
+	BW_COVERED,
+	BW_EXCEPTED,	/* an exception covers it, whether or not an entry does */
+};
+
+/* Which entry or exception it was. */
+union bw_found {
+	unsigned int prefix_length;
+	struct bw_key_match key;
+};
+
+/* Asking for found, which may be NULL, makes an address slower to look up. */
+enum bw_cover bw_content_lookup(const struct bw_content *content, const struct bw_item *item,
+				union bw_found *found);
+
+/* The entry itself. A key is written to buffer, which has room for request->len + 1 bytes. */
+struct bw_entry bw_found_entry(const struct bw_item *item, const union bw_found *found,
+			       enum bw_cover cover, u8 *buffer);
+
+#endif

@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A key's hash picks one cache line, and a position in each of its eight words. A list sets the
+ * bit that lies as many places further on, around the word, as its slot's number. To look up,
+ * turn each word back by its position and AND them all: bit s of the result is then what a Bloom
+ * filter for the list in slot s would have answered. With two words of eight bits, positions 2
+ * and 7, and the key in slot 3:
+ *
+ *	word 0	1 0 1 0 0 1 0 0  (bit 5 is the key's)	turned by 2	0 0 1 0 1 0 0 1
+ *	word 1	0 1 0 0 0 1 1 0  (bit 2 is the key's)	turned by 7	1 0 0 0 1 1 0 0
+ *								AND	0 0 0 0 1 0 0 0
+ *
+ * So one cache line and no branch turn away a miss, or name the lists to ask, however many there
+ * are. Slots 64 apart share an answer.
+ *
+ * The host of each URL is entered too, followed by <PATH>. A path is hashed only after that hits.
+ *
+ * At a million keys those lines outgrow the processor's own cache, and waiting for one costs more
+ * than all the rest of a request. So a coarser filter, by then half the size, stands in
+ * front. It holds only domains, the last two labels of each name, and under one that it lacks
+ * nothing more is looked up.
+ */
+#include "core/set/candidates.h"
+#include "core/set/key_index.h"
+#include "core/util/ascii.h"
+#include "core/util/mem.h"
+
+#define LINE_WORDS 8
+#define LINE_BITS (LINE_WORDS * 64)
+
+/* One lookup in one list then passes wrongly about once in 1,000, or once in 11,000. */
+#define BITS_PER_KEY 16
+#define BITS_PER_KEY_MANY_LISTS 24
+#define MANY_LISTS 4
+
+/* A small filter of domains can be generous. A large one still stops 19 of 20 unlisted ones. */
+#define DOMAIN_DEPTH 2
+#define SMALL_BITS_PER_DOMAIN 32
+#define LARGE_BITS_PER_DOMAIN 8
+#define SMALL_DOMAIN_BITS BIT(21)
+
+/* Lines that are on their way from memory while later keys are hashed. */
+#define AHEAD 16
+
+struct line {
+	u64 words[LINE_WORDS];
+};
+
+struct bw_key_index {
+	struct line *lines;
+	size_t count;
+	u64 *domains;
+	u32 domain_words;
+	u64 seed;
+	u64 lanes;		/* the union of the words of slots */
+	struct bw_slots slots;
+	struct bw_shapes shapes;
+	u64 keys, bits_set;
+};
+
+struct filler {
+	struct bw_key_index *index;
+	unsigned int slot;
+	u64 entered;
+	u64 waiting[AHEAD];
+	struct bw_keys_cursor cursor;
+};
+
+static __always_inline struct line *line_of(const struct bw_key_index *index, u64 hash)
+{
+	return &index->lines[mul_u64_u64_shr(hash, index->count, 64)];
+}
+
+/* Six bits for each word, from the top down. */
+static __always_inline unsigned int position(u64 hash, unsigned int word)
+{
+	return (hash ^ hash >> 32) * BLOOMWALL_FILTER_NEXT_BIT >> (58 - 6 * word) & 63;
+}
+
+static __always_inline u64 lanes_of(const struct bw_key_index *index, u64 hash)
+{
+	const u64 *words = line_of(index, hash)->words;
+
+	return ror64(words[0], position(hash, 0)) & ror64(words[1], position(hash, 1)) &
+	       ror64(words[2], position(hash, 2)) & ror64(words[3], position(hash, 3)) &
+	       ror64(words[4], position(hash, 4)) & ror64(words[5], position(hash, 5)) &
+	       ror64(words[6], position(hash, 6)) & ror64(words[7], position(hash, 7)) &
+	       index->lanes;
+}
+
+/* Of the first two labels of a host's key, or of 16 bytes of them. It has no loop to mispredict. */
+static __always_inline u64 domain_hash(const struct bw_key_index *index, const u8 *host, u32 len)
+{
+	u64 first, second = 0, early, late, hash;
+
+	if (likely(len >= 8)) {
+		u32 end = min(len, 16U);
+
+		first = get_unaligned_le64(host);
+		second = get_unaligned_le64(host + end - 8) >> (8 * (16 - end) % 64);
+	} else {
+		first = len ? bw_load_short(host, len) : 0;
+	}
+	/* The dots in each word, less the first of all. What follows the next one is masked. */
+	early = bw_word_equals(first, '.');
+	late = bw_word_equals(second, '.');
+	late &= late - !early;
+	early &= early - 1;
+	first &= early ^ (early - 1);
+	second &= (late ^ (late - 1)) & -(u64)!early;
+
+	hash = (first ^ index->seed) * BLOOMWALL_FILTER_NEXT_BIT;
+	hash = (ror64(hash, 32) ^ second) * BLOOMWALL_FILTER_NEXT_BIT;
+	return hash ^ hash >> 32;
+}
+
+static __always_inline u64 *domain_word(const struct bw_key_index *index, u64 hash)
+{
+	return &index->domains[(hash >> 32) * index->domain_words >> 32];
+}
+
+/* Those of the depths at which a key may lie over the request. */
+static __always_inline u64 possible_depths(const struct bw_key_index *index,
+					   const struct bw_request *request, u64 depths)
+{
+	u64 hash = domain_hash(index, request->key, request->host_len);
+
+	return bw_three_bits(hash) & ~*domain_word(index, hash) ? depths & (BIT(DOMAIN_DEPTH) - 1) :
+								  depths;
+}
+
+static void enter_domain(struct bw_key_index *index, struct bw_key host)
+{
+	u64 hash = domain_hash(index, host.bytes, host.len);
+
+	*domain_word(index, hash) |= bw_three_bits(hash);
+}
+
+static void set_bits(struct filler *filler, u64 hash)
+{
+	struct line *line = line_of(filler->index, hash);
+
+	for (unsigned int word = 0; word < LINE_WORDS; word++)
+		line->words[word] |= BIT_ULL((position(hash, word) + filler->slot) % 64);
+}
+
+static void enter(struct filler *filler, u64 hash)
+{
+	u64 *place = &filler->waiting[filler->entered % AHEAD];
+
+	prefetch(line_of(filler->index, hash));
+	if (filler->entered++ >= AHEAD)
+		set_bits(filler, *place);
+	*place = hash;
+	if (!(filler->entered % 4096))
+		cond_resched();
+}
+
+static void enter_set(struct filler *filler, const struct bw_key_set *set)
+{
+	struct bw_key_index *index = filler->index;
+	struct bw_key key;
+
+	filler->entered = 0;
+	bw_keys_rewind(&filler->cursor, set);
+	while (bw_keys_next(&filler->cursor, &key)) {
+		struct bw_key host = { key.bytes, bw_key_host_len(key) };
+
+		enter_domain(index, host);
+		enter(filler, bw_key_note(index->seed, key, &index->shapes));
+		if (host.len < key.len && key.bytes[host.len] != BLOOMWALL_KEY_EXACT)
+			enter(filler, bw_hash_marked(bw_key_hash(index->seed, host),
+						     BLOOMWALL_KEY_PATH));
+	}
+	for (unsigned int i = 0; i < min_t(u64, filler->entered, AHEAD); i++)
+		set_bits(filler, filler->waiting[i]);
+}
+
+static int fill(struct bw_key_index *index, const struct bw_key_set *const sets[])
+{
+	struct filler *filler = bw_alloc(sizeof(*filler));
+
+	if (!filler)
+		return -ENOMEM;
+	filler->index = index;
+	for (; filler->slot < BLOOMWALL_MAX_LISTS; filler->slot++)
+		if (sets[filler->slot])
+			enter_set(filler, sets[filler->slot]);
+	bw_free(filler, sizeof(*filler));
+
+	for (size_t i = 0; i < index->count; i++) {
+		for (unsigned int word = 0; word < LINE_WORDS; word++)
+			index->bits_set += hweight64(index->lines[i].words[word]);
+		if (!(i % 4096))
+			cond_resched();
+	}
+	return 0;
+}
+
+static u32 count_domain_words(u64 keys)
+{
+	u64 bits = min_t(u64, keys * SMALL_BITS_PER_DOMAIN, SMALL_DOMAIN_BITS);
+
+	return min_t(u64, max(bits, keys * LARGE_BITS_PER_DOMAIN) / 64 + 1, U32_MAX);
+}
+
+struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOOMWALL_MAX_LISTS])
+{
+	struct bw_key_index *index = bw_alloc(sizeof(*index));
+	unsigned int lists = 0;
+	u64 bits;
+
+	if (!index)
+		return NULL;
+	get_random_bytes(&index->seed, sizeof(index->seed));
+	for (unsigned int slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++) {
+		if (!sets[slot])
+			continue;
+		bw_slots_add(&index->slots, slot);
+		index->lanes |= BIT_ULL(slot % 64);
+		index->keys += bw_keys_weight(sets[slot]);
+		lists++;
+	}
+
+	/* Each key takes more room in its set than here, so the size cannot overflow. */
+	bits = index->keys * (lists < MANY_LISTS ? BITS_PER_KEY : BITS_PER_KEY_MANY_LISTS);
+	index->count = bits / LINE_BITS + 1;
+	index->lines = bw_alloc(index->count * sizeof(struct line));
+	index->domain_words = count_domain_words(index->keys);
+	index->domains = bw_alloc(index->domain_words * sizeof(u64));
+	if (!index->lines || !index->domains || fill(index, sets)) {
+		bw_key_index_free(index);
+		return NULL;
+	}
+	return index;
+}
+
+void bw_key_index_free(struct bw_key_index *index)
+{
+	if (!index)
+		return;
+	bw_free(index->lines, index->count * sizeof(struct line));
+	bw_free(index->domains, index->domain_words * sizeof(u64));
+	bw_free(index, sizeof(*index));
+}
+
+size_t bw_key_index_bytes(const struct bw_key_index *index)
+{
+	return bw_footprint(sizeof(*index)) + bw_footprint(index->count * sizeof(struct line)) +
+	       bw_footprint(index->domain_words * sizeof(u64));
+}
+
+static __always_inline u64 lanes_with_urls(const struct bw_key_index *index,
+					   const struct bw_host *host)
+{
+	if (!(index->shapes.url_hosts & BIT_ULL(host->depth)))
+		return 0;
+	return lanes_of(index, bw_hash_marked(host->hash, BLOOMWALL_KEY_PATH));
+}
+
+static noinline u64 lanes_of_urls(const struct bw_key_index *index,
+				  const struct bw_request *request)
+{
+	struct bw_host host = { .hash = index->seed };
+	struct bw_tails tails;
+	u64 lanes = 0;
+
+	bw_tails_find(&tails, request, index->seed, index->shapes.tails);
+	while (bw_host_next(&host, request, index->shapes.url_hosts)) {
+		u64 due = bw_shapes_tails(&index->shapes, host.depth) & tails.shapes;
+		u64 possible = lanes_with_urls(index, &host);
+
+		while (possible && due) {
+			u64 tail = tails.hashes[bw_tails_take(&tails, &due)];
+
+			lanes |= possible & lanes_of(index, bw_hash_url(host.hash, tail));
+		}
+	}
+	return lanes;
+}
+
+/* No branch depends on a line until the end, so that their cache misses overlap. */
+static noinline u64 lanes_at(const struct bw_key_index *index, const struct bw_request *request,
+			     u64 depths)
+{
+	const struct bw_shapes *shapes = &index->shapes;
+	struct bw_host host = { .hash = index->seed };
+	u64 lanes = 0, with_urls = 0;
+
+	while (bw_host_next(&host, request, depths)) {
+		if (shapes->names & BIT_ULL(host.depth))
+			lanes |= lanes_of(index, host.hash);
+		if (shapes->exact & BIT_ULL(host.depth) && host.len == request->host_len)
+			lanes |= lanes_of(index, bw_hash_marked(host.hash, BLOOMWALL_KEY_EXACT));
+		if (request->len > request->host_len)
+			with_urls |= lanes_with_urls(index, &host);
+	}
+	return unlikely(with_urls) ? lanes | lanes_of_urls(index, request) : lanes;
+}
+
+void bw_key_index_prefetch(const struct bw_key_index *index, const struct bw_request *request)
+{
+	prefetch(domain_word(index, domain_hash(index, request->key, request->host_len)));
+}
+
+u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request)
+{
+	u64 depths = possible_depths(index, request, bw_shapes_depths(&index->shapes));
+
+	return depths ? lanes_at(index, request, depths) : 0;
+}
+
+void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
+			struct bw_slots *slots)
+{
+	u64 lanes = bw_key_index_lanes(index, request);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
+		slots->words[i] |= lanes & index->slots.words[i];
+}
+
+bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_request *request)
+{
+	/* The root of an address, http://192.0.2.1/, is a URL with the shape of a name. */
+	const u64 roots = index->shapes.names & 1;
+	struct bw_host host = { .hash = index->seed };
+	u64 lanes = 0, depths = index->shapes.url_hosts | roots;
+
+	if (!depths)
+		return false;
+	depths = possible_depths(index, request, depths);
+	while (bw_host_next(&host, request, depths)) {
+		lanes |= lanes_with_urls(index, &host);
+		if (roots & BIT_ULL(host.depth))
+			lanes |= lanes_of(index, host.hash);
+	}
+	return lanes;
+}
+
+void bw_key_index_fill(const struct bw_key_index *index, struct bloomwall_fill *fill)
+{
+	*fill = (struct bloomwall_fill){
+		.bits = (u64)index->count * LINE_BITS,
+		.bits_set = index->bits_set,
+		.keys = index->keys,
+		.hashes = LINE_WORDS,
+		.blocks_per_key = 1,
+	};
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/util/key.h"
+#include "core/util/prefix.h"
+#include "core/util/record.h"
+
+#define IPV4_SIZE 8
+#define IPV6_SIZE 32
+
+size_t bw_record_size(const struct bw_entry *entry)
+{
+	if (entry->kind == BW_KEY)
+		return BW_KEY_HEAD + entry->key.len;
+	return entry->kind == BW_IPV4 ? IPV4_SIZE : IPV6_SIZE;
+}
+
+size_t bw_record_write(const struct bw_entry *entry, u8 *to)
+{
+	if (entry->kind == BW_IPV4) {
+		put_unaligned_le32(entry->v4.first, to);
+		put_unaligned_le32(entry->v4.last, to + 4);
+	} else if (entry->kind == BW_IPV6) {
+		bw_ip6_store(entry->v6.first, to);
+		bw_ip6_store(entry->v6.last, to + 16);
+	} else {
+		put_unaligned_le16(entry->key.len, to);
+		memmove(to + BW_KEY_HEAD, entry->key.bytes, entry->key.len);
+	}
+	return bw_record_size(entry);
+}
+
+int bw_record_read(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry)
+{
+	if (section >= 2 * BW_KINDS)
+		return -EINVAL;
+	entry->exception = section >= BW_KINDS;
+	entry->kind = entry->exception ? section - BW_KINDS : section;
+
+	if (entry->kind == BW_IPV4 && len >= IPV4_SIZE) {
+		entry->v4.first = get_unaligned_le32(from);
+		entry->v4.last = get_unaligned_le32(from + 4);
+		return entry->v4.last < entry->v4.first ? -EINVAL : IPV4_SIZE;
+	}
+	if (entry->kind == BW_IPV6 && len >= IPV6_SIZE) {
+		entry->v6.first = bw_ip6_load(from);
+		entry->v6.last = bw_ip6_load(from + 16);
+		return bw_ip6_less(entry->v6.last, entry->v6.first) ? -EINVAL : IPV6_SIZE;
+	}
+	if (entry->kind == BW_KEY && len >= BW_KEY_HEAD) {
+		entry->key.len = get_unaligned_le16(from);
+		entry->key.bytes = from + BW_KEY_HEAD;
+		if (entry->key.len <= len - BW_KEY_HEAD && bw_key_valid(entry->key))
+			return BW_KEY_HEAD + entry->key.len;
+	}
+	return -EINVAL;
+}
+
+size_t bw_added_write(const struct bw_entry *entry, u64 milliseconds, u8 *to)
+{
+	put_unaligned_le64(milliseconds, to);
+	to[8] = bw_section_of(entry);
+	return BW_ADDED_HEAD + bw_record_write(entry, to + BW_ADDED_HEAD);
+}
+
+int bw_added_read(const u8 *from, size_t len, struct bw_entry *entry, u64 *milliseconds)
+{
+	int size;
+
+	if (len < BW_ADDED_HEAD)
+		return -EINVAL;
+	*milliseconds = get_unaligned_le64(from);
+	size = bw_record_read(from[8], from + BW_ADDED_HEAD, len - BW_ADDED_HEAD, entry);
+	if (size < 0 || (entry->kind != BW_KEY && bw_prefix_length(entry) < 0))
+		return -EINVAL;
+	return BW_ADDED_HEAD + size;
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/rhashtable.h>
+
+#include "core/util/counts.h"
+#include "core/util/key.h"
+#include "core/util/prefix.h"
+#include "core/util/record.h"
+#include "lists/added.h"
+#include "lists/list.h"
+#include "lists/mem.h"
+
+/* The table doubles when it is three quarters full, in a worker that may wake the OOM killer. */
+#define NEXT_TABLE_PER_ENTRY (3 * sizeof(void *))
+
+/* `save` has the old and the new records in memory, and both files may be on a tmpfs. */
+#define COPIES_WHILE_SAVING 4
+
+struct bw_added *bw_added_new(void)
+{
+	struct bw_added *added = bw_alloc(sizeof(*added));
+	int slot;
+
+	if (!added || bw_added_table_init(added)) {
+		bw_free(added, sizeof(*added));
+		return NULL;
+	}
+	added->by_time = RB_ROOT_CACHED;
+	INIT_LIST_HEAD(&added->touched);
+	for (slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++)
+		INIT_LIST_HEAD(&added->slots[slot].entries);
+	return added;
+}
+
+void bw_added_free(struct bw_added *added)
+{
+	if (added)
+		bw_added_table_destroy(added);
+	bw_free(added, sizeof(*added));
+}
+
+struct bw_entry bw_added_entry_of(const struct bw_added_entry *node)
+{
+	struct bw_entry entry = { .kind = node->kind, .exception = node->exception };
+	struct bw_ip6 v6;
+
+	if (node->kind == BW_IPV4) {
+		entry.v4 = bw_prefix4(get_unaligned((const u32 *)node->bytes), node->prefix_length);
+	} else if (node->kind == BW_IPV6) {
+		memcpy(&v6, node->bytes, sizeof(v6));
+		entry.v6 = bw_prefix6(v6, node->prefix_length);
+	} else {
+		entry.key = (struct bw_key){ node->bytes, node->len };
+	}
+	return entry;
+}
+
+static void account(struct bw_added *added, const struct bw_added_entry *node, int sign)
+{
+	struct bw_added_usage *usage = &added->slots[node->slot].usage;
+	struct bw_entry entry = bw_added_entry_of(node);
+
+	bw_counts_add(&usage->counts, &entry, sign);
+	usage->bytes += sign * kmalloc_size_roundup(struct_size(node, bytes, node->len));
+	added->count[node->kind] += sign;
+	added->record_bytes += sign * (s64)(BW_ADDED_HEAD + bw_record_size(&entry));
+	if (node->kind == BW_KEY && bw_key_is_url(entry.key))
+		added->urls += sign;
+}
+
+static bool leaving(const struct bw_added_entry *node)
+{
+	return (u64)atomic64_read(&node->leaves) != BW_NEVER;
+}
+
+static void set_leaves(struct bw_added *added, struct bw_added_entry *node, u64 generation)
+{
+	if (leaving(node) != (generation != BW_NEVER))
+		account(added, node, leaving(node) ? 1 : -1);
+	atomic64_set(&node->leaves, generation);
+	list_move_tail(&node->peers, &added->touched);
+}
+
+int bw_added_put(struct bw_added *added, u64 generation, u8 slot, const struct bw_entry *entry,
+		 u64 expires)
+{
+	struct bw_added_entry *node = bw_added_find(added, slot, entry);
+
+	if (node) {
+		set_leaves(added, node, BW_NEVER);
+	} else {
+		node = bw_added_insert(added, generation, slot, entry);
+		if (!node)
+			return -ENOMEM;
+		account(added, node, 1);
+	}
+	node->renewed = expires;
+	return 0;
+}
+
+void bw_added_delete(struct bw_added *added, u64 generation, u8 slot, const struct bw_entry *entry)
+{
+	struct bw_added_entry *node = bw_added_find(added, slot, entry);
+
+	if (node)
+		set_leaves(added, node, generation);
+}
+
+void bw_added_flush(struct bw_added *added, u64 generation, u8 slot)
+{
+	struct bw_added_entry *node, *next;
+
+	list_for_each_entry_safe(node, next, &added->slots[slot].entries, peers) {
+		set_leaves(added, node, generation);
+		cond_resched();
+	}
+}
+
+static u64 expiry_of(const struct rb_node *by_time)
+{
+	return atomic64_read(&rb_entry(by_time, struct bw_added_entry, by_time)->expires);
+}
+
+static bool expires_sooner(struct rb_node *a, const struct rb_node *b)
+{
+	return expiry_of(a) < expiry_of(b);
+}
+
+static void unschedule(struct bw_added *added, struct bw_added_entry *node)
+{
+	if (expiry_of(&node->by_time) != BW_NEVER)
+		rb_erase_cached(&node->by_time, &added->by_time);
+}
+
+static void discard(struct bw_added *added, struct bw_added_entry *node)
+{
+	if (!leaving(node))
+		account(added, node, -1);
+	unschedule(added, node);
+	bw_added_remove(added, node);
+}
+
+void bw_added_settle(struct bw_added *added)
+{
+	struct bw_added_entry *node, *next;
+
+	list_for_each_entry_safe(node, next, &added->touched, peers) {
+		if (leaving(node)) {
+			discard(added, node);
+		} else {
+			unschedule(added, node);
+			atomic64_set(&node->expires, node->renewed);
+			if (node->renewed != BW_NEVER)
+				rb_add_cached(&node->by_time, &added->by_time, expires_sooner);
+			list_move_tail(&node->peers, &added->slots[node->slot].entries);
+		}
+		cond_resched();
+	}
+	bw_added_reserve(added, 0);
+}
+
+void bw_added_undo(struct bw_added *added, u64 generation)
+{
+	struct bw_added_entry *node, *next;
+	LIST_HEAD(touched);
+
+	list_splice_init(&added->touched, &touched);
+	list_for_each_entry_safe(node, next, &touched, peers) {
+		if (node->arrives == generation) {
+			discard(added, node);
+		} else {
+			set_leaves(added, node, BW_NEVER);
+			list_move_tail(&node->peers, &added->slots[node->slot].entries);
+		}
+		cond_resched();
+	}
+	bw_added_reserve(added, 0);
+}
+
+bool bw_added_holds(struct bw_added *added, u8 slot, const struct bw_entry *entry)
+{
+	const struct bw_added_entry *node = bw_added_find(added, slot, entry);
+
+	return node && bw_now() < expiry_of(&node->by_time);
+}
+
+u64 bw_added_next_expiry(const struct bw_added *added)
+{
+	const struct rb_node *first = rb_first_cached(&added->by_time);
+
+	return first ? expiry_of(first) : BW_NEVER;
+}
+
+void bw_added_expire(struct bw_added *added)
+{
+	u64 now = bw_now();
+
+	while (bw_added_next_expiry(added) <= now) {
+		discard(added, rb_entry(rb_first_cached(&added->by_time), struct bw_added_entry,
+					by_time));
+		cond_resched();
+	}
+}
+
+u64 bw_added_headroom(const struct bw_added *added, bool for_saving)
+{
+	return (u64)atomic_read(&added->table.ht.nelems) * NEXT_TABLE_PER_ENTRY +
+	       (for_saving ? COPIES_WHILE_SAVING * added->record_bytes : 0);
+}
+
+size_t bw_added_bytes(struct bw_added *added)
+{
+	size_t bytes = bw_footprint(sizeof(*added));
+
+	rcu_read_lock();
+	bytes += bw_counting_bytes(rcu_dereference(added->filter));
+	bytes += rcu_dereference(added->table.ht.tbl)->size * sizeof(void *);
+	rcu_read_unlock();
+	return bytes;
+}

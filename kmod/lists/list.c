@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "lists/list.h"
+#include "lists/mem.h"
+
+struct bw_loaded *bw_loaded_new(void)
+{
+	struct bw_loaded *loaded = kzalloc(sizeof(*loaded), GFP_KERNEL);
+
+	if (loaded)
+		kref_init(&loaded->kref);
+	return loaded;
+}
+
+static void loaded_free(struct kref *kref)
+{
+	struct bw_loaded *loaded = container_of(kref, struct bw_loaded, kref);
+
+	bw_content_destroy(&loaded->content);
+	kfree(loaded);
+}
+
+void bw_loaded_put(struct bw_loaded *loaded)
+{
+	if (loaded)
+		kref_put(&loaded->kref, loaded_free);
+}
+
+size_t bw_list_bytes(const struct bw_list *list)
+{
+	return sizeof(*list) + bw_footprint(list->settings->size) +
+	       bw_footprint(sizeof(*list->loaded)) + list->loaded->content.bytes +
+	       num_possible_cpus() * sizeof(struct bw_hits);
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "core/set/approx.h"
+#include "core/set/ipv6_index.h"
+#include "core/set/key_index.h"
+#include "lists/added.h"
+#include "lists/snapshot.h"
+
+struct bw_snapshot bw_no_lists;
+
+/* The entries that each index is made from, by slot. */
+struct members {
+	const struct bw_ipv4_set *ipv4[BLOOMWALL_MAX_LISTS];
+	const struct bw_ipv6_set *ipv6[BLOOMWALL_MAX_LISTS];
+	const struct bw_key_set *keys[BLOOMWALL_MAX_LISTS];
+};
+
+struct bw_snapshot *bw_snapshot_draft(const struct bw_snapshot *old, unsigned int more)
+{
+	unsigned int room = min(old->count + more, (unsigned int)BLOOMWALL_MAX_LISTS);
+	struct bw_snapshot *draft = kvzalloc(struct_size(draft, lists, room), GFP_KERNEL);
+
+	if (!draft)
+		return NULL;
+	draft->generation = old->generation + 1;
+	draft->room = room;
+	draft->count = old->count;
+	memcpy(draft->lists, old->lists, flex_array_size(old, lists, old->count));
+	return draft;
+}
+
+struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name)
+{
+	struct bw_list *list;
+
+	bw_for_each_list(list, snapshot)
+		if (!strcmp(list->name, name))
+			return list;
+	return NULL;
+}
+
+struct bw_list *bw_snapshot_append(struct bw_snapshot *draft, const char *name)
+{
+	struct bw_slots taken = {};
+	struct bw_list *list;
+
+	if (draft->count == draft->room)
+		return NULL;
+	bw_for_each_list(list, draft)
+		bw_slots_add(&taken, list->slot);
+
+	list = memset(&draft->lists[draft->count++], 0, sizeof(*list));
+	strscpy(list->name, name, sizeof(list->name));
+	while (bw_slots_has(&taken, list->slot))
+		list->slot++;
+	return list;
+}
+
+void bw_snapshot_remove(struct bw_snapshot *draft, struct bw_list *list)
+{
+	*list = draft->lists[--draft->count];
+}
+
+static int by_precedence(const void *left, const void *right)
+{
+	const struct bw_list *a = left, *b = right;
+
+	return a->settings->action - b->settings->action ?: strcmp(a->name, b->name);
+}
+
+static void find_holdings(struct bw_list *list, const struct bw_added *added)
+{
+	struct bloomwall_counts counts = bw_added_usage(added, list->slot).counts;
+	const struct bw_content *content = &list->loaded->content;
+	const struct bw_approx *approx = content->approx;
+
+	list->holds[BW_IPV4] = counts.ipv4_addresses || content->ipv4[0];
+	list->holds[BW_IPV6] = counts.ipv6_prefixes || content->ipv6[0] ||
+			       (approx && bw_approx_holds_ipv6(approx));
+	list->holds[BW_KEY] = counts.names || counts.urls || content->keys[0] ||
+			      (approx && (bw_approx_holds_names(approx) || bw_approx_holds_urls(approx)));
+}
+
+static void summarise(struct bw_snapshot *draft, const struct bw_list *list)
+{
+	const struct bw_content *content = &list->loaded->content;
+	const struct bw_approx *approx = content->approx;
+	bool urls = approx && bw_approx_holds_urls(approx);
+	bool unindexed[BW_KINDS] = {
+		[BW_IPV4] = list->settings->invert,
+		[BW_IPV6] = list->settings->invert || (approx && bw_approx_holds_ipv6(approx)),
+		[BW_KEY] = urls || (approx && bw_approx_holds_names(approx)),
+	};
+	int kind;
+
+	draft->unindexed_urls |= urls || content->excepts_urls;
+
+	for (kind = 0; kind < BW_KINDS; kind++) {
+		if (!list->holds[kind])
+			continue;
+		draft->holds[kind] = true;
+		if (unindexed[kind]) {
+			draft->any_unindexed[kind] = true;
+			bw_slots_add(&draft->unindexed[kind], list->slot);
+		}
+		if (kind != BW_KEY) {
+			draft->marks |= list->settings->action == BLOOMWALL_MARK;
+			draft->judges_late |= bw_list_judges_late(list);
+		}
+	}
+}
+
+static void find_members(const struct bw_snapshot *snapshot, struct members *members)
+{
+	const struct bw_list *list;
+
+	bw_for_each_list(list, snapshot) {
+		members->ipv4[list->slot] = list->loaded->content.ipv4[0];
+		members->ipv6[list->slot] = list->loaded->content.ipv6[0];
+		members->keys[list->slot] = list->loaded->content.keys[0];
+	}
+}
+
+static int make_indexes(struct bw_snapshot *draft, const struct bw_snapshot *old,
+			const struct members *now, const struct members *before)
+{
+	const size_t size = sizeof(now->ipv4);
+
+	if (memchr_inv(now->ipv4, 0, size)) {
+		draft->ipv4 = memcmp(now->ipv4, before->ipv4, size) ?
+			      bw_ipv4_index_build(now->ipv4) : old->ipv4;
+		if (!draft->ipv4)
+			return -ENOMEM;
+	}
+	if (memchr_inv(now->ipv6, 0, size)) {
+		draft->ipv6 = memcmp(now->ipv6, before->ipv6, size) ?
+			      bw_ipv6_index_build(now->ipv6) : old->ipv6;
+		if (!draft->ipv6)
+			return -ENOMEM;
+	}
+	if (memchr_inv(now->keys, 0, size)) {
+		draft->keys = memcmp(now->keys, before->keys, size) ?
+			      bw_key_index_build(now->keys) : old->keys;
+		if (!draft->keys)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int bw_snapshot_seal(struct bw_snapshot *draft, const struct bw_snapshot *old,
+		     struct bw_added *added)
+{
+	struct members *members;
+	struct bw_list *list;
+	int kind, err;
+
+	sort(draft->lists, draft->count, sizeof(*list), by_precedence, NULL);
+	bw_for_each_list(list, draft) {
+		find_holdings(list, added);
+		summarise(draft, list);
+	}
+	for (kind = 0; added && kind < BW_KINDS; kind++)
+		if (added->count[kind])
+			draft->added[kind] = added;
+	draft->unindexed_urls |= added && added->urls;
+
+	members = kvcalloc(2, sizeof(*members), GFP_KERNEL);
+	if (!members)
+		return -ENOMEM;
+	find_members(draft, &members[0]);
+	find_members(old, &members[1]);
+	err = make_indexes(draft, old, &members[0], &members[1]);
+	kvfree(members);
+	if (draft->ipv4 && !draft->added[BW_IPV4] && !draft->any_unindexed[BW_IPV4] &&
+	    !draft->marks && !draft->judges_late)
+		draft->shortcut = draft->ipv4->summary;
+	return err;
+}
+
+/* Whether part is to be freed, in which case no packet is using it any more. */
+static bool retired(const void *part, const void *published, unsigned long since)
+{
+	if (!part || part == published)
+		return false;
+	cond_synchronize_rcu(since);
+	return true;
+}
+
+static void free_list(const struct bw_list *list, struct bw_snapshot *published,
+		      unsigned long since)
+{
+	static const struct bw_list none;
+	const struct bw_list *kept = bw_snapshot_find(published, list->name) ?: &none;
+
+	if (retired(list->loaded, kept->loaded, since))
+		bw_loaded_put(list->loaded);
+	if (retired(list->settings, kept->settings, since))
+		kfree(list->settings);
+	/* A per-CPU pointer is of another address space. */
+	if (list->hits != kept->hits && retired(list, kept, since))
+		free_percpu(list->hits);
+}
+
+void bw_snapshot_free(struct bw_snapshot *snapshot, struct bw_snapshot *published)
+{
+	unsigned long since = get_state_synchronize_rcu();
+	const struct bw_list *list;
+
+	if (snapshot == &bw_no_lists)
+		return;
+	if (retired(snapshot->ipv4, published->ipv4, since))
+		bw_ipv4_index_free(snapshot->ipv4);
+	if (retired(snapshot->ipv6, published->ipv6, since))
+		bw_ipv6_index_free(snapshot->ipv6);
+	if (retired(snapshot->keys, published->keys, since))
+		bw_key_index_free(snapshot->keys);
+	bw_for_each_list(list, snapshot)
+		free_list(list, published, since);
+	kvfree_rcu(snapshot, rcu);
+}
+
+size_t bw_snapshot_bytes(const struct bw_snapshot *snapshot)
+{
+	size_t bytes = snapshot->count ? sizeof(*snapshot) : 0;
+	const struct bw_list *list;
+
+	if (snapshot->ipv4)
+		bytes += bw_ipv4_index_bytes(snapshot->ipv4);
+	if (snapshot->ipv6)
+		bytes += bw_ipv6_index_bytes(snapshot->ipv6);
+	if (snapshot->keys)
+		bytes += bw_key_index_bytes(snapshot->keys);
+	bw_for_each_list(list, snapshot)
+		bytes += bw_list_bytes(list);
+	return bytes;
+}

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "core/util/record.h"
+#include "lists/added.h"
+#include "lists/mem.h"
+#include "lists/snapshot.h"
+#include "netlink/change.h"
+#include "netlink/commit.h"
+#include "netlink/message.h"
+
+/* Enough to remove every list and create as many others. */
+#define MAX_STEPS (2 * BLOOMWALL_MAX_LISTS)
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
+static void free_step(struct bw_step *step)
+{
+	struct bw_batch *batch, *next;
+
+	list_for_each_entry_safe(batch, next, &step->batches, link)
+		bw_free(batch, struct_size(batch, records, batch->len));
+	bw_content_abort(step->builder);
+	bw_loaded_put(step->loaded);
+	kvfree(step);
+}
+
+static void free_change(struct bw_change *change)
+{
+	struct bw_step *step, *next;
+
+	list_for_each_entry_safe(step, next, &change->steps, link)
+		free_step(step);
+	kfree(change);
+}
+
+/* A command takes its change off the list, so threads that share a socket cannot both have it. */
+static struct bw_change *take(struct bw_net *bw, u32 portid)
+{
+	struct bw_change *change, *found = NULL;
+
+	spin_lock(&bw->changes_lock);
+	list_for_each_entry(change, &bw->changes, link) {
+		if (change->portid == portid) {
+			list_del(&change->link);
+			found = change;
+			break;
+		}
+	}
+	spin_unlock(&bw->changes_lock);
+	return found;
+}
+
+static void keep(struct bw_net *bw, struct bw_change *change)
+{
+	spin_lock(&bw->changes_lock);
+	list_add(&change->link, &bw->changes);
+	spin_unlock(&bw->changes_lock);
+}
+
+void bw_change_abandon(struct bw_net *bw, u32 portid)
+{
+	struct bw_change *change;
+
+	while ((change = take(bw, portid)))
+		free_change(change);
+}
+
+void bw_change_abandon_all(struct bw_net *bw)
+{
+	struct bw_change *change, *next;
+
+	list_for_each_entry_safe(change, next, &bw->changes, link)
+		free_change(change);
+}
+
+static int begin(struct bw_net *bw, struct genl_info *info)
+{
+	struct bw_change *change = kzalloc(sizeof(*change), GFP_KERNEL);
+
+	if (!change)
+		return bw_no_memory(info->extack);
+	change->portid = info->snd_portid;
+	INIT_LIST_HEAD(&change->steps);
+	keep(bw, change);
+	return 0;
+}
+
+static struct bw_step *current_step(struct bw_change *change)
+{
+	return change->step_count ? list_last_entry(&change->steps, struct bw_step, link) : NULL;
+}
+
+static int content_error(struct netlink_ext_ack *extack, int err, const char *why)
+{
+	return why ? bw_refuse(extack, err, why) : bw_no_memory(extack);
+}
+
+static int close_step(struct bw_change *change, struct netlink_ext_ack *extack)
+{
+	struct bw_step *step = current_step(change);
+	const struct nlattr *time, *id;
+	const char *why = NULL;
+	int err;
+
+	if (!step || !step->builder)
+		return 0;
+	step->loaded = bw_loaded_new();
+	if (!step->loaded)
+		return bw_no_memory(extack);
+	err = bw_content_finish(step->builder, &step->loaded->content, &why);
+	step->builder = NULL;
+	if (err)
+		return content_error(extack, err, why);
+
+	time = step->attrs[BLOOMWALL_A_LOADED_AT];
+	id = step->attrs[BLOOMWALL_A_CONTENT_ID];
+	step->loaded->time = time ? nla_get_u64(time) : ktime_get_real_seconds();
+	step->loaded->id = id ? nla_get_u64(id) : get_random_u64();
+	change->has_keys |= step->loaded->content.counts.names || step->loaded->content.counts.urls;
+	return 0;
+}
+
+static int check_list(struct bw_change *change, struct genl_info *info, u32 flags)
+{
+	const struct nlattr *attr = info->attrs[BLOOMWALL_A_NAME];
+	const char *name = attr ? nla_data(attr) : "";
+	const struct bw_step *step;
+
+	if (!*name || name[strspn(name, NAME_CHARACTERS)])
+		return bw_refuse(info->extack, -EINVAL,
+				 "a list's name is 1 to 31 characters of A-Za-z0-9_.-");
+	if (flags & BLOOMWALL_F_REMOVE && flags != BLOOMWALL_F_REMOVE)
+		return bw_refuse(info->extack, -EINVAL, "removing a list takes no other flag");
+	if (change->step_count == MAX_STEPS)
+		return bw_refuse(info->extack, -E2BIG, "one change may name at most 512 lists");
+	list_for_each_entry(step, &change->steps, link)
+		if (!strcmp(step->name, name))
+			return bw_refuse(info->extack, -EEXIST, "a change names each list once");
+	return bw_settings_validate(info->attrs, info->extack);
+}
+
+static int open_step(struct bw_change *change, struct genl_info *info)
+{
+	const struct nlattr *flags_attr = info->attrs[BLOOMWALL_A_FLAGS];
+	u32 flags = flags_attr ? nla_get_u32(flags_attr) : 0;
+	int len = genlmsg_len(info->genlhdr), type, err;
+	const u8 *message = genlmsg_data(info->genlhdr);
+	struct bw_step *step;
+
+	err = check_list(change, info, flags) ?: close_step(change, info->extack);
+	if (err)
+		return err;
+	step = kvzalloc(struct_size(step, message, len), GFP_KERNEL | __GFP_NOWARN);
+	if (!step)
+		return bw_no_memory(info->extack);
+	memcpy(step->message, message, len);
+	for (type = 0; type < __BLOOMWALL_A_COUNT; type++)
+		if (info->attrs[type])
+			step->attrs[type] = (void *)step->message + ((u8 *)info->attrs[type] - message);
+	step->name = nla_data(step->attrs[BLOOMWALL_A_NAME]);
+	step->flags = flags;
+	INIT_LIST_HEAD(&step->batches);
+	list_add_tail(&step->link, &change->steps);
+	change->step_count++;
+	change->flushes |= flags & (BLOOMWALL_F_FLUSH | BLOOMWALL_F_REMOVE);
+
+	if (flags & BLOOMWALL_F_LOAD) {
+		step->builder = bw_content_begin();
+		if (!step->builder)
+			return bw_no_memory(info->extack);
+	}
+	return 0;
+}
+
+static int take_data(struct bw_change *change, struct genl_info *info)
+{
+	const struct nlattr *section = info->attrs[BLOOMWALL_A_SECTION];
+	const struct nlattr *records = info->attrs[BLOOMWALL_A_RECORDS];
+	struct bw_step *step = current_step(change);
+	const char *why = NULL;
+	int err;
+
+	if (!step || !step->builder)
+		return bw_refuse(info->extack, -EINVAL, "DATA must follow a LIST that loads");
+	if (!section || !records)
+		return bw_refuse(info->extack, -EINVAL, "DATA needs a section and records");
+	err = bw_content_feed(step->builder, nla_get_u8(section), nla_data(records),
+			      nla_len(records), &why);
+	return err ? content_error(info->extack, err, why) : 0;
+}
+
+/* How many there are, or -EINVAL. */
+static int count_records(struct bw_change *change, const struct bw_batch *batch)
+{
+	struct bw_entry entry;
+	int count = 0, size;
+	u64 timeout;
+	size_t at;
+
+	for (at = 0; at < batch->len; at += size, count++) {
+		size = bw_added_read(batch->records + at, batch->len - at, &entry, &timeout);
+		if (size < 0)
+			return size;
+		change->has_keys |= entry.kind == BW_KEY && !batch->delete;
+	}
+	return count;
+}
+
+static void find_present(struct bw_net *bw, const char *name, const struct bw_batch *batch,
+			 u8 *present)
+{
+	const struct bw_list *list;
+	struct bw_entry entry;
+	size_t at = 0;
+	u64 timeout;
+
+	mutex_lock(&bw->lock);
+	list = bw_snapshot_find(bw_snapshot_locked(bw), name);
+	while (at < batch->len) {
+		at += bw_added_read(batch->records + at, batch->len - at, &entry, &timeout);
+		*present++ = list && bw->added && bw_added_holds(bw->added, list->slot, &entry);
+	}
+	mutex_unlock(&bw->lock);
+}
+
+static int reply_present(struct bw_net *bw, struct genl_info *info, const char *name,
+			 const struct bw_batch *batch, int count)
+{
+	struct sk_buff *reply = genlmsg_new(nla_total_size(count), GFP_KERNEL);
+	void *header;
+
+	if (!reply)
+		return bw_no_memory(info->extack);
+	header = genlmsg_put_reply(reply, info, &bw_family, 0, BLOOMWALL_CMD_DEL);
+	find_present(bw, name, batch, nla_data(__nla_reserve(reply, BLOOMWALL_A_PRESENT, count)));
+	genlmsg_end(reply, header);
+	return genlmsg_reply(reply, info);
+}
+
+static int take_batch(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
+{
+	const struct nlattr *records = info->attrs[BLOOMWALL_A_RECORDS];
+	struct bw_step *step = current_step(change);
+	struct bw_batch *batch;
+	int count;
+
+	if (!step || step->flags & BLOOMWALL_F_REMOVE || !records)
+		return bw_refuse(info->extack, -EINVAL,
+				 "ADD and DEL need records, and follow a LIST that stays");
+	batch = bw_alloc(struct_size(batch, records, nla_len(records)));
+	if (!batch)
+		return bw_no_memory(info->extack);
+	batch->delete = info->genlhdr->cmd == BLOOMWALL_CMD_DEL;
+	batch->len = nla_len(records);
+	memcpy(batch->records, nla_data(records), batch->len);
+	list_add_tail(&batch->link, &step->batches);
+
+	count = count_records(change, batch);
+	if (count < 0)
+		return bw_refuse(info->extack, count,
+				 "an entry is cut short, malformed, or a range that is no prefix");
+	if (!batch->delete) {
+		change->adds += count;
+		return 0;
+	}
+	change->deletes += count;
+	return reply_present(bw, info, step->name, batch, count);
+}
+
+static int go_on(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
+{
+	switch (info->genlhdr->cmd) {
+	case BLOOMWALL_CMD_LIST:
+		return open_step(change, info);
+	case BLOOMWALL_CMD_DATA:
+		return take_data(change, info);
+	case BLOOMWALL_CMD_COMMIT:
+		return close_step(change, info->extack) ?: bw_commit(bw, change, info);
+	default:
+		return take_batch(bw, change, info);
+	}
+}
+
+int bw_change_command(struct bw_net *bw, struct genl_info *info)
+{
+	u8 command = info->genlhdr->cmd;
+	struct bw_reserve_user user;
+	struct bw_change *change;
+	bool use_reserve;
+	int err;
+
+	if (command == BLOOMWALL_CMD_BEGIN || command == BLOOMWALL_CMD_ABORT) {
+		bw_change_abandon(bw, info->snd_portid);
+		return command == BLOOMWALL_CMD_BEGIN ? begin(bw, info) : 0;
+	}
+	change = take(bw, info->snd_portid);
+	if (!change)
+		return bw_refuse(info->extack, -ENOENT, "no change has begun on this socket");
+
+	/* Emptying or removing a list rebuilds the shared indexes before it frees anything. */
+	change->grows |= command == BLOOMWALL_CMD_DATA || command == BLOOMWALL_CMD_ADD;
+	use_reserve = !change->grows && command != BLOOMWALL_CMD_DEL;
+	if (use_reserve)
+		bw_mem_reserve_enter(&user);
+	err = go_on(bw, change, info);
+	if (use_reserve)
+		bw_mem_reserve_leave(&user);
+
+	if (err || command == BLOOMWALL_CMD_COMMIT)
+		free_change(change);
+	else
+		keep(bw, change);
+	return err;
+}

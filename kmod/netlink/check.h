@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Explains verdicts: the CHECK command, and the MATCH that events share with it. */
+#ifndef BLOOMWALL_NETLINK_CHECK_H
+#define BLOOMWALL_NETLINK_CHECK_H
+
+#include <net/genetlink.h>
+
+#include "lists/match.h"
+
+/* Room for a MATCH, but for the bytes of a key. */
+#define BW_MATCH_SIZE 128
+
+int bw_check(struct bw_net *bw, struct genl_info *info);
+
+int bw_put_match(struct sk_buff *skb, const struct bw_query *query, const struct bw_list *list,
+		 bool decides, u8 waiver);
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/sched/signal.h>
+
+#include "core/util/record.h"
+#include "lists/added.h"
+#include "lists/mem.h"
+#include "lists/snapshot.h"
+#include "netlink/commit.h"
+#include "netlink/message.h"
+#include "netlink/protect.h"
+#include "packet/defrag.h"
+#include "packet/inspect.h"
+
+/* Expired entries are freed in batches. Timers grow coarse with distance, and stop in suspend. */
+#define EXPIRY_MIN_MS 100
+#define EXPIRY_MAX_MS 10000
+
+static int apply_batch(struct bw_added *added, u64 generation, u8 slot,
+		       const struct bw_batch *batch)
+{
+	u64 now = bw_now(), timeout;
+	struct bw_entry entry;
+	size_t at = 0;
+
+	while (at < batch->len) {
+		at += bw_added_read(batch->records + at, batch->len - at, &entry, &timeout);
+		if (batch->delete)
+			bw_added_delete(added, generation, slot, &entry);
+		else if (bw_added_put(added, generation, slot, &entry,
+				      timeout ? bw_deadline(now, timeout) : BW_NEVER))
+			return -ENOMEM;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int apply_batches(struct bw_added *added, u64 generation, u8 slot,
+			 const struct bw_step *step)
+{
+	const struct bw_batch *batch;
+
+	if (step->flags & (BLOOMWALL_F_FLUSH | BLOOMWALL_F_REMOVE))
+		bw_added_flush(added, generation, slot);
+	list_for_each_entry(batch, &step->batches, link) {
+		/* A restore flushes first. It may use the room that was left for saving. */
+		bool for_saving = !(step->flags & BLOOMWALL_F_FLUSH);
+		size_t before = added->filtered;
+
+		if (apply_batch(added, generation, slot, batch))
+			return -ENOMEM;
+		/* Deleting an entry or renewing it takes no memory. */
+		if (added->filtered > before &&
+		    !bw_mem_available(bw_added_headroom(added, for_saving)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* The draft owns whatever this puts in the list, even on failure. */
+static int update_list(struct bw_list *list, struct bw_step *step)
+{
+	const struct nlattr *pause = step->attrs[BLOOMWALL_A_PAUSE];
+
+	list->loaded = step->loaded ?: list->loaded ?: bw_loaded_new();
+	step->loaded = NULL;
+	list->settings = bw_settings_merge(list->settings, step->attrs);
+	list->hits = list->hits ?: alloc_percpu(struct bw_hits);
+	if (pause)
+		list->paused_until = nla_get_u64(pause) ? bw_deadline(bw_now(), nla_get_u64(pause)) :
+							  0;
+	return list->loaded && list->settings && list->hits ? 0 : -ENOMEM;
+}
+
+static int apply_step(struct bw_net *bw, struct bw_snapshot *draft, struct bw_step *step,
+		      struct netlink_ext_ack *extack)
+{
+	struct bw_list *list = bw_snapshot_find(draft, step->name);
+
+	if (!list && !(step->flags & BLOOMWALL_F_CREATE))
+		return bw_no_such_list(extack);
+	list = list ?: bw_snapshot_append(draft, step->name);
+	if (!list)
+		return bw_refuse(extack, -ENOSPC, "a namespace holds at most 256 lists");
+	if (bw->added && apply_batches(bw->added, draft->generation, list->slot, step))
+		return -ENOMEM;
+	if (!(step->flags & BLOOMWALL_F_REMOVE))
+		return update_list(list, step);
+	bw_snapshot_remove(draft, list);
+	return 0;
+}
+
+static int apply_steps(struct bw_net *bw, struct bw_snapshot *draft, struct bw_change *change,
+		       struct netlink_ext_ack *extack)
+{
+	struct bw_step *step;
+	int removing, err;
+
+	if (change->adds) {
+		bw->added = bw->added ?: bw_added_new();
+		if (!bw->added || bw_added_reserve(bw->added, change->adds))
+			return -ENOMEM;
+	}
+	/* Removals go first, to make room. */
+	for (removing = 1; removing >= 0; removing--) {
+		list_for_each_entry(step, &change->steps, link) {
+			if (!!(step->flags & BLOOMWALL_F_REMOVE) != removing)
+				continue;
+			err = apply_step(bw, draft, step, extack);
+			if (err)
+				return err;
+		}
+	}
+	return 0;
+}
+
+/* Sets up what a snapshot needs around it. */
+static int extend(struct bw_net *bw, const struct bw_snapshot *snapshot)
+{
+	int err;
+
+	if (snapshot->holds[BW_KEY] && !bw->inspector) {
+		bw->inspector = bw_inspector_new();
+		if (!bw->inspector)
+			return -ENOMEM;
+	}
+	if (snapshot->holds[BW_KEY] && !bw->reassembles) {
+		/* On a kernel without it, fragments pass and are counted. */
+		err = bw_depend_defrag(bw->net);
+		if (err && err != -ENOENT)
+			return err;
+		WRITE_ONCE(bw->reassembles, !err);
+	}
+	return bw_hooks_extend(bw, snapshot);
+}
+
+/* Takes down what the published snapshot does not need. */
+static void trim(struct bw_net *bw, const struct bw_snapshot *snapshot)
+{
+	bool inspector_idle = bw->inspector && !snapshot->holds[BW_KEY];
+	bool added_idle = bw->added && !memchr_inv(snapshot->added, 0, sizeof(snapshot->added));
+
+	bw_hooks_trim(bw, snapshot);
+	if (bw->reassembles && !snapshot->holds[BW_KEY]) {
+		bw_release_defrag(bw->net);
+		WRITE_ONCE(bw->reassembles, false);
+	}
+	if (inspector_idle || added_idle)
+		synchronize_rcu();
+	if (inspector_idle) {
+		bw_inspector_free(bw->inspector);
+		bw->inspector = NULL;
+	}
+	if (added_idle) {
+		bw_added_free(bw->added);
+		bw->added = NULL;
+	}
+}
+
+static int prepare(struct bw_net *bw, struct bw_snapshot *draft, struct bw_change *change,
+		   struct genl_info *info)
+{
+	const struct bw_snapshot *old = bw_snapshot_locked(bw);
+	struct netlink_ext_ack *extack = info ? info->extack : NULL;
+	int err;
+
+	err = apply_steps(bw, draft, change, extack) ?: bw_snapshot_seal(draft, old, bw->added);
+	if (!err && info)
+		err = bw_protect(old, draft, info);
+	if (!err && fatal_signal_pending(current))
+		err = bw_refuse(extack, -ECANCELED, "the sender was killed");
+	return err ?: extend(bw, draft);
+}
+
+static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
+{
+	struct bw_snapshot *old = bw_snapshot_locked(bw), *draft;
+	int err;
+
+	if (bw->added)
+		bw_added_expire(bw->added);
+	draft = bw_snapshot_draft(old, change->step_count);
+	if (!draft)
+		return -ENOMEM;
+	err = prepare(bw, draft, change, info);
+	if (err) {
+		if (bw->added)
+			bw_added_undo(bw->added, draft->generation);
+		bw_snapshot_free(draft, old);
+		trim(bw, old);
+		return err;
+	}
+
+	rcu_assign_pointer(bw->snapshot, draft);
+	bw_snapshot_free(old, draft);
+
+	/*
+	 * Packets on the old snapshot need the entries that leave, unless one is all that changes. If
+	 * content or settings changed too, freeing the old ones has waited for those packets.
+	 */
+	if (bw->added) {
+		if (change->flushes || change->deletes > 1 ||
+		    (change->deletes && (change->adds || change->step_count > 1)))
+			synchronize_rcu();
+		bw_added_settle(bw->added);
+	}
+	trim(bw, draft);
+	return 0;
+}
+
+static void schedule_expiry(struct bw_net *bw, bool retry)
+{
+	u64 next = bw->added ? bw_added_next_expiry(bw->added) : BW_NEVER;
+	u64 wait = retry ? 0 : bw_milliseconds_left(bw_now(), next);
+
+	if (retry || next != BW_NEVER)
+		mod_delayed_work(system_dfl_wq, &bw->expiry,
+				 msecs_to_jiffies(clamp_t(u64, wait, EXPIRY_MIN_MS, EXPIRY_MAX_MS)));
+}
+
+int bw_commit(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
+{
+	int err;
+
+	if (change->has_keys && !READ_ONCE(bw->reassembles))
+		bw_depend_load();
+	mutex_lock(&bw->lock);
+	err = commit(bw, change, info);
+	schedule_expiry(bw, err && bw->added);
+	mutex_unlock(&bw->lock);
+	return err == -ENOMEM ? bw_no_memory(info->extack) : err;
+}
+
+/* An empty change frees what has expired, and takes down whatever only that needed. */
+void bw_commit_expiry(struct work_struct *work)
+{
+	struct bw_net *bw = container_of(to_delayed_work(work), struct bw_net, expiry);
+	struct bw_change nothing = { .steps = LIST_HEAD_INIT(nothing.steps) };
+
+	mutex_lock(&bw->lock);
+	schedule_expiry(bw, bw->added && commit(bw, &nothing, NULL));
+	mutex_unlock(&bw->lock);
+}
+
+void bw_commit_nothing_left(struct bw_net *bw)
+{
+	struct bw_snapshot *old;
+
+	mutex_lock(&bw->lock);
+	old = bw_snapshot_locked(bw);
+	RCU_INIT_POINTER(bw->snapshot, &bw_no_lists);
+	bw_snapshot_free(old, &bw_no_lists);
+	trim(bw, &bw_no_lists);
+	mutex_unlock(&bw->lock);
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cred.h>
+#include <linux/module.h>
+#include <net/sock.h>
+
+#include "lists/namespace.h"
+#include "netlink/change.h"
+#include "netlink/check.h"
+#include "netlink/dump.h"
+#include "netlink/message.h"
+
+static long check_gid = -1;
+module_param(check_gid, long, 0644);
+MODULE_PARM_DESC(check_gid, "The group that may look things up without privilege (-1: none)");
+
+#define NAME_POLICY { .type = NLA_NUL_STRING, .len = BLOOMWALL_MAX_LIST_NAME }
+#define BYTES_POLICY { .type = NLA_BINARY }
+#define ADDRESS_POLICY { .type = NLA_BINARY, .len = sizeof(struct in6_addr) }
+
+static const struct nla_policy no_attributes[__BLOOMWALL_A_COUNT];
+
+static const struct nla_policy name_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_NAME] = NAME_POLICY,
+};
+
+static const struct nla_policy list_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_PAD] = BYTES_POLICY,
+	[BLOOMWALL_A_NAME] = NAME_POLICY,
+	[BLOOMWALL_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, 2 * BLOOMWALL_F_REMOVE - 1),
+	[BLOOMWALL_A_ACTION] = NLA_POLICY_MAX(NLA_U8, __BLOOMWALL_ACTION_COUNT - 1),
+	[BLOOMWALL_A_MARK] = { .type = NLA_U32 },
+	[BLOOMWALL_A_MARK_MASK] = { .type = NLA_U32 },
+	[BLOOMWALL_A_SIDE] = NLA_POLICY_MAX(NLA_U8, __BLOOMWALL_SIDE_COUNT - 1),
+	[BLOOMWALL_A_INVERT] = NLA_POLICY_MAX(NLA_U8, 1),
+	[BLOOMWALL_A_INTERFACES ... BLOOMWALL_A_SPARED] = BYTES_POLICY,
+	[BLOOMWALL_A_PAUSE] = { .type = NLA_U64 },
+	[BLOOMWALL_A_LOADED_AT] = { .type = NLA_U64 },
+	[BLOOMWALL_A_CONTENT_ID] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy data_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_SECTION] = { .type = NLA_U8 },
+	[BLOOMWALL_A_RECORDS] = BYTES_POLICY,
+};
+
+static const struct nla_policy records_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_RECORDS] = BYTES_POLICY,
+};
+
+static const struct nla_policy protect_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_SOURCE] = ADDRESS_POLICY,
+	[BLOOMWALL_A_DESTINATION] = ADDRESS_POLICY,
+	[BLOOMWALL_A_SOURCE_PORT] = { .type = NLA_U16 },
+	[BLOOMWALL_A_DESTINATION_PORT] = { .type = NLA_U16 },
+	[BLOOMWALL_A_INTERFACE] = { .type = NLA_NUL_STRING, .len = IFNAMSIZ - 1 },
+};
+
+static const struct nla_policy commit_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_PROTECT] = NLA_POLICY_NESTED(protect_policy),
+};
+
+static const struct nla_policy check_policy[__BLOOMWALL_A_COUNT] = {
+	[BLOOMWALL_A_ADDRESS] = ADDRESS_POLICY,
+	[BLOOMWALL_A_KEY] = BYTES_POLICY,
+	[BLOOMWALL_A_SOURCE] = ADDRESS_POLICY,
+	[BLOOMWALL_A_ALL] = { .type = NLA_FLAG },
+	[BLOOMWALL_A_SIDE] = NLA_POLICY_MAX(NLA_U8, __BLOOMWALL_SIDE_COUNT - 1),
+	[BLOOMWALL_A_PORTS] = {
+		.type = NLA_BINARY, .len = BLOOMWALL_MAX_SETTINGS * sizeof(struct bloomwall_ports),
+	},
+	[BLOOMWALL_A_LISTS] = {
+		.type = NLA_BINARY, .len = BLOOMWALL_MAX_LISTS * sizeof(struct bloomwall_list_name),
+	},
+};
+
+/* Not GENL_ADMIN_PERM, which refuses without a sentence. */
+static int authorise(const struct sk_buff *skb, u8 command, struct netlink_ext_ack *extack)
+{
+	long gid = READ_ONCE(check_gid);
+
+	if (command == BLOOMWALL_CMD_CHECK && gid != -1 && gid == (long)(gid_t)gid &&
+	    in_group_p(make_kgid(&init_user_ns, gid)))
+		return 0;
+	if (netlink_capable(skb, CAP_NET_ADMIN))
+		return 0;
+	return bw_refuse(extack, -EPERM, "this needs CAP_NET_ADMIN in the initial user namespace");
+}
+
+static int run_command(struct sk_buff *skb, struct genl_info *info)
+{
+	struct bw_net *bw = bw_net_of(genl_info_net(info));
+	int err = authorise(skb, info->genlhdr->cmd, info->extack);
+
+	if (err)
+		return err;
+	if (info->genlhdr->cmd == BLOOMWALL_CMD_CHECK)
+		return bw_check(bw, info);
+	if (info->genlhdr->cmd == BLOOMWALL_CMD_WATCH)
+		return bw_watch_subscribe(bw, skb, info);
+	return bw_change_command(bw, info);
+}
+
+static int start_dump(struct netlink_callback *cb)
+{
+	struct nlmsghdr *request = (struct nlmsghdr *)cb->nlh;
+	const struct nlattr *name = nlmsg_find_attr(request, GENL_HDRLEN, BLOOMWALL_A_NAME);
+	u8 command = ((struct genlmsghdr *)nlmsg_data(request))->cmd;
+	struct netlink_ext_ack extack = {};
+	int err;
+
+	err = authorise(cb->skb, command, &extack) ?:
+	      bw_dump_start(bw_net_of(sock_net(cb->skb->sk)), cb, command,
+			    name ? nla_data(name) : NULL, &extack);
+	if (!err)
+		return 0;
+	/* Older kernels take no sentence from here. EINTR tells netlink that we have answered. */
+	netlink_ack(cb->skb, request, err, &extack);
+	return -EINTR;
+}
+
+#define COMMAND(name, attributes)							\
+	{ .cmd = BLOOMWALL_CMD_##name, .policy = attributes,				\
+	  .maxattr = __BLOOMWALL_A_COUNT - 1, .doit = run_command }
+
+#define DUMP(name)									\
+	{ .cmd = BLOOMWALL_CMD_##name, .policy = name_policy,				\
+	  .maxattr = __BLOOMWALL_A_COUNT - 1, .start = start_dump, .dumpit = bw_dump_next,	\
+	  .done = bw_dump_done }
+
+static const struct genl_ops operations[] = {
+	COMMAND(BEGIN, no_attributes),
+	COMMAND(LIST, list_policy),
+	COMMAND(DATA, data_policy),
+	COMMAND(ADD, records_policy),
+	COMMAND(DEL, records_policy),
+	COMMAND(COMMIT, commit_policy),
+	COMMAND(ABORT, no_attributes),
+	DUMP(GET),
+	DUMP(DUMP),
+	DUMP(DUMP_ADDED),
+	COMMAND(CHECK, check_policy),
+	COMMAND(WATCH, no_attributes),
+};
+
+struct genl_family bw_family __ro_after_init = {
+	.name = BLOOMWALL_FAMILY,
+	.version = BLOOMWALL_FAMILY_VERSION,
+	.maxattr = __BLOOMWALL_A_COUNT - 1,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+};
+
+static int socket_closed(struct notifier_block *block, unsigned long event, void *data)
+{
+	const struct netlink_notify *closed = data;
+
+	if (event == NETLINK_URELEASE && closed->protocol == NETLINK_GENERIC) {
+		bw_change_abandon(bw_net_of(closed->net), closed->portid);
+		bw_watch_prune(&bw_net_of(closed->net)->watch);
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block notifier = { .notifier_call = socket_closed };
+
+int bw_netlink_init(void)
+{
+	int err = netlink_register_notifier(&notifier);
+
+	if (err)
+		return err;
+	err = genl_register_family(&bw_family);
+	if (err)
+		netlink_unregister_notifier(&notifier);
+	return err;
+}
+
+void bw_netlink_exit(void)
+{
+	genl_unregister_family(&bw_family);
+	netlink_unregister_notifier(&notifier);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The generic netlink family of uapi/bloomwall.h, and what its commands share. */
+#ifndef BLOOMWALL_NETLINK_MESSAGE_H
+#define BLOOMWALL_NETLINK_MESSAGE_H
+
+#include <net/genetlink.h>
+
+#include "core/util/entry.h"
+
+extern struct genl_family bw_family;
+
+int bw_netlink_init(void);
+void bw_netlink_exit(void);
+
+static inline int bw_refuse(struct netlink_ext_ack *extack, int err, const char *sentence)
+{
+	if (extack)
+		extack->_msg = sentence;
+	return err;
+}
+
+static inline int bw_no_memory(struct netlink_ext_ack *extack)
+{
+	return bw_refuse(extack, -ENOMEM, "the kernel has too little memory to spare");
+}
+
+static inline int bw_no_such_list(struct netlink_ext_ack *extack)
+{
+	return bw_refuse(extack, -ENOENT, "there is no list of that name");
+}
+
+static inline int bw_put_u64(struct sk_buff *skb, int type, u64 value)
+{
+	return nla_put_u64_64bit(skb, type, value, BLOOMWALL_A_PAD);
+}
+
+/*
+ * RECORDS of a length that is not known in advance: start it, skb_put() at most
+ * bw_records_room() bytes, and end it.
+ */
+static inline struct nlattr *bw_records_start(struct sk_buff *skb)
+{
+	return nla_nest_start_noflag(skb, BLOOMWALL_A_RECORDS);
+}
+
+static inline size_t bw_records_room(const struct sk_buff *skb)
+{
+	return max(skb_tailroom(skb) - NLA_ALIGNTO, 0);
+}
+
+static inline void bw_records_end(struct sk_buff *skb, struct nlattr *records)
+{
+	nla_nest_end(skb, records);
+	skb_put_zero(skb, nla_padlen(nla_len(records)));
+}
+
+#endif

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/in.h>
+#include <net/addrconf.h>
+#include <net/ip6_route.h>
+#include <net/route.h>
+
+#include "lists/match.h"
+#include "netlink/message.h"
+#include "netlink/protect.h"
+#include "packet/conntrack.h"
+
+struct connection {
+	struct bw_socket_tuple socket;
+	struct bw_item peer, local;
+	char interface[IFNAMSIZ];	/* empty if it is not known */
+	char vrf[IFNAMSIZ];		/* empty if the interface is in none */
+};
+
+/* vrf is NULL for the default one. */
+static bool has_local_address(struct net *net, const struct net_device *vrf,
+			      const struct bw_socket_tuple *socket)
+{
+	if (socket->family == NFPROTO_IPV4)
+		return inet_addr_type_dev_table(net, vrf, socket->local.ip) == RTN_LOCAL;
+	return IS_ENABLED(CONFIG_IPV6) && ipv6_chk_addr(net, &socket->local.in6, vrf, 0);
+}
+
+static struct net_device *device_towards_peer(struct net *net, const struct net_device *vrf,
+					      const struct bw_socket_tuple *socket)
+{
+	struct flowi6 route6 = { .flowi6_oif = vrf->ifindex, .daddr = socket->peer.in6 };
+	struct flowi4 route4 = { .flowi4_oif = vrf->ifindex, .daddr = socket->peer.ip };
+	struct net_device *device;
+	struct dst_entry *dst;
+
+	if (IS_ENABLED(CONFIG_IPV6) && socket->family == NFPROTO_IPV6)
+		dst = ip6_route_output(net, NULL, &route6);
+	else
+		dst = (struct dst_entry *)__ip_route_output_key(net, &route4);
+	if (IS_ERR(dst))
+		return NULL;
+	device = dst->error ? NULL : dst->dev;
+	dst_release(dst);
+	return device;
+}
+
+/*
+ * The sender has looked the interface up in the main routing table. If the local address is in a
+ * VRF, the connection uses that VRF's route instead.
+ */
+static void find_interface(struct net *net, struct connection *connection)
+{
+	struct net_device *device, *vrf, *routed;
+
+	rcu_read_lock();
+	device = dev_get_by_name_rcu(net, connection->interface);
+	if (!l3mdev_master_dev_rcu(device) && !has_local_address(net, NULL, &connection->socket)) {
+		for_each_netdev_rcu(net, vrf) {
+			if (!netif_is_l3_master(vrf) || !has_local_address(net, vrf, &connection->socket))
+				continue;
+			routed = device_towards_peer(net, vrf, &connection->socket);
+			if (routed) {
+				device = routed;
+				strscpy(connection->interface, device->name, IFNAMSIZ);
+				break;
+			}
+		}
+	}
+	vrf = l3mdev_master_dev_rcu(device);
+	if (vrf)
+		strscpy(connection->vrf, vrf->name, IFNAMSIZ);
+	rcu_read_unlock();
+}
+
+static bool read_connection(struct net *net, const struct nlattr *nest,
+			    struct connection *connection)
+{
+	const struct nlattr *peer = nla_find_nested(nest, BLOOMWALL_A_SOURCE);
+	const struct nlattr *local = nla_find_nested(nest, BLOOMWALL_A_DESTINATION);
+	const struct nlattr *peer_port = nla_find_nested(nest, BLOOMWALL_A_SOURCE_PORT);
+	const struct nlattr *local_port = nla_find_nested(nest, BLOOMWALL_A_DESTINATION_PORT);
+	const struct nlattr *interface = nla_find_nested(nest, BLOOMWALL_A_INTERFACE);
+
+	if (!peer || !local || !peer_port || !local_port || !bw_is_address_size(nla_len(peer)) ||
+	    !bw_is_address_size(nla_len(local)))
+		return false;
+	memset(connection, 0, sizeof(*connection));
+	connection->peer = bw_address_item(nla_data(peer), nla_len(peer));
+	connection->local = bw_address_item(nla_data(local), nla_len(local));
+	connection->socket.family = connection->peer.kind == BW_IPV4 ? NFPROTO_IPV4 : NFPROTO_IPV6;
+	nla_memcpy(&connection->socket.peer, peer, sizeof(connection->socket.peer));
+	nla_memcpy(&connection->socket.local, local, sizeof(connection->socket.local));
+	connection->socket.peer_port = nla_get_u16(peer_port);
+	connection->socket.local_port = nla_get_u16(local_port);
+	if (interface)
+		nla_strscpy(connection->interface, interface, IFNAMSIZ);
+	find_interface(net, connection);
+	return true;
+}
+
+static bool blocked_at(struct bw_query *query, const struct connection *connection,
+		       u16 dialled_port, enum bw_stage stage)
+{
+	bool reply = stage == BW_DESTINATION;
+	struct bloomwall_ports port = {
+		.protocol = IPPROTO_TCP,
+		.first = reply ? connection->socket.peer_port : dialled_port,
+	};
+
+	query->stage = stage;
+	query->origin = (struct bw_origin){
+		.client = reply ? &connection->local : &connection->peer,
+		.receiver = stage == BW_LATE_SOURCE ? &connection->local : NULL,
+		.interface = connection->interface[0] ? connection->interface : NULL,
+		.vrf = connection->vrf[0] ? connection->vrf : NULL,
+		.port = &port,
+		.own = reply,
+	};
+	return bw_list_blocks(bw_query_decide(query, NULL));
+}
+
+/* One bit for each case that fails: this connection or a new one, now or when pauses end. */
+static unsigned int failures(const struct bw_snapshot *snapshot,
+			     const struct connection *connection, u16 dialled_port)
+{
+	struct bw_query query = { .snapshot = snapshot, .item = connection->peer };
+	unsigned int failed = 0, i;
+
+	rcu_read_lock();
+	bw_query_begin(&query);
+	for (i = 0; i < 4; i++) {
+		query.syn = i & 1;
+		query.ignore_pause = i & 2;
+		if (blocked_at(&query, connection, dialled_port, BW_SOURCE) ||
+		    blocked_at(&query, connection, dialled_port, BW_LATE_SOURCE) ||
+		    blocked_at(&query, connection, dialled_port, BW_DESTINATION))
+			failed |= BIT(i);
+	}
+	rcu_read_unlock();
+	return failed;
+}
+
+/* Whether some list with ports matches the peer. Only then is conntrack's table worth searching. */
+static bool port_matters(const struct bw_snapshot *snapshot, const struct connection *connection)
+{
+	struct bw_query query = { .snapshot = snapshot, .item = connection->peer };
+	const struct bw_list *list;
+	bool matters = false;
+
+	rcu_read_lock();
+	bw_query_begin(&query);
+	bw_for_each_list(list, snapshot)
+		matters |= bw_array_size(list->settings, BW_PORTS) && bw_query_matches(&query, list);
+	rcu_read_unlock();
+	return matters;
+}
+
+int bw_protect(const struct bw_snapshot *old, const struct bw_snapshot *new, struct genl_info *info)
+{
+	struct net *net = genl_info_net(info);
+	u16 ports[BW_DIALLED_PORTS_MAX];
+	struct connection connection;
+	const struct nlattr *nest;
+	unsigned int count;
+	int left;
+
+	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
+		if (!read_connection(net, nest, &connection))
+			return bw_refuse(info->extack, -EINVAL,
+					 "a connection to protect needs both addresses and ports");
+		/* Loopback is never judged by address. */
+		if (!strcmp(connection.interface, "lo"))
+			continue;
+		ports[0] = connection.socket.local_port;
+		count = 1;
+		if (port_matters(old, &connection) || port_matters(new, &connection))
+			count = bw_dialled_ports(net, &connection.socket, ports);
+		while (count--)
+			if (failures(new, &connection, ports[count]) &
+			    ~failures(old, &connection, ports[count]))
+				return bw_refuse(info->extack, -EDEADLK,
+						 "this would block the connection that it comes from");
+		cond_resched();
+	}
+	return 0;
+}

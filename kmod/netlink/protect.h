@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Refuses a change that would cut the connection over which it is being made. */
+#ifndef BLOOMWALL_NETLINK_PROTECT_H
+#define BLOOMWALL_NETLINK_PROTECT_H
+
+#include <net/genetlink.h>
+
+struct bw_snapshot;
+
+/* Tries each PROTECT of a COMMIT against both snapshots. */
+int bw_protect(const struct bw_snapshot *old, const struct bw_snapshot *new,
+	       struct genl_info *info);
+
+#endif

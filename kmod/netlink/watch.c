@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/ip.h>
+#include <linux/ipv6.h>
+#include <linux/module.h>
+#include <net/sock.h>
+
+#include "netlink/check.h"
+#include "netlink/message.h"
+#include "packet/packet.h"
+
+#define EVENT_SIZE (BW_MATCH_SIZE + 256)
+
+static unsigned int watch_rate = 1000;
+module_param(watch_rate, uint, 0644);
+MODULE_PARM_DESC(watch_rate, "Events sent each second, for each action in each namespace");
+
+/* The socket is held because its port number could pass to a stranger once it is closed. */
+struct watcher {
+	struct list_head link;
+	struct sock *sk;
+	u32 portid;
+	unsigned long lost;
+};
+
+static bool closed(const struct watcher *watcher)
+{
+	return sock_flag(watcher->sk, SOCK_DEAD);
+}
+
+static int put_packet(struct sk_buff *skb, const struct bw_packet *packet)
+{
+	bool v4 = bw_is_ipv4(packet);
+	size_t size = v4 ? sizeof(__be32) : sizeof(struct in6_addr);
+	const u8 *source = skb_network_header(packet->skb) +
+			   (v4 ? offsetof(struct iphdr, saddr) : offsetof(struct ipv6hdr, saddr));
+
+	return nla_put_u8(skb, BLOOMWALL_A_PROTOCOL, packet->protocol) ||
+	       nla_put(skb, BLOOMWALL_A_SOURCE, size, source) ||
+	       nla_put(skb, BLOOMWALL_A_DESTINATION, size, source + size) ||
+	       (packet->has_ports && (nla_put_u16(skb, BLOOMWALL_A_SOURCE_PORT, packet->sport) ||
+				      nla_put_u16(skb, BLOOMWALL_A_DESTINATION_PORT, packet->dport)));
+}
+
+static size_t key_len(const struct bw_query *query)
+{
+	if (!query || query->item.kind != BW_KEY)
+		return 0;
+	return min_t(size_t, query->item.request->len, BLOOMWALL_MAX_KEY);
+}
+
+static int put_event(struct sk_buff *skb, const struct bw_query *query, const struct bw_list *list)
+{
+	size_t len = key_len(query);
+
+	return bw_put_u64(skb, BLOOMWALL_A_TIME, ktime_get_real_ns()) ||
+	       bw_put_match(skb, query, list, false, 0) || put_packet(skb, query->packet) ||
+	       (len && (nla_put(skb, BLOOMWALL_A_KEY, len, query->item.request->key) ||
+			nla_put_u8(skb, BLOOMWALL_A_SEEN_IN, query->seen_in)));
+}
+
+/* With no query, the event holds only the number lost. */
+static bool send_event(struct watcher *watcher, const struct bw_query *query,
+		       const struct bw_list *list)
+{
+	struct sk_buff *skb = genlmsg_new(EVENT_SIZE + 2 * key_len(query), GFP_ATOMIC | __GFP_NOWARN);
+	void *header;
+
+	if (!skb)
+		return false;
+	header = genlmsg_put(skb, 0, 0, &bw_family, 0, BLOOMWALL_CMD_EVENT);
+	if ((query && put_event(skb, query, list)) ||
+	    (watcher->lost && bw_put_u64(skb, BLOOMWALL_A_LOST, watcher->lost)) || closed(watcher)) {
+		nlmsg_free(skb);
+		return false;
+	}
+	genlmsg_end(skb, header);
+	if (genlmsg_unicast(sock_net(watcher->sk), skb, watcher->portid))
+		return false;
+	watcher->lost = 0;
+	return true;
+}
+
+void bw_watch_report(struct bw_watch *watch, const struct bw_query *query,
+		     const struct bw_list *list)
+{
+	struct watcher *watcher;
+
+	if (atomic_inc_return(&watch->this_second[list->settings->action]) > READ_ONCE(watch_rate)) {
+		atomic_long_inc(&watch->held_back);
+		return;
+	}
+	spin_lock_bh(&watch->lock);
+	list_for_each_entry(watcher, &watch->watchers, link)
+		if (!send_event(watcher, query, list))
+			watcher->lost++;
+	spin_unlock_bh(&watch->lock);
+}
+
+static void tick(struct work_struct *work)
+{
+	struct bw_watch *watch = container_of(to_delayed_work(work), struct bw_watch, tick);
+	unsigned long held_back = atomic_long_xchg(&watch->held_back, 0);
+	struct watcher *watcher;
+	int action;
+
+	for (action = 0; action < __BLOOMWALL_ACTION_COUNT; action++)
+		atomic_set(&watch->this_second[action], 0);
+	spin_lock_bh(&watch->lock);
+	list_for_each_entry(watcher, &watch->watchers, link) {
+		watcher->lost += held_back;
+		if (watcher->lost)
+			send_event(watcher, NULL, NULL);
+	}
+	if (bw_watched(watch))
+		queue_delayed_work(system_dfl_wq, &watch->tick, HZ);
+	spin_unlock_bh(&watch->lock);
+}
+
+int bw_watch_subscribe(struct bw_net *bw, struct sk_buff *skb, struct genl_info *info)
+{
+	struct watcher *other, *watcher = kzalloc(sizeof(*watcher), GFP_KERNEL);
+	struct bw_watch *watch = &bw->watch;
+	bool known = false;
+
+	if (!watcher)
+		return bw_no_memory(info->extack);
+	watcher->sk = NETLINK_CB(skb).sk;
+	watcher->portid = info->snd_portid;
+
+	spin_lock_bh(&watch->lock);
+	list_for_each_entry(other, &watch->watchers, link)
+		known |= other->sk == watcher->sk;
+	if (!known) {
+		sock_hold(watcher->sk);
+		list_add_tail(&watcher->link, &watch->watchers);
+		queue_delayed_work(system_dfl_wq, &watch->tick, HZ);
+	}
+	spin_unlock_bh(&watch->lock);
+	if (known)
+		kfree(watcher);
+	return 0;
+}
+
+static void release(struct list_head *watchers)
+{
+	struct watcher *watcher, *next;
+
+	list_for_each_entry_safe(watcher, next, watchers, link) {
+		sock_put(watcher->sk);
+		kfree(watcher);
+	}
+}
+
+void bw_watch_prune(struct bw_watch *watch)
+{
+	struct watcher *watcher, *next;
+	LIST_HEAD(gone);
+
+	spin_lock_bh(&watch->lock);
+	list_for_each_entry_safe(watcher, next, &watch->watchers, link)
+		if (closed(watcher))
+			list_move(&watcher->link, &gone);
+	spin_unlock_bh(&watch->lock);
+	release(&gone);
+}
+
+void bw_watch_init(struct bw_watch *watch)
+{
+	spin_lock_init(&watch->lock);
+	INIT_LIST_HEAD(&watch->watchers);
+	INIT_DELAYED_WORK(&watch->tick, tick);
+}
+
+void bw_watch_destroy(struct bw_watch *watch)
+{
+	cancel_delayed_work_sync(&watch->tick);
+	release(&watch->watchers);
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A record follows a connection from its SYN until it is encrypted or closed. Even when nothing in
+ * it can be read, the record says which end is the client, so that data is not taken for requests.
+ */
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <net/tcp.h>
+
+#include "packet/flowtable.h"
+#include "packet/inspection.h"
+#include "packet/reply.h"
+
+#define SYN_SECONDS 120		/* more than servers wait for a first request */
+#define IDLE_SECONDS 300	/* more than any wait between retransmissions */
+
+/* So that whoever forges a blocked request cannot end a connection without knowing its numbers. */
+#define BLOCKED_REACH SZ_64K
+
+struct segment {
+	struct bw_inspection in;
+	struct bw_flow_key key;
+	u32 seq, len;	/* of the payload */
+	u32 reset_at;	/* what the server expects next */
+};
+
+static struct bw_span peek(const struct bw_packet *packet, u8 *buffer)
+{
+	return bw_view(packet, packet->payload, min_t(u32, bw_payload_len(packet), BW_STREAM_PEEK),
+		       buffer);
+}
+
+static bool conntrack_says_server(const struct sk_buff *skb)
+{
+	return skb_nfct(skb) && (skb_get_nfct(skb) & NFCT_INFOMASK) == IP_CT_ESTABLISHED_REPLY;
+}
+
+static bool opens_message(const struct bw_packet *packet)
+{
+	u8 buffer[BW_STREAM_PEEK];
+
+	return !conntrack_says_server(packet->skb) &&
+	       bw_stream_opens(peek(packet, buffer), bw_to_dns_port(packet));
+}
+
+static noinline bool read_pieces(struct segment *segment, struct bw_stream *stream)
+{
+	struct bw_packet *packet = segment->in.packet;
+	struct skb_seq_state pieces;
+	const u8 *bytes;
+	u32 at, len;
+
+	skb_prepare_seq_read(packet->skb, packet->payload, packet->skb->len, &pieces);
+	for (at = 0; (len = skb_seq_read(at, &bytes, &pieces)); at += len) {
+		if (bw_stream_read(stream, &segment->in.reader, segment->seq + at,
+				   (struct bw_span){ bytes, bytes + len })) {
+			skb_abort_seq_read(&pieces);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* This and all below return whether the segment is blocked. */
+static bool read_payload(struct segment *segment, struct bw_stream *stream)
+{
+	struct bw_packet *packet = segment->in.packet;
+	const u8 *bytes = bw_packet_direct(packet, packet->payload, segment->len);
+
+	if (!bytes)
+		return read_pieces(segment, stream);
+	return bw_stream_read(stream, &segment->in.reader, segment->seq,
+			      (struct bw_span){ bytes, bytes + segment->len });
+}
+
+static bool conclude(struct segment *segment, struct bw_flow *flow, bool blocked)
+{
+	bool continues = flow->passed - segment->seq < segment->len;
+
+	if (blocked) {
+		if (continues)
+			segment->reset_at = flow->passed;
+		flow->passed = segment->reset_at;
+		bw_block_flow(&segment->in, flow);
+	} else if (continues) {
+		flow->passed = segment->seq + segment->len;
+	}
+	return blocked;
+}
+
+/* A record is made only if the segment leaves something unfinished, or is blocked. */
+static noinline bool read_alone(struct segment *segment, bool may_follow)
+{
+	struct bw_flow *flow = NULL;
+	struct bw_stream stream;
+	bool blocked;
+
+	bw_stream_init(&stream, segment->seq, bw_to_dns_port(segment->in.packet));
+	blocked = read_payload(segment, &stream);
+	if (!blocked && !bw_stream_pending(&stream, segment->seq + segment->len))
+		return false;
+	if (may_follow)
+		flow = bw_follow(&segment->in, &segment->key);
+	if (!flow) {
+		bw_stream_lose(&stream, segment->in.reader.heap);
+		return blocked;
+	}
+	flow->stream = stream;
+	flow->passed = segment->seq;
+	bw_flow_keep(flow, IDLE_SECONDS);
+	return conclude(segment, flow, blocked);
+}
+
+static bool restart(struct segment *segment, struct bw_stream *stream)
+{
+	u8 buffer[BW_STREAM_PEEK];
+
+	return bw_stream_restart(stream, &segment->in.reader, segment->seq,
+				 peek(segment->in.packet, buffer));
+}
+
+/* The server reads nothing beyond the gap that a blocked segment leaves. */
+static bool from_client(struct segment *segment, struct bw_flow *flow)
+{
+	bool had_gap = flow->stream.order.early;
+	enum bw_stream_need need;
+
+	if (unlikely(flow->blocked)) {
+		if (!after(segment->seq + segment->len, flow->passed) ||
+		    after(segment->seq, flow->passed + BLOCKED_REACH))
+			return opens_message(segment->in.packet) && read_alone(segment, false);
+		segment->reset_at = flow->passed;
+		if (bw_still_blocked(&segment->in, flow))
+			return true;
+	}
+	need = bw_stream_need(&flow->stream, segment->seq, segment->len);
+	if (need == BW_NEED_PEEK)
+		need = restart(segment, &flow->stream) ? BW_NEED_READ : BW_NEED_NOTHING;
+	if (conclude(segment, flow, need == BW_NEED_READ && read_payload(segment, &flow->stream)))
+		return true;
+	if (unlikely(had_gap) && after(flow->stream.order.next, flow->passed))
+		flow->passed = flow->stream.order.next;
+	return false;
+}
+
+/* If the server has had bytes that did not pass here, the gap will never be filled. */
+static void from_server(struct segment *segment, struct bw_flow *flow)
+{
+	const struct bw_packet *packet = segment->in.packet;
+	u8 buffer[BW_STREAM_PEEK];
+
+	if (unlikely(bw_stream_awaits_continue(&flow->stream)))
+		bw_http_server_says(&flow->stream.http, peek(packet, buffer));
+	if (packet->tcp_flags & TCPHDR_ACK && bw_stream_has_place(&flow->stream) &&
+	    !flow->stream.place.skip && after(packet->ack, flow->stream.order.next + 1))
+		bw_stream_lose(&flow->stream, segment->in.reader.heap);
+}
+
+/* Mail, FTP, news, LDAP, XMPP and databases start in plain text, and then switch to TLS. */
+static bool may_start_tls(u16 port)
+{
+	static const u16 ports[] = { 21, 25, 110, 119, 143, 389, 587, 3306, 4190, 5222, 5269, 5432 };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(ports); i++)
+		if (ports[i] == port)
+			return true;
+	return false;
+}
+
+/* Lets a flowtable take the connection once it is clear that no name will follow. */
+static void update_offload(const struct bw_packet *packet, const struct bw_flow *flow)
+{
+	if (packet->tcp_syn)
+		bw_flowtable_allow(packet, false);
+	else if (flow->stream.state == BW_STREAM_ENCRYPTED ||
+		 (flow->stream.state == BW_STREAM_OPAQUE && !may_start_tls(packet->dport)))
+		bw_flowtable_allow(packet, true);
+}
+
+static bool follow(struct segment *segment, struct bw_flow *flow)
+{
+	const struct bw_packet *packet = segment->in.packet;
+	bool blocked = false;
+
+	if (segment->key.side != flow->key.side)
+		from_server(segment, flow);
+	else if (segment->len)
+		blocked = from_client(segment, flow);
+	if (unlikely(READ_ONCE(bw_flowtables_in_use)) && segment->key.side == flow->key.side)
+		update_offload(packet, flow);
+	bw_flow_keep(flow, packet->tcp_syn ? SYN_SECONDS : IDLE_SECONDS);
+
+	if (packet->tcp_flags & TCPHDR_FIN)
+		flow->closed |= BIT(segment->key.side);
+	if (!flow->blocked && (flow->closed == 3 || packet->tcp_flags & TCPHDR_RST ||
+			       flow->stream.state == BW_STREAM_ENCRYPTED))
+		bw_flow_remove(segment->in.flows, flow);
+	return blocked;
+}
+
+/* A SYN that comes again may be a late copy, or a new connection with the same numbers. */
+static struct bw_flow *start(struct segment *segment, struct bw_flow *flow)
+{
+	if (flow && flow->first == segment->seq && flow->key.side == segment->key.side &&
+	    !flow->blocked) {
+		if (flow->stream.order.next != flow->first &&
+		    !bw_stream_pending(&flow->stream, flow->passed))
+			bw_stream_lose(&flow->stream, segment->in.reader.heap);
+		return flow;
+	}
+	if (flow)
+		bw_flow_remove(segment->in.flows, flow);
+	flow = bw_follow(&segment->in, &segment->key);
+	if (flow) {
+		bw_stream_init(&flow->stream, segment->seq, bw_to_dns_port(segment->in.packet));
+		flow->first = segment->seq;
+		flow->passed = segment->seq;
+	}
+	return flow;
+}
+
+unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
+{
+	struct bw_flows *flows = &bw->inspector->flows;
+	struct segment segment __uninitialized;
+	struct bw_flow *flow;
+	bool unsure, blocked;
+
+	segment.len = bw_payload_len(packet);
+	bw_flow_key(flows, packet, NULL, &segment.key);
+	unsure = packet->tcp_syn || bw_flows_may_hold(flows, &segment.key);
+	if (!unsure && !opens_message(packet))
+		return NF_ACCEPT;
+
+	segment.seq = packet->seq + !!(packet->tcp_flags & TCPHDR_SYN);
+	segment.reset_at = segment.seq;
+	bw_inspection_init(&segment.in, bw, packet);
+	bw_inspection_begin(&segment.in);
+	flow = bw_flow_lock(flows, &segment.key);
+	if (packet->tcp_syn)
+		flow = start(&segment, flow);
+	if (flow)
+		blocked = follow(&segment, flow);
+	else
+		blocked = (!unsure || opens_message(packet)) && read_alone(&segment, true);
+	bw_flow_unlock(flows, &segment.key);
+	bw_inspection_end(&segment.in);
+
+	if (!blocked || (!segment.in.silent && bw_reset_both(packet, segment.reset_at)))
+		return NF_ACCEPT;
+	return NF_DROP;
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the inspection of TCP and that of UDP share. */
+#ifndef BLOOMWALL_PACKET_INSPECTION_H
+#define BLOOMWALL_PACKET_INSPECTION_H
+
+#include <net/netfilter/nf_conntrack.h>
+
+#include "lists/namespace.h"
+#include "packet/flow.h"
+
+#define BW_QUIC_SHARES 16
+
+/* Each CPU has one. */
+struct bw_tally {
+	unsigned long causes[BW_CAUSES];
+	unsigned long quic_since;		/* jiffies, at the start of this second */
+	u32 quic_spent;
+	u32 quic_shares[BW_QUIC_SHARES];	/* of that, by a hash of the source address */
+};
+
+struct bw_inspector {
+	struct bw_tally __percpu *tally;
+	struct bw_flows flows;
+};
+
+struct bw_inspection {
+	struct bw_reader reader;
+	struct bw_net *bw;
+	struct bw_packet *packet;
+	struct bw_flows *flows;
+	u8 *datagram;			/* room for BW_QUIC_DATAGRAM_MAX bytes */
+	unsigned int decryptions;	/* in this packet */
+	bool silent;			/* the latest request that was blocked gets no answer */
+};
+
+/* Between these, bottom halves are off and this CPU's scratch memory is held. Send nothing. */
+void bw_inspection_begin(struct bw_inspection *in);
+void bw_inspection_end(struct bw_inspection *in);
+
+static inline void bw_inspection_init(struct bw_inspection *in, struct bw_net *bw,
+				      struct bw_packet *packet)
+{
+	in->bw = bw;
+	in->packet = packet;
+	in->flows = &bw->inspector->flows;
+	in->decryptions = 0;
+	in->silent = false;
+}
+
+static inline void bw_count(struct bw_net *bw, enum bw_cause cause)
+{
+	this_cpu_inc(bw->inspector->tally->causes[cause]);
+}
+
+/* The len bytes at offset, in buffer if need be. None, if the CPU cannot read them. */
+static __always_inline struct bw_span bw_view(const struct bw_packet *packet, u32 offset, u32 len,
+					      u8 *buffer)
+{
+	const u8 *bytes = bw_packet_direct(packet, offset, len);
+
+	if (likely(bytes))
+		return (struct bw_span){ bytes, bytes + len };
+	return (struct bw_span){ buffer,
+				 buffer + (skb_copy_bits(packet->skb, offset, buffer, len) ? 0 : len) };
+}
+
+/* Before or after NAT. */
+static __always_inline bool bw_to_dns_port(const struct bw_packet *packet)
+{
+#if IS_ENABLED(CONFIG_NF_NAT)
+	enum ip_conntrack_info info;
+	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
+
+	if (ct && CTINFO2DIR(info) == IP_CT_DIR_ORIGINAL && READ_ONCE(ct->status) & IPS_DST_NAT &&
+	    ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple.dst.u.all == htons(BW_DNS_PORT))
+		return true;
+#endif
+	return packet->dport == BW_DNS_PORT;
+}
+
+/* bw_flow_add(), with the cause noted. */
+struct bw_flow *bw_follow(struct bw_inspection *in, const struct bw_flow_key *key);
+
+/* Remembers the reader's request, which was blocked. */
+void bw_block_flow(struct bw_inspection *in, struct bw_flow *flow);
+void bw_unblock_flow(struct bw_inspection *in, struct bw_flow *flow);
+
+/* Judges that request again, by the lists as they are now. If it passes, it is forgotten. */
+bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow);
+
+bool bw_may_decrypt(struct bw_reader *reader, u32 len);
+
+unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet);
+unsigned int bw_inspect_udp(struct bw_net *bw, struct bw_packet *packet);
+
+#endif

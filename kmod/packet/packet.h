@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A packet in a hook, and what its network and transport headers say. */
+#ifndef BLOOMWALL_PACKET_PACKET_H
+#define BLOOMWALL_PACKET_PACKET_H
+
+#include <linux/netfilter.h>
+#include <linux/skbuff.h>
+#include <net/tcp.h>
+
+enum bw_fragment {
+	BW_WHOLE,
+	BW_FIRST_FRAGMENT,
+	BW_LATER_FRAGMENT,
+};
+
+struct bw_snapshot;
+
+struct bw_packet {
+	struct sk_buff *skb;
+	const struct nf_hook_state *state;
+	const struct bw_snapshot *snapshot;	/* the lists that judge it, all the way */
+
+	u8 protocol;
+	bool has_ports;			/* not in later fragments, nor in malformed packets */
+	bool hidden;			/* it has a transport header that cannot be read */
+	bool tcp_syn;			/* SYN without ACK */
+	bool neighbour_discovery;	/* or MLD, on which it depends */
+	u8 fragment;			/* enum bw_fragment */
+	bool refused;			/* by its destination, so no name gets an answer */
+	u8 tcp_flags;
+	u16 sport, dport;		/* in host order, like the numbers below */
+	u32 seq, ack;			/* only in TCP with has_ports, as is tcp_flags */
+
+	/* From skb->data, which is the IP header. */
+	u32 transport;
+	u32 payload;			/* only with has_ports */
+};
+
+static inline u32 bw_payload_len(const struct bw_packet *packet)
+{
+	return packet->skb->len - packet->payload;
+}
+
+static inline bool bw_is_ipv4(const struct bw_packet *packet)
+{
+	return !IS_ENABLED(CONFIG_IPV6) || packet->state->pf == NFPROTO_IPV4;
+}
+
+static __always_inline void bw_packet_take_ports(struct bw_packet *packet, __be16 source,
+						 __be16 destination, u32 header_len)
+{
+	packet->has_ports = true;
+	packet->sport = ntohs(source);
+	packet->dport = ntohs(destination);
+	packet->payload = packet->transport + header_len;
+}
+
+static __always_inline void bw_packet_take_tcp(struct bw_packet *packet, const struct tcphdr *tcp)
+{
+	u32 len = __tcp_hdrlen(tcp);
+
+	if (unlikely(len < sizeof(*tcp) || packet->transport + len > packet->skb->len))
+		return;
+	bw_packet_take_ports(packet, tcp->source, tcp->dest, len);
+	packet->tcp_flags = tcp_flag_byte(tcp);
+	packet->tcp_syn = (packet->tcp_flags & (TCPHDR_SYN | TCPHDR_ACK)) == TCPHDR_SYN;
+	packet->seq = ntohl(tcp->seq);
+	packet->ack = ntohl(tcp->ack_seq);
+}
+
+void bw_packet_parse_rare(struct bw_packet *packet);
+
+/* Whole TCP or UDP, with a bare IP header and both headers in the linear part, needs no call. */
+static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_buff *skb,
+					    const struct nf_hook_state *state,
+					    const struct bw_snapshot *snapshot)
+{
+	const struct udphdr *udp;
+	bool bare = true;
+	u32 at, head;
+	u8 protocol;
+
+	packet->skb = skb;
+	packet->state = state;
+	packet->snapshot = snapshot;
+	if (bw_is_ipv4(packet)) {
+		bare = ip_hdr(skb)->ihl == 5 && !ip_is_fragment(ip_hdr(skb));
+		protocol = ip_hdr(skb)->protocol;
+		at = sizeof(struct iphdr);
+	} else {
+		protocol = ipv6_hdr(skb)->nexthdr;
+		at = sizeof(struct ipv6hdr);
+	}
+	head = bare ? skb_headlen(skb) : 0;
+	udp = (void *)skb->data + at;
+
+	packet->protocol = protocol;
+	packet->transport = at;
+	packet->fragment = BW_WHOLE;
+	packet->has_ports = false;
+	packet->hidden = false;
+	packet->tcp_syn = false;
+	packet->refused = false;
+	packet->neighbour_discovery = false;
+	packet->sport = 0;
+	packet->dport = 0;
+	if (protocol == IPPROTO_TCP && likely(at + sizeof(struct tcphdr) <= head))
+		bw_packet_take_tcp(packet, (void *)skb->data + at);
+	else if (likely(protocol == IPPROTO_UDP && at + sizeof(*udp) <= head))
+		bw_packet_take_ports(packet, udp->source, udp->dest, sizeof(*udp));
+	if (unlikely(!packet->has_ports))
+		bw_packet_parse_rare(packet);
+}
+
+/* Whether this machine sends the packet to itself. */
+bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state);
+
+const u8 *bw_packet_paged(const struct bw_packet *packet, u32 offset, u32 len);
+
+/* Those bytes if they lie together in the packet, and otherwise NULL. */
+static __always_inline const u8 *bw_packet_direct(const struct bw_packet *packet, u32 offset,
+						  u32 len)
+{
+	return offset + len <= skb_headlen(packet->skb) ? packet->skb->data + offset :
+							  bw_packet_paged(packet, offset, len);
+}
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <net/ip.h>
+#include <net/ip6_checksum.h>
+#include <net/tcp.h>
+
+#include "packet/rewrite.h"
+
+/* Returns the sum of the pseudo-header. A raw socket may have put any version in the header. */
+static __sum16 seal_ip(struct sk_buff *skb, u32 len, u8 protocol, bool ipv4)
+{
+	struct ipv6hdr *ip6 = ipv6_hdr(skb);
+	struct iphdr *ip = ip_hdr(skb);
+
+	if (!ipv4) {
+		ip6->payload_len = htons(skb->len - sizeof(*ip6));
+		return ~csum_ipv6_magic(&ip6->saddr, &ip6->daddr, len, protocol, 0);
+	}
+	ip->tot_len = htons(skb->len);
+	ip_send_check(ip);
+	return ~csum_tcpudp_magic(ip->saddr, ip->daddr, len, protocol, 0);
+}
+
+bool bw_seal(struct sk_buff *skb, u32 transport, const struct bw_packet *like)
+{
+	u8 protocol = like->protocol;
+	u32 len = skb->len - transport;
+	struct tcphdr *tcp = (void *)skb->data + transport;
+	struct udphdr *udp = (void *)tcp;
+	__sum16 *check = protocol == IPPROTO_TCP ? &tcp->check : &udp->check;
+
+	/* Extension headers can reach further than csum_start. */
+	if (skb_headroom(skb) + transport > U16_MAX)
+		return false;
+	if (protocol == IPPROTO_UDP)
+		udp->len = htons(len);
+	*check = seal_ip(skb, len, protocol, bw_is_ipv4(like));
+	skb->ip_summed = CHECKSUM_PARTIAL;
+	skb->csum_start = skb_headroom(skb) + transport;
+	skb->csum_offset = (u8 *)check - (u8 *)tcp;
+	return skb_is_gso(skb) || !skb_checksum_help(skb);
+}
+
+static bool make_private(struct sk_buff *skb)
+{
+	return !skb_unclone(skb, GFP_ATOMIC) && !skb_linearize(skb);
+}
+
+bool bw_rewrite_as_reset(struct bw_packet *packet, u32 seq)
+{
+	struct sk_buff *skb = packet->skb;
+	struct tcphdr *tcp;
+
+	if (pskb_trim(skb, packet->transport + sizeof(*tcp)) || !make_private(skb))
+		return false;
+	skb_gso_reset(skb);
+	tcp = (void *)skb->data + packet->transport;
+	*tcp = (struct tcphdr){
+		.source = tcp->source,
+		.dest = tcp->dest,
+		.seq = htonl(seq),
+		.doff = sizeof(*tcp) / 4,
+		.rst = 1,
+	};
+	return bw_seal(skb, packet->transport, packet);
+}
+
+bool bw_remove_datagrams(struct bw_packet *packet, const unsigned long *removed, u32 bits)
+{
+	struct sk_buff *skb = packet->skb;
+	u32 size = skb_shinfo(skb)->gso_size, end = packet->payload, at, index;
+
+	if (!make_private(skb))
+		return false;
+	for (at = end, index = 0; at < skb->len; at += size, index++) {
+		u32 len = min(size, skb->len - at);
+
+		if (index < bits && test_bit(index, removed))
+			continue;
+		memmove(skb->data + end, skb->data + at, len);
+		end += len;
+	}
+	skb_trim(skb, end);
+	skb_shinfo(skb)->gso_segs = DIV_ROUND_UP(bw_payload_len(packet), size);
+	skb_shinfo(skb)->gso_type &= ~SKB_GSO_FRAGLIST;
+	if (bw_payload_len(packet) <= size)
+		skb_gso_reset(skb);
+	return bw_seal(skb, packet->transport, packet);
+}
