@@ -2,10 +2,10 @@
 #include <linux/module.h>
 
 #include "lists/mem.h"
-#include "lists/namespace.h"
-#include "netlink/message.h"
+#include "net.h"
+#include "netlink/family.h"
 #include "packet/flowtable.h"
-#include "packet/inspect.h"
+#include "packet/inspection.h"
 #include "packet/transmit.h"
 
 static int __init bw_init(void)

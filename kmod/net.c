@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <net/netns/generic.h>
-
-#include "lists/namespace.h"
-#include "lists/snapshot.h"
-#include "netlink/change.h"
+#include "net.h"
 #include "netlink/commit.h"
-
-static unsigned int net_id __read_mostly;
-
-struct bw_net *bw_net_of(const struct net *net)
-{
-	return net_generic(net, net_id);
-}
+#include "netlink/watch.h"
+#include "packet/hooks.h"
 
 static int __net_init net_init(struct net *net)
 {
@@ -33,7 +24,7 @@ static void __net_exit net_pre_exit(struct net *net)
 	struct bw_net *bw = bw_net_of(net);
 
 	cancel_delayed_work_sync(&bw->expiry);
-	bw_hooks_trim(bw, &bw_no_lists);
+	bw_hooks_unregister_unused(bw, &bw_no_lists);
 }
 
 static void __net_exit net_exit(struct net *net)
@@ -41,7 +32,7 @@ static void __net_exit net_exit(struct net *net)
 	struct bw_net *bw = bw_net_of(net);
 
 	bw_change_abandon_all(bw);
-	bw_commit_nothing_left(bw);
+	bw_commit_free_all(bw);
 	bw_watch_destroy(&bw->watch);
 }
 
@@ -49,7 +40,7 @@ static struct pernet_operations pernet_operations = {
 	.init = net_init,
 	.pre_exit = net_pre_exit,
 	.exit = net_exit,
-	.id = &net_id,
+	.id = &bw_net_id,
 	.size = sizeof(struct bw_net),
 };
 

@@ -67,16 +67,16 @@ static void account(struct bw_added *added, const struct bw_added_entry *node, i
 		added->urls += sign;
 }
 
-static bool leaving(const struct bw_added_entry *node)
+static bool is_deleted(const struct bw_added_entry *node)
 {
-	return (u64)atomic64_read(&node->leaves) != BW_NEVER;
+	return (u64)atomic64_read(&node->deleted_in) != BW_NEVER;
 }
 
-static void set_leaves(struct bw_added *added, struct bw_added_entry *node, u64 generation)
+static void set_deleted_in(struct bw_added *added, struct bw_added_entry *node, u64 generation)
 {
-	if (leaving(node) != (generation != BW_NEVER))
-		account(added, node, leaving(node) ? 1 : -1);
-	atomic64_set(&node->leaves, generation);
+	if (is_deleted(node) != (generation != BW_NEVER))
+		account(added, node, is_deleted(node) ? 1 : -1);
+	atomic64_set(&node->deleted_in, generation);
 	list_move_tail(&node->peers, &added->touched);
 }
 
@@ -86,7 +86,7 @@ int bw_added_put(struct bw_added *added, u64 generation, u8 slot, const struct b
 	struct bw_added_entry *node = bw_added_find(added, slot, entry);
 
 	if (node) {
-		set_leaves(added, node, BW_NEVER);
+		set_deleted_in(added, node, BW_NEVER);
 	} else {
 		node = bw_added_insert(added, generation, slot, entry);
 		if (!node)
@@ -102,7 +102,7 @@ void bw_added_delete(struct bw_added *added, u64 generation, u8 slot, const stru
 	struct bw_added_entry *node = bw_added_find(added, slot, entry);
 
 	if (node)
-		set_leaves(added, node, generation);
+		set_deleted_in(added, node, generation);
 }
 
 void bw_added_flush(struct bw_added *added, u64 generation, u8 slot)
@@ -110,7 +110,7 @@ void bw_added_flush(struct bw_added *added, u64 generation, u8 slot)
 	struct bw_added_entry *node, *next;
 
 	list_for_each_entry_safe(node, next, &added->slots[slot].entries, peers) {
-		set_leaves(added, node, generation);
+		set_deleted_in(added, node, generation);
 		cond_resched();
 	}
 }
@@ -133,18 +133,18 @@ static void unschedule(struct bw_added *added, struct bw_added_entry *node)
 
 static void discard(struct bw_added *added, struct bw_added_entry *node)
 {
-	if (!leaving(node))
+	if (!is_deleted(node))
 		account(added, node, -1);
 	unschedule(added, node);
 	bw_added_remove(added, node);
 }
 
-void bw_added_settle(struct bw_added *added)
+void bw_added_commit(struct bw_added *added)
 {
 	struct bw_added_entry *node, *next;
 
 	list_for_each_entry_safe(node, next, &added->touched, peers) {
-		if (leaving(node)) {
+		if (is_deleted(node)) {
 			discard(added, node);
 		} else {
 			unschedule(added, node);
@@ -158,17 +158,17 @@ void bw_added_settle(struct bw_added *added)
 	bw_added_reserve(added, 0);
 }
 
-void bw_added_undo(struct bw_added *added, u64 generation)
+void bw_added_rollback(struct bw_added *added, u64 generation)
 {
 	struct bw_added_entry *node, *next;
 	LIST_HEAD(touched);
 
 	list_splice_init(&added->touched, &touched);
 	list_for_each_entry_safe(node, next, &touched, peers) {
-		if (node->arrives == generation) {
+		if (node->added_in == generation) {
 			discard(added, node);
 		} else {
-			set_leaves(added, node, BW_NEVER);
+			set_deleted_in(added, node, BW_NEVER);
 			list_move_tail(&node->peers, &added->slots[node->slot].entries);
 		}
 		cond_resched();

@@ -20,8 +20,8 @@
 struct bw_added_entry {
 	struct rhlist_head link;
 	u64 hash;			/* the table's key, shared by the same entry in other lists */
-	u64 arrives;
-	atomic64_t leaves;
+	u64 added_in;			/* generations */
+	atomic64_t deleted_in;
 	atomic64_t expires;		/* on bw_now()'s clock */
 	u64 renewed;			/* what expires is to be, if the change is committed */
 	struct rb_node by_time;
@@ -79,8 +79,8 @@ void bw_added_delete(struct bw_added *added, u64 generation, u8 slot,
 		     const struct bw_entry *entry);
 void bw_added_flush(struct bw_added *added, u64 generation, u8 slot);
 
-void bw_added_settle(struct bw_added *added);
-void bw_added_undo(struct bw_added *added, u64 generation);
+void bw_added_commit(struct bw_added *added);
+void bw_added_rollback(struct bw_added *added, u64 generation);
 
 bool bw_added_holds(struct bw_added *added, u8 slot, const struct bw_entry *entry);
 struct bw_entry bw_added_entry_of(const struct bw_added_entry *node);
@@ -132,7 +132,7 @@ void bw_added_lookup(struct bw_added *added, u64 generation, const struct bw_ite
 bool bw_added_any_below(struct bw_added *added, u8 slot, bool exception, struct bw_key host);
 
 /* False for nearly every address that no added entry covers. */
-bool bw_added_suspects4(const struct bw_added *added, u32 address);
-bool bw_added_suspects6(const struct bw_added *added, struct bw_ip6 address);
+bool bw_added_may_cover4(const struct bw_added *added, u32 address);
+bool bw_added_may_cover6(const struct bw_added *added, struct bw_ip6 address);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/rhashtable.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "core/util/key.h"
@@ -215,7 +216,7 @@ struct bw_added_entry *bw_added_insert(struct bw_added *added, u64 generation, u
 	if (!node)
 		return NULL;
 	*node = (struct bw_added_entry){
-		.hash = probe.hash, .arrives = generation, .leaves = ATOMIC64_INIT(BW_NEVER),
+		.hash = probe.hash, .added_in = generation, .deleted_in = ATOMIC64_INIT(BW_NEVER),
 		.expires = ATOMIC64_INIT(BW_NEVER), .len = probe.head.len, .slot = slot,
 		.kind = entry->kind, .exception = entry->exception,
 		.prefix_length = probe.prefix_length,
@@ -251,7 +252,7 @@ static bool in_force(const struct bw_added_entry *node, u64 generation)
 {
 	u64 expires = atomic64_read(&node->expires);
 
-	return node->arrives <= generation && generation < (u64)atomic64_read(&node->leaves) &&
+	return node->added_in <= generation && generation < (u64)atomic64_read(&node->deleted_in) &&
 	       (expires == BW_NEVER || bw_now() < expires);
 }
 
@@ -342,7 +343,7 @@ bool bw_added_any_below(struct bw_added *added, u8 slot, bool exception, struct 
 			       hash_below(bw_key_hash(added->seed, host), slot, exception));
 }
 
-bool bw_added_suspects4(const struct bw_added *added, u32 address)
+bool bw_added_may_cover4(const struct bw_added *added, u32 address)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
 	u64 bits;
@@ -356,7 +357,7 @@ bool bw_added_suspects4(const struct bw_added *added, u32 address)
 	return false;
 }
 
-bool bw_added_suspects6(const struct bw_added *added, struct bw_ip6 address)
+bool bw_added_may_cover6(const struct bw_added *added, struct bw_ip6 address)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
 	int length = -1;

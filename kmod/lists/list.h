@@ -68,9 +68,9 @@ static inline bool bw_list_paused(const struct bw_list *list)
  * Behind NAT, whom a packet is for is not known when it arrives. A list that exempts clients
  * judges sources later, so that they get their replies.
  */
-static inline bool bw_list_judges_late(const struct bw_list *list)
+static inline bool bw_list_matches_after_nat(const struct bw_list *list)
 {
-	return bw_array_size(list->settings, BW_EXCEPT_CLIENTS) &&
+	return list->settings->except_clients.size &&
 	       list->settings->action != BLOOMWALL_ALLOW &&
 	       list->settings->action != BLOOMWALL_MARK;
 }

@@ -1,10 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/**
+ * DOC: Theory of Operation
+ *
+ * An item is one thing to look up: an address, or the name or URL of a request. A packet has up to
+ * three, and each is decided on its own: its source, its destination and its request. So allowing
+ * an address does not cancel a match on a name, and allowing a name does not cancel one on an
+ * address. The packet is stopped if any of its items is.
+ *
+ * Content
+ * -------
+ * A list has entries and exceptions, and each of those was either loaded or added. The first of
+ * these that covers the item settles it for that list:
+ *
+ *	1. an added exception	no match
+ *	2. an added entry	match
+ *	3. a loaded exception	no match
+ *	4. a loaded entry	match
+ *
+ * So what the administrator adds overrules the feed, and otherwise an exception wins, even over a
+ * more specific entry. An exception never affects another list.
+ *
+ * An inverted list matches the addresses that none of the four covers. To prevent a lock-out, it
+ * never matches a local or exempt address, nor an address of a family in which it has no entry.
+ * Inverting has no effect on names and URLs.
+ *
+ * Settings
+ * --------
+ * A list whose content matches must also apply. It does if all of these hold:
+ *
+ * - It is not paused.
+ * - Its side includes the item: the source, the destination, both, or only the source of a TCP
+ *   SYN ("inbound"). The side says nothing about names and URLs.
+ * - Its interfaces, ports and clients include the traffic. See bw_settings_apply().
+ *
+ * A datagram must share the fate of its first fragment, which alone has the ports and flags. So an
+ * allow list applies to any later fragment. Every other list applies to a packet whose transport
+ * header cannot be read, so that a tiny first fragment cannot avoid it.
+ *
+ * Actions
+ * -------
+ * Of the lists that match and apply, the one with the strongest action decides: allow, drop, block,
+ * mark, log. Among equals it is the first by name. A snapshot keeps its lists in that order. The
+ * list that decides counts the packet, and so does every log list that matches and applies.
+ *
+ * Stages
+ * ------
+ * A source is matched as early as possible, and a destination as late as possible. Two kinds of
+ * list need a second stage. A mark must be set before routing. A list that exempts clients must
+ * know, after NAT, which client a packet is for. A stronger list takes part in both stages, so that
+ * it can cancel a weaker one, but packet/verdict.c counts it in only one.
+ *
+ * Cost
+ * ----
+ * Nearly every item is in no list. The snapshot's shared indexes say so with one or two memory
+ * accesses, however many lists there are. Otherwise they name the candidates, which include every
+ * list that matches, and only those are searched.
+ */
 #include "core/set/approx.h"
 #include "core/set/ipv4_index.h"
 #include "core/set/ipv6_index.h"
 #include "core/set/key_index.h"
 #include "lists/match.h"
 
+/**
+ * bw_query_begin() - find the lists that may match an item
+ * @query: has its snapshot and item set
+ *
+ * Return: false if no list can match. The rest of @query need then not be set.
+ */
 bool bw_query_begin(struct bw_query *query)
 {
 	const struct bw_snapshot *snapshot = query->snapshot;
@@ -37,7 +100,6 @@ bool bw_query_begin(struct bw_query *query)
 	return any;
 }
 
-/* What was added beats what was loaded, and otherwise an exception wins. */
 static enum bw_cover added_cover(const struct bw_added_cover *added, const struct bw_list *list)
 {
 	if (bw_slots_has(&added->slots[1], list->slot))
@@ -45,6 +107,109 @@ static enum bw_cover added_cover(const struct bw_added_cover *added, const struc
 	return bw_slots_has(&added->slots[0], list->slot) ? BW_COVERED : BW_UNCOVERED;
 }
 
+/**
+ * bw_query_matches() - whether a list's content matches the item
+ * @query: after bw_query_begin()
+ * @list: one of the snapshot's lists
+ *
+ * Return: true if it does, whether or not the list applies to the traffic.
+ */
+bool bw_query_matches(const struct bw_query *query, const struct bw_list *list)
+{
+	const struct bw_item *item = &query->item;
+	enum bw_cover cover = added_cover(&query->added, list) ?:
+			      bw_content_lookup(&list->loaded->content, item, NULL);
+
+	if (!list->settings->invert || item->kind == BW_KEY)
+		return cover == BW_COVERED;
+	return cover == BW_UNCOVERED && list->holds[item->kind] &&
+	       !bw_settings_exempt(list->settings, item);
+}
+
+static bool list_applies(const struct bw_query *query, const struct bw_list *list)
+{
+	const struct bw_settings *settings = list->settings;
+	bool allows = settings->action == BLOOMWALL_ALLOW;
+	bool any_header = allows ? query->later_fragment : query->header_unreadable;
+	struct bw_traffic traffic;
+
+	switch (query->stage) {
+	case BW_SOURCE:
+	case BW_SOURCE_AFTER_NAT:
+		if (settings->side == BLOOMWALL_SIDE_DST ||
+		    (settings->side == BLOOMWALL_SIDE_INBOUND && !query->syn && !any_header))
+			return false;
+		if (!allows && bw_list_matches_after_nat(list) != (query->stage == BW_SOURCE_AFTER_NAT))
+			return false;
+		break;
+	case BW_DESTINATION_BEFORE_ROUTING:
+	case BW_DESTINATION:
+		if (settings->side != BLOOMWALL_SIDE_BOTH && settings->side != BLOOMWALL_SIDE_DST)
+			return false;
+		if (settings->action == BLOOMWALL_MARK && query->stage == BW_DESTINATION)
+			return false;
+		break;
+	case BW_ANYWHERE:
+		break;
+	}
+	if ((unlikely(query->ignore_blocking) && bw_list_blocks(list)) ||
+	    (!query->ignore_pause && bw_list_paused(list)))
+		return false;
+	if (!settings->restricted)
+		return true;
+
+	traffic = query->traffic;
+	if (any_header)
+		traffic.port = NULL;
+	/* An allow list must say the same at both stages for a source, and only one has a receiver. */
+	if (allows)
+		traffic.receiver = NULL;
+	return bw_settings_apply(settings, &traffic);
+}
+
+static const struct bw_list *find_match(const struct bw_query *query, const struct bw_list *list,
+					bool only_log)
+{
+	const struct bw_list *end = query->snapshot->lists + query->snapshot->count;
+
+	for (; list < end; list++)
+		if (bw_slots_has(&query->candidates, list->slot) &&
+		    (!only_log || list->settings->action == BLOOMWALL_LOG) &&
+		    list_applies(query, list) && bw_query_matches(query, list))
+			return list;
+	return NULL;
+}
+
+/**
+ * bw_query_decide() - find the list that decides on the item
+ * @query: after bw_query_begin(), with its stage and traffic set
+ *
+ * Return: the strongest list that matches and applies, or NULL.
+ */
+const struct bw_list *bw_query_decide(const struct bw_query *query)
+{
+	return find_match(query, query->snapshot->lists, false);
+}
+
+/**
+ * bw_query_next_log() - find the next log list that counts the item
+ * @query: as for bw_query_decide()
+ * @after: the list that decides, or the previous result
+ *
+ * Return: that list, or NULL if there are no more.
+ */
+const struct bw_list *bw_query_next_log(const struct bw_query *query, const struct bw_list *after)
+{
+	return find_match(query, after + 1, true);
+}
+
+/**
+ * bw_query_reason() - find which entry or exception of a list covers the item
+ * @query: after bw_query_begin()
+ * @list: one of the snapshot's lists
+ *
+ * Return: the reason, whose cover is BW_UNCOVERED if there is none.
+ */
 struct bw_reason bw_query_reason(const struct bw_query *query, const struct bw_list *list)
 {
 	const struct bw_snapshot *snapshot = query->snapshot;
@@ -65,90 +230,7 @@ struct bw_reason bw_query_reason(const struct bw_query *query, const struct bw_l
 	return reason;
 }
 
-bool bw_query_matches(const struct bw_query *query, const struct bw_list *list)
-{
-	const struct bw_item *item = &query->item;
-	enum bw_cover cover = added_cover(&query->added, list) ?:
-			      bw_content_lookup(&list->loaded->content, item, NULL);
-
-	if (!list->settings->invert || item->kind == BW_KEY)
-		return cover == BW_COVERED;
-	return cover == BW_UNCOVERED && list->holds[item->kind] &&
-	       !bw_settings_spare(list->settings, item);
-}
-
-/*
- * A datagram shares the fate of its first fragment. So a later one is allowed if the first may have
- * been, and a packet that hides its ports and flags is matched by any other list that it may meet.
- */
-static bool takes_header_as_met(const struct bw_query *query, const struct bw_list *list)
-{
-	return list->settings->action == BLOOMWALL_ALLOW ? query->later_fragment : query->hidden;
-}
-
-static bool has_a_say(const struct bw_query *query, const struct bw_list *list)
-{
-	const struct bw_settings *settings = list->settings;
-
-	switch (query->stage) {
-	case BW_SOURCE:
-	case BW_LATE_SOURCE:
-		if (settings->side == BLOOMWALL_SIDE_DST ||
-		    (settings->side == BLOOMWALL_SIDE_INBOUND && !query->syn &&
-		     !takes_header_as_met(query, list)))
-			return false;
-		return settings->action == BLOOMWALL_ALLOW ||
-		       bw_list_judges_late(list) == (query->stage == BW_LATE_SOURCE);
-	case BW_MARK_DESTINATION:
-	case BW_DESTINATION:
-		if (settings->action == BLOOMWALL_MARK && query->stage == BW_DESTINATION)
-			return false;
-		return settings->side == BLOOMWALL_SIDE_BOTH || settings->side == BLOOMWALL_SIDE_DST;
-	default:
-		return true;
-	}
-}
-
-static bool applies(const struct bw_query *query, const struct bw_list *list)
-{
-	struct bw_origin origin = query->origin;
-
-	if (unlikely(query->ignore_blocking) && bw_list_blocks(list))
-		return false;
-	if (takes_header_as_met(query, list))
-		origin.port = NULL;
-	/* An allow list says the same at both stages for sources, and only one knows the receiver. */
-	if (list->settings->action == BLOOMWALL_ALLOW)
-		origin.receiver = NULL;
-	return has_a_say(query, list) && bw_settings_admit(list->settings, &origin) &&
-	       (query->ignore_pause || !bw_list_paused(list));
-}
-
-/* A stronger list is heeded at two stages, to cancel a weaker one, but counted at one. */
-static bool counts(const struct bw_query *query, const struct bw_list *list)
-{
-	if (query->stage == BW_MARK_DESTINATION)
-		return list->settings->action == BLOOMWALL_MARK;
-	return query->stage != BW_LATE_SOURCE || list->settings->action != BLOOMWALL_ALLOW;
-}
-
-const struct bw_list *bw_query_decide(const struct bw_query *query,
-				      void (*hit)(const struct bw_query *, const struct bw_list *))
-{
-	const struct bw_list *list, *decider = NULL;
-
-	bw_for_each_list(list, query->snapshot) {
-		if (!bw_slots_has(&query->candidates, list->slot) ||
-		    (decider && list->settings->action != BLOOMWALL_LOG) ||
-		    !applies(query, list) || !bw_query_matches(query, list))
-			continue;
-		decider = decider ?: list;
-		if (hit && counts(query, list))
-			hit(query, list);
-	}
-	return decider;
-}
-
+/* Whether the list may have an entry, or an exception, for a name below the query's host. */
 static bool any_below(const struct bw_query *query, const struct bw_list *list, bool exception)
 {
 	struct bw_key host = { query->item.request->key, query->item.request->host_len };
@@ -160,32 +242,31 @@ static bool any_below(const struct bw_query *query, const struct bw_list *list, 
 	       (!exception && content->approx && bw_approx_holds_names(content->approx));
 }
 
-/* An allow list could also cover what is below from above, but for an exact exception. */
-static bool allows_below(const struct bw_query *query, const struct bw_list *list)
-{
-	return any_below(query, list, false) || bw_query_reason(query, list).cover == BW_EXCEPTED;
-}
-
-static bool blocks_all_below(const struct bw_query *query, const struct bw_list *list)
-{
-	struct bw_reason reason = bw_query_reason(query, list);
-
-	return reason.cover == BW_COVERED && !reason.found.key.exact &&
-	       !any_below(query, list, true);
-}
-
+/**
+ * bw_query_may_pass_below() - whether some name below the query's name may be unblocked
+ * @query: for a name, as for bw_query_decide()
+ *
+ * Return: false only if every name below it is certain to be blocked.
+ */
 bool bw_query_may_pass_below(const struct bw_query *query)
 {
 	const struct bw_list *list;
+	struct bw_reason reason;
 
 	bw_for_each_list(list, query->snapshot) {
-		if (!list->holds[BW_KEY] || !applies(query, list))
+		if (!list->holds[BW_KEY] || !list_applies(query, list))
 			continue;
-		if (list->settings->action == BLOOMWALL_ALLOW && allows_below(query, list))
-			return true;
-		if (bw_list_blocks(list) && bw_slots_has(&query->candidates, list->slot) &&
-		    blocks_all_below(query, list))
-			return false;
+		if (list->settings->action == BLOOMWALL_ALLOW) {
+			/* Under an exact exception, an entry further up still allows the names below. */
+			if (any_below(query, list, false) ||
+			    bw_query_reason(query, list).cover == BW_EXCEPTED)
+				return true;
+		} else if (bw_list_blocks(list) && bw_slots_has(&query->candidates, list->slot)) {
+			reason = bw_query_reason(query, list);
+			if (reason.cover == BW_COVERED && !reason.found.key.exact &&
+			    !any_below(query, list, true))
+				return false;
+		}
 	}
 	return true;
 }

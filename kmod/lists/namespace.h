@@ -1,35 +1,57 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each network namespace holds. */
+/* The state of one network namespace. net.c sets it up. */
 #ifndef BLOOMWALL_LISTS_NAMESPACE_H
 #define BLOOMWALL_LISTS_NAMESPACE_H
 
 #include <linux/mutex.h>
+#include <linux/netfilter.h>
 #include <linux/workqueue.h>
 #include <net/net_namespace.h>
+#include <net/netns/generic.h>
 
-#include "netlink/watch.h"
-#include "packet/hooks.h"
+#include "uapi/bloomwall.h"
+
+#define BW_HOOKS_PER_FAMILY 5
+
+struct bw_list;
+struct bw_query;
+
+/* The sockets that have asked for an event at each match. */
+struct bw_watch {
+	/* Sends one event. It is NULL while nobody watches, so a match then costs nothing more. */
+	void (*report)(struct bw_watch *watch, const struct bw_query *query,
+		       const struct bw_list *list);
+
+	spinlock_t lock;		/* protects watchers, and their counts of lost events */
+	struct list_head watchers;
+	struct delayed_work tick;
+	/* Each action has its own rate limit, so that a busy log list cannot hide a block. */
+	atomic_t this_second[__BLOOMWALL_ACTION_COUNT];
+	atomic_long_t suppressed;
+};
 
 struct bw_net {
 	struct bw_snapshot __rcu *snapshot;	/* never NULL */
-	struct bw_inspector *inspector;		/* there while a snapshot has names */
+	struct bw_inspector *inspector;		/* exists while some list has names or URLs */
 	struct net *net;
 
-	struct mutex lock;			/* guards writes, from snapshot to reassembles */
-	struct bw_added *added;			/* there while a snapshot has added entries */
+	struct mutex lock;			/* protects writes, from snapshot to defrag_enabled */
+	struct bw_added *added;			/* exists while some list has added entries */
 	struct delayed_work expiry;
-	struct bw_hooks hooks;
-	bool reassembles;
+	struct nf_hook_ops hooks[2 * BW_HOOKS_PER_FAMILY];	/* priv is set while registered */
+	bool defrag_enabled;
 
-	spinlock_t changes_lock;		/* guards changes */
-	struct list_head changes;		/* begun and not yet committed */
+	spinlock_t changes_lock;		/* protects changes */
+	struct list_head changes;		/* those that have begun and are not yet committed */
 
 	struct bw_watch watch;
 };
 
-struct bw_net *bw_net_of(const struct net *net);
+extern unsigned int bw_net_id;
 
-int bw_net_init(void);
-void bw_net_exit(void);
+static inline struct bw_net *bw_net_of(const struct net *net)
+{
+	return net_generic(net, bw_net_id);
+}
 
 #endif

@@ -17,18 +17,18 @@ struct members {
 	const struct bw_key_set *keys[BLOOMWALL_MAX_LISTS];
 };
 
-struct bw_snapshot *bw_snapshot_draft(const struct bw_snapshot *old, unsigned int more)
+struct bw_snapshot *bw_snapshot_copy(const struct bw_snapshot *old, unsigned int more)
 {
 	unsigned int room = min(old->count + more, (unsigned int)BLOOMWALL_MAX_LISTS);
-	struct bw_snapshot *draft = kvzalloc(struct_size(draft, lists, room), GFP_KERNEL);
+	struct bw_snapshot *next = kvzalloc(struct_size(next, lists, room), GFP_KERNEL);
 
-	if (!draft)
+	if (!next)
 		return NULL;
-	draft->generation = old->generation + 1;
-	draft->room = room;
-	draft->count = old->count;
-	memcpy(draft->lists, old->lists, flex_array_size(old, lists, old->count));
-	return draft;
+	next->generation = old->generation + 1;
+	next->room = room;
+	next->count = old->count;
+	memcpy(next->lists, old->lists, flex_array_size(old, lists, old->count));
+	return next;
 }
 
 struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name)
@@ -41,26 +41,26 @@ struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name)
 	return NULL;
 }
 
-struct bw_list *bw_snapshot_append(struct bw_snapshot *draft, const char *name)
+struct bw_list *bw_snapshot_append(struct bw_snapshot *next, const char *name)
 {
 	struct bw_slots taken = {};
 	struct bw_list *list;
 
-	if (draft->count == draft->room)
+	if (next->count == next->room)
 		return NULL;
-	bw_for_each_list(list, draft)
+	bw_for_each_list(list, next)
 		bw_slots_add(&taken, list->slot);
 
-	list = memset(&draft->lists[draft->count++], 0, sizeof(*list));
+	list = memset(&next->lists[next->count++], 0, sizeof(*list));
 	strscpy(list->name, name, sizeof(list->name));
 	while (bw_slots_has(&taken, list->slot))
 		list->slot++;
 	return list;
 }
 
-void bw_snapshot_remove(struct bw_snapshot *draft, struct bw_list *list)
+void bw_snapshot_remove(struct bw_snapshot *next, struct bw_list *list)
 {
-	*list = draft->lists[--draft->count];
+	*list = next->lists[--next->count];
 }
 
 static int by_precedence(const void *left, const void *right)
@@ -83,7 +83,7 @@ static void find_holdings(struct bw_list *list, const struct bw_added *added)
 			      (approx && (bw_approx_holds_names(approx) || bw_approx_holds_urls(approx)));
 }
 
-static void summarise(struct bw_snapshot *draft, const struct bw_list *list)
+static void summarise(struct bw_snapshot *next, const struct bw_list *list)
 {
 	const struct bw_content *content = &list->loaded->content;
 	const struct bw_approx *approx = content->approx;
@@ -95,19 +95,19 @@ static void summarise(struct bw_snapshot *draft, const struct bw_list *list)
 	};
 	int kind;
 
-	draft->unindexed_urls |= urls || content->excepts_urls;
+	next->unindexed_urls |= urls || content->excepts_urls;
 
 	for (kind = 0; kind < BW_KINDS; kind++) {
 		if (!list->holds[kind])
 			continue;
-		draft->holds[kind] = true;
+		next->holds[kind] = true;
 		if (unindexed[kind]) {
-			draft->any_unindexed[kind] = true;
-			bw_slots_add(&draft->unindexed[kind], list->slot);
+			next->any_unindexed[kind] = true;
+			bw_slots_add(&next->unindexed[kind], list->slot);
 		}
 		if (kind != BW_KEY) {
-			draft->marks |= list->settings->action == BLOOMWALL_MARK;
-			draft->judges_late |= bw_list_judges_late(list);
+			next->marks |= list->settings->action == BLOOMWALL_MARK;
+			next->matches_after_nat |= bw_list_matches_after_nat(list);
 		}
 	}
 }
@@ -123,59 +123,59 @@ static void find_members(const struct bw_snapshot *snapshot, struct members *mem
 	}
 }
 
-static int make_indexes(struct bw_snapshot *draft, const struct bw_snapshot *old,
+static int make_indexes(struct bw_snapshot *next, const struct bw_snapshot *old,
 			const struct members *now, const struct members *before)
 {
 	const size_t size = sizeof(now->ipv4);
 
 	if (memchr_inv(now->ipv4, 0, size)) {
-		draft->ipv4 = memcmp(now->ipv4, before->ipv4, size) ?
+		next->ipv4 = memcmp(now->ipv4, before->ipv4, size) ?
 			      bw_ipv4_index_build(now->ipv4) : old->ipv4;
-		if (!draft->ipv4)
+		if (!next->ipv4)
 			return -ENOMEM;
 	}
 	if (memchr_inv(now->ipv6, 0, size)) {
-		draft->ipv6 = memcmp(now->ipv6, before->ipv6, size) ?
+		next->ipv6 = memcmp(now->ipv6, before->ipv6, size) ?
 			      bw_ipv6_index_build(now->ipv6) : old->ipv6;
-		if (!draft->ipv6)
+		if (!next->ipv6)
 			return -ENOMEM;
 	}
 	if (memchr_inv(now->keys, 0, size)) {
-		draft->keys = memcmp(now->keys, before->keys, size) ?
+		next->keys = memcmp(now->keys, before->keys, size) ?
 			      bw_key_index_build(now->keys) : old->keys;
-		if (!draft->keys)
+		if (!next->keys)
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-int bw_snapshot_seal(struct bw_snapshot *draft, const struct bw_snapshot *old,
+int bw_snapshot_finish(struct bw_snapshot *next, const struct bw_snapshot *old,
 		     struct bw_added *added)
 {
 	struct members *members;
 	struct bw_list *list;
 	int kind, err;
 
-	sort(draft->lists, draft->count, sizeof(*list), by_precedence, NULL);
-	bw_for_each_list(list, draft) {
+	sort(next->lists, next->count, sizeof(*list), by_precedence, NULL);
+	bw_for_each_list(list, next) {
 		find_holdings(list, added);
-		summarise(draft, list);
+		summarise(next, list);
 	}
 	for (kind = 0; added && kind < BW_KINDS; kind++)
 		if (added->count[kind])
-			draft->added[kind] = added;
-	draft->unindexed_urls |= added && added->urls;
+			next->added[kind] = added;
+	next->unindexed_urls |= added && added->urls;
 
 	members = kvcalloc(2, sizeof(*members), GFP_KERNEL);
 	if (!members)
 		return -ENOMEM;
-	find_members(draft, &members[0]);
+	find_members(next, &members[0]);
 	find_members(old, &members[1]);
-	err = make_indexes(draft, old, &members[0], &members[1]);
+	err = make_indexes(next, old, &members[0], &members[1]);
 	kvfree(members);
-	if (draft->ipv4 && !draft->added[BW_IPV4] && !draft->any_unindexed[BW_IPV4] &&
-	    !draft->marks && !draft->judges_late)
-		draft->shortcut = draft->ipv4->summary;
+	if (next->ipv4 && !next->added[BW_IPV4] && !next->any_unindexed[BW_IPV4] &&
+	    !next->marks && !next->matches_after_nat)
+		next->shortcut = next->ipv4->summary;
 	return err;
 }
 

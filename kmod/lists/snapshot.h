@@ -20,7 +20,7 @@ struct bw_snapshot {
 
 	bool holds[BW_KINDS];
 	bool marks;			/* some list marks addresses */
-	bool judges_late;		/* some list does */
+	bool matches_after_nat;		/* some list does */
 	bool unindexed_urls;		/* approximate, added or excepted */
 	struct bw_slots unindexed[BW_KINDS];	/* inverted or approximate: always candidates */
 
@@ -36,7 +36,7 @@ struct bw_snapshot {
 extern struct bw_snapshot bw_no_lists;
 
 /* True only if the hook that judges this address has nothing else to do about addresses. */
-static __always_inline bool bw_snapshot_clears(const struct bw_snapshot *snapshot, u32 address)
+static __always_inline bool bw_snapshot_skips(const struct bw_snapshot *snapshot, u32 address)
 {
 	return snapshot->shortcut.words && !bw_ipv4_summary_has(&snapshot->shortcut, address);
 }
@@ -47,16 +47,16 @@ static inline struct bw_snapshot *bw_snapshot_locked(struct bw_net *bw)
 }
 
 /* The next generation, with old's lists and room for more, to be changed and then sealed. */
-struct bw_snapshot *bw_snapshot_draft(const struct bw_snapshot *old, unsigned int more);
+struct bw_snapshot *bw_snapshot_copy(const struct bw_snapshot *old, unsigned int more);
 
 struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name);
 
 /* A list with only its name and slot, or NULL if there are too many. */
-struct bw_list *bw_snapshot_append(struct bw_snapshot *draft, const char *name);
-void bw_snapshot_remove(struct bw_snapshot *draft, struct bw_list *list);
+struct bw_list *bw_snapshot_append(struct bw_snapshot *next, const char *name);
+void bw_snapshot_remove(struct bw_snapshot *next, struct bw_list *list);
 
 /* Works out everything else from the lists, reusing each index of old's that still serves. */
-int bw_snapshot_seal(struct bw_snapshot *draft, const struct bw_snapshot *old,
+int bw_snapshot_finish(struct bw_snapshot *next, const struct bw_snapshot *old,
 		     struct bw_added *added);
 
 /*

@@ -6,8 +6,8 @@
 #include "lists/mem.h"
 #include "lists/snapshot.h"
 #include "netlink/change.h"
-#include "netlink/commit.h"
 #include "netlink/message.h"
+#include "netlink/settings.h"
 
 /* Enough to remove every list and create as many others. */
 #define MAX_STEPS (2 * BLOOMWALL_MAX_LISTS)
@@ -24,7 +24,7 @@ static void free_step(struct bw_step *step)
 	kvfree(step);
 }
 
-static void free_change(struct bw_change *change)
+void bw_change_free(struct bw_change *change)
 {
 	struct bw_step *step, *next;
 
@@ -34,7 +34,7 @@ static void free_change(struct bw_change *change)
 }
 
 /* A command takes its change off the list, so threads that share a socket cannot both have it. */
-static struct bw_change *take(struct bw_net *bw, u32 portid)
+struct bw_change *bw_change_take(struct bw_net *bw, u32 portid)
 {
 	struct bw_change *change, *found = NULL;
 
@@ -50,7 +50,7 @@ static struct bw_change *take(struct bw_net *bw, u32 portid)
 	return found;
 }
 
-static void keep(struct bw_net *bw, struct bw_change *change)
+void bw_change_put_back(struct bw_net *bw, struct bw_change *change)
 {
 	spin_lock(&bw->changes_lock);
 	list_add(&change->link, &bw->changes);
@@ -61,8 +61,8 @@ void bw_change_abandon(struct bw_net *bw, u32 portid)
 {
 	struct bw_change *change;
 
-	while ((change = take(bw, portid)))
-		free_change(change);
+	while ((change = bw_change_take(bw, portid)))
+		bw_change_free(change);
 }
 
 void bw_change_abandon_all(struct bw_net *bw)
@@ -70,10 +70,10 @@ void bw_change_abandon_all(struct bw_net *bw)
 	struct bw_change *change, *next;
 
 	list_for_each_entry_safe(change, next, &bw->changes, link)
-		free_change(change);
+		bw_change_free(change);
 }
 
-static int begin(struct bw_net *bw, struct genl_info *info)
+int bw_change_begin(struct bw_net *bw, struct genl_info *info)
 {
 	struct bw_change *change = kzalloc(sizeof(*change), GFP_KERNEL);
 
@@ -81,7 +81,7 @@ static int begin(struct bw_net *bw, struct genl_info *info)
 		return bw_no_memory(info->extack);
 	change->portid = info->snd_portid;
 	INIT_LIST_HEAD(&change->steps);
-	keep(bw, change);
+	bw_change_put_back(bw, change);
 	return 0;
 }
 
@@ -95,7 +95,7 @@ static int content_error(struct netlink_ext_ack *extack, int err, const char *wh
 	return why ? bw_refuse(extack, err, why) : bw_no_memory(extack);
 }
 
-static int close_step(struct bw_change *change, struct netlink_ext_ack *extack)
+int bw_change_finish_list(struct bw_change *change, struct netlink_ext_ack *extack)
 {
 	struct bw_step *step = current_step(change);
 	const struct nlattr *time, *id;
@@ -139,7 +139,7 @@ static int check_list(struct bw_change *change, struct genl_info *info, u32 flag
 	return bw_settings_validate(info->attrs, info->extack);
 }
 
-static int open_step(struct bw_change *change, struct genl_info *info)
+int bw_change_list(struct bw_change *change, struct genl_info *info)
 {
 	const struct nlattr *flags_attr = info->attrs[BLOOMWALL_A_FLAGS];
 	u32 flags = flags_attr ? nla_get_u32(flags_attr) : 0;
@@ -147,7 +147,7 @@ static int open_step(struct bw_change *change, struct genl_info *info)
 	const u8 *message = genlmsg_data(info->genlhdr);
 	struct bw_step *step;
 
-	err = check_list(change, info, flags) ?: close_step(change, info->extack);
+	err = check_list(change, info, flags) ?: bw_change_finish_list(change, info->extack);
 	if (err)
 		return err;
 	step = kvzalloc(struct_size(step, message, len), GFP_KERNEL | __GFP_NOWARN);
@@ -172,7 +172,7 @@ static int open_step(struct bw_change *change, struct genl_info *info)
 	return 0;
 }
 
-static int take_data(struct bw_change *change, struct genl_info *info)
+int bw_change_data(struct bw_change *change, struct genl_info *info)
 {
 	const struct nlattr *section = info->attrs[BLOOMWALL_A_SECTION];
 	const struct nlattr *records = info->attrs[BLOOMWALL_A_RECORDS];
@@ -231,13 +231,13 @@ static int reply_present(struct bw_net *bw, struct genl_info *info, const char *
 
 	if (!reply)
 		return bw_no_memory(info->extack);
-	header = genlmsg_put_reply(reply, info, &bw_family, 0, BLOOMWALL_CMD_DEL);
+	header = genlmsg_put_reply(reply, info, bw_family, 0, BLOOMWALL_CMD_DEL);
 	find_present(bw, name, batch, nla_data(__nla_reserve(reply, BLOOMWALL_A_PRESENT, count)));
 	genlmsg_end(reply, header);
 	return genlmsg_reply(reply, info);
 }
 
-static int take_batch(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
+int bw_change_entries(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
 {
 	const struct nlattr *records = info->attrs[BLOOMWALL_A_RECORDS];
 	struct bw_step *step = current_step(change);
@@ -265,50 +265,4 @@ static int take_batch(struct bw_net *bw, struct bw_change *change, struct genl_i
 	}
 	change->deletes += count;
 	return reply_present(bw, info, step->name, batch, count);
-}
-
-static int go_on(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
-{
-	switch (info->genlhdr->cmd) {
-	case BLOOMWALL_CMD_LIST:
-		return open_step(change, info);
-	case BLOOMWALL_CMD_DATA:
-		return take_data(change, info);
-	case BLOOMWALL_CMD_COMMIT:
-		return close_step(change, info->extack) ?: bw_commit(bw, change, info);
-	default:
-		return take_batch(bw, change, info);
-	}
-}
-
-int bw_change_command(struct bw_net *bw, struct genl_info *info)
-{
-	u8 command = info->genlhdr->cmd;
-	struct bw_reserve_user user;
-	struct bw_change *change;
-	bool use_reserve;
-	int err;
-
-	if (command == BLOOMWALL_CMD_BEGIN || command == BLOOMWALL_CMD_ABORT) {
-		bw_change_abandon(bw, info->snd_portid);
-		return command == BLOOMWALL_CMD_BEGIN ? begin(bw, info) : 0;
-	}
-	change = take(bw, info->snd_portid);
-	if (!change)
-		return bw_refuse(info->extack, -ENOENT, "no change has begun on this socket");
-
-	/* Emptying or removing a list rebuilds the shared indexes before it frees anything. */
-	change->grows |= command == BLOOMWALL_CMD_DATA || command == BLOOMWALL_CMD_ADD;
-	use_reserve = !change->grows && command != BLOOMWALL_CMD_DEL;
-	if (use_reserve)
-		bw_mem_reserve_enter(&user);
-	err = go_on(bw, change, info);
-	if (use_reserve)
-		bw_mem_reserve_leave(&user);
-
-	if (err || command == BLOOMWALL_CMD_COMMIT)
-		free_change(change);
-	else
-		keep(bw, change);
-	return err;
 }

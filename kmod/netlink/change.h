@@ -40,8 +40,20 @@ struct bw_change {
 	bool has_keys;
 };
 
-/* Any of the commands from BEGIN to ABORT. */
-int bw_change_command(struct bw_net *bw, struct genl_info *info);
+int bw_change_begin(struct bw_net *bw, struct genl_info *info);
+
+/* The socket's change, or NULL. The caller then puts it back or frees it. */
+struct bw_change *bw_change_take(struct bw_net *bw, u32 portid);
+void bw_change_put_back(struct bw_net *bw, struct bw_change *change);
+void bw_change_free(struct bw_change *change);
+
+/* The commands LIST, DATA, and ADD or DEL. After an error, the change can only be freed. */
+int bw_change_list(struct bw_change *change, struct genl_info *info);
+int bw_change_data(struct bw_change *change, struct genl_info *info);
+int bw_change_entries(struct bw_net *bw, struct bw_change *change, struct genl_info *info);
+
+/* Builds the content of the latest list, once all its DATA has arrived. */
+int bw_change_finish_list(struct bw_change *change, struct netlink_ext_ack *extack);
 
 void bw_change_abandon(struct bw_net *bw, u32 portid);
 void bw_change_abandon_all(struct bw_net *bw);

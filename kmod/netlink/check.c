@@ -69,7 +69,7 @@ static int put_other(struct sk_buff *skb, const struct bw_query *query, const st
 		waiver = BLOOMWALL_WAIVED_EXCEPTION;
 	} else if (bw_list_paused(list)) {
 		waiver = BLOOMWALL_WAIVED_PAUSED;
-	} else if (!bw_settings_admit(list->settings, &query->origin)) {
+	} else if (!bw_settings_apply(list->settings, &query->traffic)) {
 		waiver = BLOOMWALL_WAIVED_CLIENT;
 	}
 	return bw_put_match(skb, query, list, false, waiver);
@@ -99,8 +99,8 @@ static bool is_asked(const struct check *check, const struct bw_query *query,
 	for (i = 0; i < check->name_count && !named; i++)
 		named = !strcmp(check->names[i].name, list->name);
 	for (i = 0; i < check->port_count && !on_port; i++)
-		on_port = bw_settings_admit(list->settings,
-					    &(struct bw_origin){ .port = &check->ports[i] });
+		on_port = bw_settings_apply(list->settings,
+					    &(struct bw_traffic){ .port = &check->ports[i] });
 	/* As in packets, the side says nothing about names and URLs. */
 	return named && on_port &&
 	       (query->item.kind == BW_KEY || side_applies(list->settings->side, check->side));
@@ -117,7 +117,7 @@ static const struct bw_list *decide(const struct check *check, struct bw_query *
 		if (bw_slots_has(&query->candidates, list->slot) && is_asked(check, query, list))
 			bw_slots_add(&asked, list->slot);
 	query->candidates = asked;
-	return bw_query_decide(query, NULL);
+	return bw_query_decide(query);
 }
 
 static int put_missing(struct sk_buff *skb, const struct check *check, struct bw_snapshot *snapshot)
@@ -230,7 +230,7 @@ static int read_check(struct check *check, struct genl_info *info)
 		check->client = bw_address_item(nla_data(client), nla_len(client));
 	for (i = 0; i < check->count; i++) {
 		check->queries[i].stage = BW_ANYWHERE;
-		check->queries[i].origin.client = client ? &check->client : NULL;
+		check->queries[i].traffic.client = client ? &check->client : NULL;
 	}
 	check->side = side ? nla_get_u8(side) : BLOOMWALL_SIDE_BOTH;
 	check->all = info->attrs[BLOOMWALL_A_ALL];
@@ -245,7 +245,7 @@ static int reply(struct bw_net *bw, struct check *check, struct genl_info *info,
 
 	if (!skb)
 		return bw_no_memory(info->extack);
-	header = genlmsg_put_reply(skb, info, &bw_family, 0, BLOOMWALL_CMD_CHECK);
+	header = genlmsg_put_reply(skb, info, bw_family, 0, BLOOMWALL_CMD_CHECK);
 	rcu_read_lock();
 	err = put_matches(skb, check, rcu_dereference(bw->snapshot));
 	rcu_read_unlock();

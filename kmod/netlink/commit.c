@@ -8,8 +8,10 @@
 #include "netlink/commit.h"
 #include "netlink/message.h"
 #include "netlink/protect.h"
+#include "netlink/settings.h"
 #include "packet/defrag.h"
-#include "packet/inspect.h"
+#include "packet/hooks.h"
+#include "packet/inspection.h"
 
 /* Expired entries are freed in batches. Timers grow coarse with distance, and stop in suspend. */
 #define EXPIRY_MIN_MS 100
@@ -56,7 +58,7 @@ static int apply_batches(struct bw_added *added, u64 generation, u8 slot,
 	return 0;
 }
 
-/* The draft owns whatever this puts in the list, even on failure. */
+/* The next owns whatever this puts in the list, even on failure. */
 static int update_list(struct bw_list *list, struct bw_step *step)
 {
 	const struct nlattr *pause = step->attrs[BLOOMWALL_A_PAUSE];
@@ -71,25 +73,25 @@ static int update_list(struct bw_list *list, struct bw_step *step)
 	return list->loaded && list->settings && list->hits ? 0 : -ENOMEM;
 }
 
-static int apply_step(struct bw_net *bw, struct bw_snapshot *draft, struct bw_step *step,
+static int apply_step(struct bw_net *bw, struct bw_snapshot *next, struct bw_step *step,
 		      struct netlink_ext_ack *extack)
 {
-	struct bw_list *list = bw_snapshot_find(draft, step->name);
+	struct bw_list *list = bw_snapshot_find(next, step->name);
 
 	if (!list && !(step->flags & BLOOMWALL_F_CREATE))
 		return bw_no_such_list(extack);
-	list = list ?: bw_snapshot_append(draft, step->name);
+	list = list ?: bw_snapshot_append(next, step->name);
 	if (!list)
 		return bw_refuse(extack, -ENOSPC, "a namespace holds at most 256 lists");
-	if (bw->added && apply_batches(bw->added, draft->generation, list->slot, step))
+	if (bw->added && apply_batches(bw->added, next->generation, list->slot, step))
 		return -ENOMEM;
 	if (!(step->flags & BLOOMWALL_F_REMOVE))
 		return update_list(list, step);
-	bw_snapshot_remove(draft, list);
+	bw_snapshot_remove(next, list);
 	return 0;
 }
 
-static int apply_steps(struct bw_net *bw, struct bw_snapshot *draft, struct bw_change *change,
+static int apply_steps(struct bw_net *bw, struct bw_snapshot *next, struct bw_change *change,
 		       struct netlink_ext_ack *extack)
 {
 	struct bw_step *step;
@@ -105,7 +107,7 @@ static int apply_steps(struct bw_net *bw, struct bw_snapshot *draft, struct bw_c
 		list_for_each_entry(step, &change->steps, link) {
 			if (!!(step->flags & BLOOMWALL_F_REMOVE) != removing)
 				continue;
-			err = apply_step(bw, draft, step, extack);
+			err = apply_step(bw, next, step, extack);
 			if (err)
 				return err;
 		}
@@ -114,7 +116,7 @@ static int apply_steps(struct bw_net *bw, struct bw_snapshot *draft, struct bw_c
 }
 
 /* Sets up what a snapshot needs around it. */
-static int extend(struct bw_net *bw, const struct bw_snapshot *snapshot)
+static int set_up(struct bw_net *bw, const struct bw_snapshot *snapshot)
 {
 	int err;
 
@@ -123,26 +125,26 @@ static int extend(struct bw_net *bw, const struct bw_snapshot *snapshot)
 		if (!bw->inspector)
 			return -ENOMEM;
 	}
-	if (snapshot->holds[BW_KEY] && !bw->reassembles) {
+	if (snapshot->holds[BW_KEY] && !bw->defrag_enabled) {
 		/* On a kernel without it, fragments pass and are counted. */
-		err = bw_depend_defrag(bw->net);
+		err = bw_defrag_enable(bw->net);
 		if (err && err != -ENOENT)
 			return err;
-		WRITE_ONCE(bw->reassembles, !err);
+		WRITE_ONCE(bw->defrag_enabled, !err);
 	}
-	return bw_hooks_extend(bw, snapshot);
+	return bw_hooks_register(bw, snapshot);
 }
 
 /* Takes down what the published snapshot does not need. */
-static void trim(struct bw_net *bw, const struct bw_snapshot *snapshot)
+static void tear_down_unused(struct bw_net *bw, const struct bw_snapshot *snapshot)
 {
 	bool inspector_idle = bw->inspector && !snapshot->holds[BW_KEY];
 	bool added_idle = bw->added && !memchr_inv(snapshot->added, 0, sizeof(snapshot->added));
 
-	bw_hooks_trim(bw, snapshot);
-	if (bw->reassembles && !snapshot->holds[BW_KEY]) {
-		bw_release_defrag(bw->net);
-		WRITE_ONCE(bw->reassembles, false);
+	bw_hooks_unregister_unused(bw, snapshot);
+	if (bw->defrag_enabled && !snapshot->holds[BW_KEY]) {
+		bw_defrag_disable(bw->net);
+		WRITE_ONCE(bw->defrag_enabled, false);
 	}
 	if (inspector_idle || added_idle)
 		synchronize_rcu();
@@ -156,42 +158,42 @@ static void trim(struct bw_net *bw, const struct bw_snapshot *snapshot)
 	}
 }
 
-static int prepare(struct bw_net *bw, struct bw_snapshot *draft, struct bw_change *change,
+static int prepare(struct bw_net *bw, struct bw_snapshot *next, struct bw_change *change,
 		   struct genl_info *info)
 {
 	const struct bw_snapshot *old = bw_snapshot_locked(bw);
 	struct netlink_ext_ack *extack = info ? info->extack : NULL;
 	int err;
 
-	err = apply_steps(bw, draft, change, extack) ?: bw_snapshot_seal(draft, old, bw->added);
+	err = apply_steps(bw, next, change, extack) ?: bw_snapshot_finish(next, old, bw->added);
 	if (!err && info)
-		err = bw_protect(old, draft, info);
+		err = bw_protect(old, next, info);
 	if (!err && fatal_signal_pending(current))
 		err = bw_refuse(extack, -ECANCELED, "the sender was killed");
-	return err ?: extend(bw, draft);
+	return err ?: set_up(bw, next);
 }
 
 static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
 {
-	struct bw_snapshot *old = bw_snapshot_locked(bw), *draft;
+	struct bw_snapshot *old = bw_snapshot_locked(bw), *next;
 	int err;
 
 	if (bw->added)
 		bw_added_expire(bw->added);
-	draft = bw_snapshot_draft(old, change->step_count);
-	if (!draft)
+	next = bw_snapshot_copy(old, change->step_count);
+	if (!next)
 		return -ENOMEM;
-	err = prepare(bw, draft, change, info);
+	err = prepare(bw, next, change, info);
 	if (err) {
 		if (bw->added)
-			bw_added_undo(bw->added, draft->generation);
-		bw_snapshot_free(draft, old);
-		trim(bw, old);
+			bw_added_rollback(bw->added, next->generation);
+		bw_snapshot_free(next, old);
+		tear_down_unused(bw, old);
 		return err;
 	}
 
-	rcu_assign_pointer(bw->snapshot, draft);
-	bw_snapshot_free(old, draft);
+	rcu_assign_pointer(bw->snapshot, next);
+	bw_snapshot_free(old, next);
 
 	/*
 	 * Packets on the old snapshot need the entries that leave, unless one is all that changes. If
@@ -201,9 +203,9 @@ static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info 
 		if (change->flushes || change->deletes > 1 ||
 		    (change->deletes && (change->adds || change->step_count > 1)))
 			synchronize_rcu();
-		bw_added_settle(bw->added);
+		bw_added_commit(bw->added);
 	}
-	trim(bw, draft);
+	tear_down_unused(bw, next);
 	return 0;
 }
 
@@ -221,8 +223,8 @@ int bw_commit(struct bw_net *bw, struct bw_change *change, struct genl_info *inf
 {
 	int err;
 
-	if (change->has_keys && !READ_ONCE(bw->reassembles))
-		bw_depend_load();
+	if (change->has_keys && !READ_ONCE(bw->defrag_enabled))
+		bw_defrag_load_modules();
 	mutex_lock(&bw->lock);
 	err = commit(bw, change, info);
 	schedule_expiry(bw, err && bw->added);
@@ -241,7 +243,7 @@ void bw_commit_expiry(struct work_struct *work)
 	mutex_unlock(&bw->lock);
 }
 
-void bw_commit_nothing_left(struct bw_net *bw)
+void bw_commit_free_all(struct bw_net *bw)
 {
 	struct bw_snapshot *old;
 
@@ -249,6 +251,6 @@ void bw_commit_nothing_left(struct bw_net *bw)
 	old = bw_snapshot_locked(bw);
 	RCU_INIT_POINTER(bw->snapshot, &bw_no_lists);
 	bw_snapshot_free(old, &bw_no_lists);
-	trim(bw, &bw_no_lists);
+	tear_down_unused(bw, &bw_no_lists);
 	mutex_unlock(&bw->lock);
 }

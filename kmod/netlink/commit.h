@@ -11,6 +11,6 @@ int bw_commit(struct bw_net *bw, struct bw_change *change, struct genl_info *inf
 void bw_commit_expiry(struct work_struct *work);
 
 /* Frees every list, as the namespace or the module goes. */
-void bw_commit_nothing_left(struct bw_net *bw);
+void bw_commit_free_all(struct bw_net *bw);
 
 #endif

@@ -3,27 +3,12 @@
 #include "lists/added.h"
 #include "lists/mem.h"
 #include "netlink/dump.h"
+#include "netlink/dump_content.h"
 #include "netlink/message.h"
+#include "netlink/stats.h"
 
 /* Holds the longest record, and its buffer stays within 16 KiB. */
 #define RECORDS_SIZE 12000
-
-static void make_room(struct netlink_callback *cb, size_t size)
-{
-	cb->min_dump_alloc = max_t(u32, cb->min_dump_alloc, nlmsg_total_size(GENL_HDRLEN + size));
-}
-
-struct sk_buff *bw_dump_message(struct bw_dump *dump, size_t size)
-{
-	struct sk_buff *skb = alloc_skb(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
-
-	if (skb) {
-		skb_reserve(skb, round_down(skb_tailroom(skb) - size, NLA_ALIGNTO));
-		make_room(dump->cb, skb_tailroom(skb));
-		__skb_queue_tail(&dump->messages, skb);
-	}
-	return skb;
-}
 
 static int queue_part(struct bw_dump *dump, struct list_head *entries)
 {
@@ -41,7 +26,7 @@ static int queue_part(struct bw_dump *dump, struct list_head *entries)
 		if (!(++steps % 4096))
 			cond_resched();
 		if (reciprocal_scale(node->hash, dump->parts) != dump->part ||
-		    node->arrives > dump->generation)
+		    node->added_in > dump->generation)
 			continue;
 		left = bw_milliseconds_left(now, atomic64_read(&node->expires));
 		if (!left)
@@ -95,7 +80,7 @@ static int hold_content(struct bw_dump *dump, struct bw_loaded *loaded)
 		return -ENOMEM;
 	kref_get(&loaded->kref);
 	dump->loaded = loaded;
-	make_room(dump->cb, RECORDS_SIZE);
+	bw_dump_make_room(dump->cb, RECORDS_SIZE);
 	return bw_put_u64(skb, BLOOMWALL_A_CONTENT_ID, loaded->id);
 }
 
@@ -150,7 +135,7 @@ int bw_dump_next(struct sk_buff *skb, struct netlink_callback *cb)
 	}
 
 	queued = __skb_dequeue(&dump->messages);
-	header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &bw_family,
+	header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, bw_family,
 			     NLM_F_MULTI, dump->command);
 	if (queued) {
 		skb_put_data(skb, queued->data, queued->len);

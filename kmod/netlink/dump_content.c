@@ -3,7 +3,7 @@
 #include "core/set/ipv4_set.h"
 #include "core/set/ipv6_set.h"
 #include "core/util/record.h"
-#include "netlink/dump.h"
+#include "netlink/dump_content.h"
 #include "netlink/message.h"
 
 /* What FILTER_BITS may be cut at. */

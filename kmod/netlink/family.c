@@ -3,11 +3,14 @@
 #include <linux/module.h>
 #include <net/sock.h>
 
-#include "lists/namespace.h"
+#include "lists/mem.h"
 #include "netlink/change.h"
 #include "netlink/check.h"
+#include "netlink/commit.h"
 #include "netlink/dump.h"
+#include "netlink/family.h"
 #include "netlink/message.h"
+#include "netlink/watch.h"
 
 static long check_gid = -1;
 module_param(check_gid, long, 0644);
@@ -23,19 +26,19 @@ static const struct nla_policy name_policy[__BLOOMWALL_A_COUNT] = {
 	[BLOOMWALL_A_NAME] = NAME_POLICY,
 };
 
+#define BW_ENUM_SETTING(name, field, initial, highest) \
+	[BLOOMWALL_A_##name] = NLA_POLICY_MAX(NLA_U8, highest),
+#define BW_U32_SETTING(name, field, initial) [BLOOMWALL_A_##name] = { .type = NLA_U32 },
+#define BW_ARRAY_SETTING(name, field, item, restricts) [BLOOMWALL_A_##name] = BYTES_POLICY,
+
 static const struct nla_policy list_policy[__BLOOMWALL_A_COUNT] = {
 	[BLOOMWALL_A_PAD] = BYTES_POLICY,
 	[BLOOMWALL_A_NAME] = NAME_POLICY,
 	[BLOOMWALL_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, 2 * BLOOMWALL_F_REMOVE - 1),
-	[BLOOMWALL_A_ACTION] = NLA_POLICY_MAX(NLA_U8, __BLOOMWALL_ACTION_COUNT - 1),
-	[BLOOMWALL_A_MARK] = { .type = NLA_U32 },
-	[BLOOMWALL_A_MARK_MASK] = { .type = NLA_U32 },
-	[BLOOMWALL_A_SIDE] = NLA_POLICY_MAX(NLA_U8, __BLOOMWALL_SIDE_COUNT - 1),
-	[BLOOMWALL_A_INVERT] = NLA_POLICY_MAX(NLA_U8, 1),
-	[BLOOMWALL_A_INTERFACES ... BLOOMWALL_A_SPARED] = BYTES_POLICY,
 	[BLOOMWALL_A_PAUSE] = { .type = NLA_U64 },
 	[BLOOMWALL_A_LOADED_AT] = { .type = NLA_U64 },
 	[BLOOMWALL_A_CONTENT_ID] = { .type = NLA_U64 },
+#include "lists/settings_table.h"
 };
 
 static const struct nla_policy data_policy[__BLOOMWALL_A_COUNT] = {
@@ -86,6 +89,46 @@ static int authorise(const struct sk_buff *skb, u8 command, struct netlink_ext_a
 	return bw_refuse(extack, -EPERM, "this needs CAP_NET_ADMIN in the initial user namespace");
 }
 
+/* LIST, DATA, ADD, DEL or COMMIT. Any error ends the change. */
+static int continue_change(struct bw_net *bw, struct genl_info *info)
+{
+	struct bw_change *change = bw_change_take(bw, info->snd_portid);
+	u8 command = info->genlhdr->cmd;
+	struct bw_reserve_user user;
+	bool use_reserve;
+	int err;
+
+	if (!change)
+		return bw_refuse(info->extack, -ENOENT, "no change has begun on this socket");
+
+	/* Emptying or removing a list rebuilds the shared indexes before it frees anything. */
+	change->grows |= command == BLOOMWALL_CMD_DATA || command == BLOOMWALL_CMD_ADD;
+	use_reserve = !change->grows && command != BLOOMWALL_CMD_DEL;
+	if (use_reserve)
+		bw_mem_reserve_enter(&user);
+	switch (command) {
+	case BLOOMWALL_CMD_LIST:
+		err = bw_change_list(change, info);
+		break;
+	case BLOOMWALL_CMD_DATA:
+		err = bw_change_data(change, info);
+		break;
+	case BLOOMWALL_CMD_COMMIT:
+		err = bw_change_finish_list(change, info->extack) ?: bw_commit(bw, change, info);
+		break;
+	default:
+		err = bw_change_entries(bw, change, info);
+	}
+	if (use_reserve)
+		bw_mem_reserve_leave(&user);
+
+	if (err || command == BLOOMWALL_CMD_COMMIT)
+		bw_change_free(change);
+	else
+		bw_change_put_back(bw, change);
+	return err;
+}
+
 static int run_command(struct sk_buff *skb, struct genl_info *info)
 {
 	struct bw_net *bw = bw_net_of(genl_info_net(info));
@@ -93,11 +136,20 @@ static int run_command(struct sk_buff *skb, struct genl_info *info)
 
 	if (err)
 		return err;
-	if (info->genlhdr->cmd == BLOOMWALL_CMD_CHECK)
+	switch (info->genlhdr->cmd) {
+	case BLOOMWALL_CMD_CHECK:
 		return bw_check(bw, info);
-	if (info->genlhdr->cmd == BLOOMWALL_CMD_WATCH)
+	case BLOOMWALL_CMD_WATCH:
 		return bw_watch_subscribe(bw, skb, info);
-	return bw_change_command(bw, info);
+	case BLOOMWALL_CMD_BEGIN:
+		bw_change_abandon(bw, info->snd_portid);
+		return bw_change_begin(bw, info);
+	case BLOOMWALL_CMD_ABORT:
+		bw_change_abandon(bw, info->snd_portid);
+		return 0;
+	default:
+		return continue_change(bw, info);
+	}
 }
 
 static int start_dump(struct netlink_callback *cb)
@@ -142,7 +194,7 @@ static const struct genl_ops operations[] = {
 	COMMAND(WATCH, no_attributes),
 };
 
-struct genl_family bw_family __ro_after_init = {
+static struct genl_family family __ro_after_init = {
 	.name = BLOOMWALL_FAMILY,
 	.version = BLOOMWALL_FAMILY_VERSION,
 	.maxattr = __BLOOMWALL_A_COUNT - 1,
@@ -172,7 +224,8 @@ int bw_netlink_init(void)
 
 	if (err)
 		return err;
-	err = genl_register_family(&bw_family);
+	bw_family = &family;
+	err = genl_register_family(&family);
 	if (err)
 		netlink_unregister_notifier(&notifier);
 	return err;
@@ -180,6 +233,6 @@ int bw_netlink_init(void)
 
 void bw_netlink_exit(void)
 {
-	genl_unregister_family(&bw_family);
+	genl_unregister_family(&family);
 	netlink_unregister_notifier(&notifier);
 }

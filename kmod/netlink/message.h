@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The generic netlink family of uapi/bloomwall.h, and what its commands share. */
+/* What the commands share for building replies and errors. */
 #ifndef BLOOMWALL_NETLINK_MESSAGE_H
 #define BLOOMWALL_NETLINK_MESSAGE_H
 
@@ -7,10 +7,8 @@
 
 #include "core/util/entry.h"
 
-extern struct genl_family bw_family;
-
-int bw_netlink_init(void);
-void bw_netlink_exit(void);
+/* For the headers of replies and events. It is set before any command can run. */
+extern const struct genl_family *bw_family;
 
 static inline int bw_refuse(struct netlink_ext_ack *extack, int err, const char *sentence)
 {

@@ -108,15 +108,15 @@ static bool blocked_at(struct bw_query *query, const struct connection *connecti
 	};
 
 	query->stage = stage;
-	query->origin = (struct bw_origin){
+	query->traffic = (struct bw_traffic){
 		.client = reply ? &connection->local : &connection->peer,
-		.receiver = stage == BW_LATE_SOURCE ? &connection->local : NULL,
+		.receiver = stage == BW_SOURCE_AFTER_NAT ? &connection->local : NULL,
 		.interface = connection->interface[0] ? connection->interface : NULL,
 		.vrf = connection->vrf[0] ? connection->vrf : NULL,
 		.port = &port,
-		.own = reply,
+		.local = reply,
 	};
-	return bw_list_blocks(bw_query_decide(query, NULL));
+	return bw_list_blocks(bw_query_decide(query));
 }
 
 /* One bit for each case that fails: this connection or a new one, now or when pauses end. */
@@ -132,7 +132,7 @@ static unsigned int failures(const struct bw_snapshot *snapshot,
 		query.syn = i & 1;
 		query.ignore_pause = i & 2;
 		if (blocked_at(&query, connection, dialled_port, BW_SOURCE) ||
-		    blocked_at(&query, connection, dialled_port, BW_LATE_SOURCE) ||
+		    blocked_at(&query, connection, dialled_port, BW_SOURCE_AFTER_NAT) ||
 		    blocked_at(&query, connection, dialled_port, BW_DESTINATION))
 			failed |= BIT(i);
 	}
@@ -150,7 +150,7 @@ static bool port_matters(const struct bw_snapshot *snapshot, const struct connec
 	rcu_read_lock();
 	bw_query_begin(&query);
 	bw_for_each_list(list, snapshot)
-		matters |= bw_array_size(list->settings, BW_PORTS) && bw_query_matches(&query, list);
+		matters |= list->settings->ports.size && bw_query_matches(&query, list);
 	rcu_read_unlock();
 	return matters;
 }

@@ -2,10 +2,10 @@
 #include "core/set/approx.h"
 #include "core/set/key_index.h"
 #include "lists/added.h"
-#include "netlink/dump.h"
 #include "netlink/message.h"
-#include "packet/counters.h"
-#include "packet/inspect.h"
+#include "netlink/settings.h"
+#include "netlink/stats.h"
+#include "packet/inspection.h"
 
 /* For the namespace, or for a list without its settings. */
 #define MESSAGE_SIZE 1500

@@ -6,6 +6,7 @@
 
 #include "netlink/check.h"
 #include "netlink/message.h"
+#include "netlink/watch.h"
 #include "packet/packet.h"
 
 #define EVENT_SIZE (BW_MATCH_SIZE + 256)
@@ -67,7 +68,7 @@ static bool send_event(struct watcher *watcher, const struct bw_query *query,
 
 	if (!skb)
 		return false;
-	header = genlmsg_put(skb, 0, 0, &bw_family, 0, BLOOMWALL_CMD_EVENT);
+	header = genlmsg_put(skb, 0, 0, bw_family, 0, BLOOMWALL_CMD_EVENT);
 	if ((query && put_event(skb, query, list)) ||
 	    (watcher->lost && bw_put_u64(skb, BLOOMWALL_A_LOST, watcher->lost)) || closed(watcher)) {
 		nlmsg_free(skb);
@@ -80,13 +81,12 @@ static bool send_event(struct watcher *watcher, const struct bw_query *query,
 	return true;
 }
 
-void bw_watch_report(struct bw_watch *watch, const struct bw_query *query,
-		     const struct bw_list *list)
+static void report(struct bw_watch *watch, const struct bw_query *query, const struct bw_list *list)
 {
 	struct watcher *watcher;
 
 	if (atomic_inc_return(&watch->this_second[list->settings->action]) > READ_ONCE(watch_rate)) {
-		atomic_long_inc(&watch->held_back);
+		atomic_long_inc(&watch->suppressed);
 		return;
 	}
 	spin_lock_bh(&watch->lock);
@@ -99,7 +99,7 @@ void bw_watch_report(struct bw_watch *watch, const struct bw_query *query,
 static void tick(struct work_struct *work)
 {
 	struct bw_watch *watch = container_of(to_delayed_work(work), struct bw_watch, tick);
-	unsigned long held_back = atomic_long_xchg(&watch->held_back, 0);
+	unsigned long suppressed = atomic_long_xchg(&watch->suppressed, 0);
 	struct watcher *watcher;
 	int action;
 
@@ -107,11 +107,11 @@ static void tick(struct work_struct *work)
 		atomic_set(&watch->this_second[action], 0);
 	spin_lock_bh(&watch->lock);
 	list_for_each_entry(watcher, &watch->watchers, link) {
-		watcher->lost += held_back;
+		watcher->lost += suppressed;
 		if (watcher->lost)
 			send_event(watcher, NULL, NULL);
 	}
-	if (bw_watched(watch))
+	if (!list_empty(&watch->watchers))
 		queue_delayed_work(system_dfl_wq, &watch->tick, HZ);
 	spin_unlock_bh(&watch->lock);
 }
@@ -133,6 +133,7 @@ int bw_watch_subscribe(struct bw_net *bw, struct sk_buff *skb, struct genl_info 
 	if (!known) {
 		sock_hold(watcher->sk);
 		list_add_tail(&watcher->link, &watch->watchers);
+		WRITE_ONCE(watch->report, report);
 		queue_delayed_work(system_dfl_wq, &watch->tick, HZ);
 	}
 	spin_unlock_bh(&watch->lock);
@@ -160,6 +161,8 @@ void bw_watch_prune(struct bw_watch *watch)
 	list_for_each_entry_safe(watcher, next, &watch->watchers, link)
 		if (closed(watcher))
 			list_move(&watcher->link, &gone);
+	if (list_empty(&watch->watchers))
+		WRITE_ONCE(watch->report, NULL);
 	spin_unlock_bh(&watch->lock);
 	release(&gone);
 }

@@ -37,14 +37,14 @@ static void load(enable_t *enable, const char *module)
 		request_module("%s", module);
 }
 
-void bw_depend_load(void)
+void bw_defrag_load_modules(void)
 {
 	load(symbol_get(nf_defrag_ipv4_enable), "nf_defrag_ipv4");
 	if (IS_ENABLED(CONFIG_IPV6))
 		load(symbol_get(nf_defrag_ipv6_enable), "nf_defrag_ipv6");
 }
 
-int bw_depend_defrag(struct net *net)
+int bw_defrag_enable(struct net *net)
 {
 	int error = turn_on(symbol_get(nf_defrag_ipv4_enable), net);
 
@@ -56,7 +56,7 @@ int bw_depend_defrag(struct net *net)
 	return error;
 }
 
-void bw_release_defrag(struct net *net)
+void bw_defrag_disable(struct net *net)
 {
 	if (IS_ENABLED(CONFIG_IPV6))
 		turn_off(symbol_get(nf_defrag_ipv6_disable), net);

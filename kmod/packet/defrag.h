@@ -6,10 +6,10 @@
 struct net;
 
 /* Loads the modules. Never call it under a lock that the exit of a namespace takes. */
-void bw_depend_load(void);
+void bw_defrag_load_modules(void);
 
 /* Turns reassembly on. -ENOENT if its modules are not loaded. Release it once for each success. */
-int bw_depend_defrag(struct net *net);
-void bw_release_defrag(struct net *net);
+int bw_defrag_enable(struct net *net);
+void bw_defrag_disable(struct net *net);
 
 #endif

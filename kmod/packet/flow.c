@@ -9,7 +9,7 @@
 #define LIMIT_MIN_KB		256
 #define LIMIT_MAX_KB		SZ_1M
 #define BYTES_PER_BUCKET	512	/* of the limit: under three records in a full table */
-#define ROLL_PAGE		512	/* records */
+#define ARRAY_PAGE		512	/* records */
 #define SWEEP_PERIOD		(10 * HZ)
 #define EVICTIONS_PER_PACKET	512
 
@@ -129,44 +129,44 @@ void bw_flow_unlock(struct bw_flows *flows, const struct bw_flow_key *key)
 	unlock_bucket(flows, key->hash);
 }
 
-static struct bw_flow **roll_slot(struct bw_flows *flows, u32 index)
+static struct bw_flow **array_slot(struct bw_flows *flows, u32 index)
 {
-	return &flows->roll[index / ROLL_PAGE][index % ROLL_PAGE];
+	return &flows->array[index / ARRAY_PAGE][index % ARRAY_PAGE];
 }
 
-static bool enrol(struct bw_flows *flows, struct bw_flow *flow)
+static bool array_add(struct bw_flows *flows, struct bw_flow *flow)
 {
 	struct bw_flow ***page;
 	bool room;
 
-	spin_lock(&flows->roll_lock);
-	page = &flows->roll[flows->count / ROLL_PAGE];
+	spin_lock(&flows->array_lock);
+	page = &flows->array[flows->count / ARRAY_PAGE];
 	if (!*page)
-		*page = heap_alloc(&flows->heap, ROLL_PAGE * sizeof(flow));
+		*page = heap_alloc(&flows->heap, ARRAY_PAGE * sizeof(flow));
 	room = *page;
 	if (room) {
 		flow->index = flows->count++;
-		*roll_slot(flows, flow->index) = flow;
+		*array_slot(flows, flow->index) = flow;
 	}
-	spin_unlock(&flows->roll_lock);
+	spin_unlock(&flows->array_lock);
 	return room;
 }
 
 /* The last record moves into the gap. One empty page stays, for the next to come. */
-static void strike_off(struct bw_flows *flows, struct bw_flow *flow)
+static void array_delete(struct bw_flows *flows, struct bw_flow *flow)
 {
-	struct bw_flow *last, ***spare;
+	struct bw_flow *last, ***unused;
 
-	spin_lock(&flows->roll_lock);
-	last = *roll_slot(flows, --flows->count);
+	spin_lock(&flows->array_lock);
+	last = *array_slot(flows, --flows->count);
 	last->index = flow->index;
-	*roll_slot(flows, last->index) = last;
-	spare = &flows->roll[flows->count / ROLL_PAGE + 1];
-	if (!(flows->count % ROLL_PAGE) && *spare) {
-		heap_free(&flows->heap, *spare, ROLL_PAGE * sizeof(flow));
-		*spare = NULL;
+	*array_slot(flows, last->index) = last;
+	unused = &flows->array[flows->count / ARRAY_PAGE + 1];
+	if (!(flows->count % ARRAY_PAGE) && *unused) {
+		heap_free(&flows->heap, *unused, ARRAY_PAGE * sizeof(flow));
+		*unused = NULL;
 	}
-	spin_unlock(&flows->roll_lock);
+	spin_unlock(&flows->array_lock);
 }
 
 struct bw_flow *bw_flow_add(struct bw_flows *flows, const struct bw_flow_key *key)
@@ -177,7 +177,7 @@ struct bw_flow *bw_flow_add(struct bw_flows *flows, const struct bw_flow_key *ke
 		return NULL;
 	memset(flow, 0, sizeof(*flow));
 	flow->key = *key;
-	if (!enrol(flows, flow)) {
+	if (!array_add(flows, flow)) {
 		heap_free(&flows->heap, flow, sizeof(*flow));
 		return NULL;
 	}
@@ -190,11 +190,11 @@ void bw_flow_remove(struct bw_flows *flows, struct bw_flow *flow)
 {
 	hlist_del(&flow->chain);
 	atomic_dec(bw_flow_clients(flows, ports_of(&flow->key)));
-	strike_off(flows, flow);
+	array_delete(flows, flow);
 	if (flow->key.quic)
 		bw_quic_finish(&flow->quic, &flows->heap);
 	else
-		bw_stream_lose(&flow->stream, &flows->heap);
+		bw_stream_desync(&flow->stream, &flows->heap);
 	bw_buffer_free(&flow->request, &flows->heap);
 	heap_free(&flows->heap, flow, sizeof(*flow));
 }
@@ -206,12 +206,12 @@ static bool evict_random(struct bw_flows *flows)
 	u32 random = get_random_u32(), hash = 0;
 	struct hlist_head *bucket;
 
-	spin_lock(&flows->roll_lock);
+	spin_lock(&flows->array_lock);
 	if (flows->count) {
-		victim = *roll_slot(flows, reciprocal_scale(random, flows->count));
+		victim = *array_slot(flows, reciprocal_scale(random, flows->count));
 		hash = victim->key.hash;
 	}
-	spin_unlock(&flows->roll_lock);
+	spin_unlock(&flows->array_lock);
 
 	bucket = lock_bucket(flows, hash);
 	hlist_for_each_entry(flow, bucket, chain) {
@@ -265,16 +265,16 @@ int bw_flows_init(struct bw_flows *flows)
 {
 	long limit = flow_memory_kb * 1024L;
 	size_t buckets = rounddown_pow_of_two(limit / BYTES_PER_BUCKET);
-	size_t pages = limit / sizeof(struct bw_flow) / ROLL_PAGE + 2;
+	size_t pages = limit / sizeof(struct bw_flow) / ARRAY_PAGE + 2;
 	unsigned int at;
 
 	flows->buckets = kvcalloc(buckets, sizeof(*flows->buckets), GFP_KERNEL | __GFP_NOWARN);
 	flows->clients = kvcalloc(buckets, sizeof(*flows->clients), GFP_KERNEL | __GFP_NOWARN);
-	flows->roll = kvcalloc(pages, sizeof(*flows->roll), GFP_KERNEL | __GFP_NOWARN);
-	if (!flows->buckets || !flows->clients || !flows->roll) {
+	flows->array = kvcalloc(pages, sizeof(*flows->array), GFP_KERNEL | __GFP_NOWARN);
+	if (!flows->buckets || !flows->clients || !flows->array) {
 		kvfree(flows->buckets);
 		kvfree(flows->clients);
-		kvfree(flows->roll);
+		kvfree(flows->array);
 		return -ENOMEM;
 	}
 	flows->mask = buckets - 1;
@@ -283,9 +283,9 @@ int bw_flows_init(struct bw_flows *flows)
 	flows->count = 0;
 	atomic_long_set(&flows->bytes, kmalloc_size_roundup(sizeof(*flows)) +
 			buckets * (sizeof(*flows->buckets) + sizeof(*flows->clients)) +
-			pages * sizeof(*flows->roll));
+			pages * sizeof(*flows->array));
 	get_random_bytes(&flows->secret, sizeof(flows->secret));
-	spin_lock_init(&flows->roll_lock);
+	spin_lock_init(&flows->array_lock);
 	for (at = 0; at < BW_FLOW_LOCKS; at++)
 		spin_lock_init(&flows->stripes[at].lock);
 	INIT_DEFERRABLE_WORK(&flows->sweep, sweep);
@@ -297,8 +297,8 @@ void bw_flows_destroy(struct bw_flows *flows)
 {
 	cancel_delayed_work_sync(&flows->sweep);
 	remove_expired(flows, true);
-	kfree(flows->roll[0]);
-	kvfree(flows->roll);
+	kfree(flows->array[0]);
+	kvfree(flows->array);
 	kvfree(flows->clients);
 	kvfree(flows->buckets);
 }

@@ -28,7 +28,7 @@ struct bw_flow_key {
 struct bw_flow {
 	struct hlist_node chain;
 	struct bw_flow_key key;		/* its side is the client's */
-	u32 index;			/* in the roll */
+	u32 index;			/* in the array */
 	u32 expires;
 
 	/* The request that was blocked, to be judged again on each retransmission. */
@@ -59,8 +59,8 @@ struct bw_flows {
 	struct delayed_work sweep;
 
 	/* Every record once, without gaps, in pages: so a random one is found in constant time. */
-	spinlock_t roll_lock ____cacheline_aligned;	/* inside a bucket's lock */
-	struct bw_flow ***roll;
+	spinlock_t array_lock ____cacheline_aligned;	/* inside a bucket's lock */
+	struct bw_flow ***array;
 	u32 count;
 	atomic_long_t bytes;
 

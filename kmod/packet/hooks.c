@@ -1,36 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- *              arrive                                           leave
- *  -> PRE_ROUTING -> conntrack, NAT -+-> filter chains -> FORWARD ----------------------->
- *     sources, and                   |                    destinations, names
- *     marks by destination           +-> filter chains -> LOCAL_IN -> this machine
- *                                                         names
- *  this machine -> LOCAL_OUT -> mangle, NAT, filter chains -> LOCAL_OUT ----------------->
- *                  marks by destination                       destinations, names
+ * Where each part of a packet is matched:
+ *
+ *  -> prerouting -> conntrack, NAT -+-> filter chains -> forward ------------------------>
+ *     sources, and                  |                    destinations, names
+ *     marks by destination          +-> filter chains -> input -> local socket
+ *                                                        names
+ *  local socket -> output -> mangle, NAT, filter chains -> output ----------------------->
+ *                  marks by destination                    destinations, names
+ *
+ * Lists that exempt clients match sources in forward and input instead of prerouting.
+ *
+ * Each IPv4 hook first asks the summary of the shared index. That is all that most packets cost,
+ * so the rest of the work is in functions that are not inlined, and the hook saves no register.
  */
 #include <linux/netfilter_ipv4.h>
 #include <linux/netfilter_ipv6.h>
 #include <net/addrconf.h>
-#include <net/ip6_route.h>
 #include <net/route.h>
-#include <net/xfrm.h>
 
 #include "core/set/ipv6_index.h"
+#include "packet/hooks.h"
 #include "packet/inspect.h"
 #include "packet/reply.h"
-#include "packet/transmit.h"
 #include "packet/verdict.h"
 
-enum side { SOURCE, DESTINATION };
-
-static __always_inline u32 address4(const struct sk_buff *skb, enum side side)
+static enum bw_kind kind_of(const struct nf_hook_state *state)
 {
-	return ntohl(side == SOURCE ? ip_hdr(skb)->saddr : ip_hdr(skb)->daddr);
+	return state->pf == NFPROTO_IPV4 ? BW_IPV4 : BW_IPV6;
 }
 
-/* False for nearly every address that no list matches. */
-static __always_inline bool suspect(const struct bw_snapshot *snapshot, const struct sk_buff *skb,
-				    enum bw_kind kind, enum side side)
+/* A quick test of the source or destination. It is false for nearly every unlisted address. */
+static __always_inline bool may_match(const struct bw_snapshot *snapshot, const struct sk_buff *skb,
+				      enum bw_kind kind, bool source)
 {
 	const struct bw_added *added = snapshot->added[kind];
 	struct bw_ip6 v6;
@@ -39,54 +41,26 @@ static __always_inline bool suspect(const struct bw_snapshot *snapshot, const st
 	if (unlikely(snapshot->any_unindexed[kind]))
 		return true;
 	if (kind == BW_IPV4) {
-		v4 = address4(skb, side);
+		v4 = ntohl(source ? ip_hdr(skb)->saddr : ip_hdr(skb)->daddr);
 		return (snapshot->ipv4 && bw_ipv4_index_has(snapshot->ipv4, v4)) ||
-		       (added && bw_added_suspects4(added, v4));
+		       (added && bw_added_may_cover4(added, v4));
 	}
-	v6 = bw_ip6_load(side == SOURCE ? &ipv6_hdr(skb)->saddr : &ipv6_hdr(skb)->daddr);
+	v6 = bw_ip6_load(source ? &ipv6_hdr(skb)->saddr : &ipv6_hdr(skb)->daddr);
 	return (snapshot->ipv6 && bw_ipv6_index_has(snapshot->ipv6, v6)) ||
-	       (added && bw_added_suspects6(added, v6));
+	       (added && bw_added_may_cover6(added, v6));
 }
 
-static enum bw_kind kind_of(const struct nf_hook_state *state)
+/* Returns the list that decides on the address that the stage is about, or NULL. */
+static __always_inline const struct bw_list *
+match(const struct bw_snapshot *snapshot, struct sk_buff *skb, const struct nf_hook_state *state,
+      enum bw_kind kind, enum bw_stage stage)
 {
-	return state->pf == NFPROTO_IPV4 ? BW_IPV4 : BW_IPV6;
-}
-
-/*
- * In a VRF, a packet passes the prerouting or output hook twice: once with the member interface
- * and once with the VRF device. Only the pass with the member counts. In IPsec's transport mode,
- * though, the decrypted packet comes by only with the VRF device.
- */
-static bool is_vrf_pass(const struct sk_buff *skb, const struct nf_hook_state *state)
-{
-	if (state->hook == NF_INET_LOCAL_OUT)
-		return netif_is_l3_master(state->out);
-	if (state->hook != NF_INET_PRE_ROUTING || !netif_is_l3_master(state->in))
-		return false;
-#ifdef CONFIG_XFRM
-	if (secpath_exists(skb) && skb_sec_path(skb)->len &&
-	    xfrm_input_state((struct sk_buff *)skb)->props.mode == XFRM_MODE_TRANSPORT)
-		return false;
-#endif
-	return state->pf == NFPROTO_IPV4 ? ipv4_l3mdev_skb(IPCB(skb)->flags) :
-					   ipv6_l3mdev_skb(IP6CB(skb)->flags);
-}
-
-static noinline const struct bw_list *judge(const struct bw_snapshot *snapshot,
-					    struct sk_buff *skb, const struct nf_hook_state *state,
-					    enum bw_stage stage)
-{
-	struct bw_packet packet;
-
-	if (bw_on_loopback(skb, state) || is_vrf_pass(skb, state) || bw_is_own_reply())
+	if (likely(!may_match(snapshot, skb, kind, stage == BW_SOURCE || stage == BW_SOURCE_AFTER_NAT)))
 		return NULL;
-	bw_packet_parse(&packet, skb, state, snapshot);
-	return packet.neighbour_discovery ? NULL : bw_judge_address(&packet, stage);
+	return bw_match_address(snapshot, skb, state, stage);
 }
 
-/* Before routing, that has to be asked. */
-static bool for_this_machine(const struct sk_buff *skb, const struct nf_hook_state *state)
+static bool destination_is_local(const struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	if (state->pf == NFPROTO_IPV4)
 		return inet_addr_type_dev_table(state->net, state->in, ip_hdr(skb)->daddr) ==
@@ -94,71 +68,67 @@ static bool for_this_machine(const struct sk_buff *skb, const struct nf_hook_sta
 	return IS_ENABLED(CONFIG_IPV6) && ipv6_chk_addr(state->net, &ipv6_hdr(skb)->daddr, NULL, 0);
 }
 
-static const struct bw_list *if_marks(const struct bw_list *list)
+/* Sets the mark for the source, whose list is given, or for the destination of a forwarded packet. */
+static noinline void mark_in_prerouting(const struct bw_snapshot *snapshot, struct sk_buff *skb,
+					const struct nf_hook_state *state,
+					const struct bw_list *by_source)
 {
-	return list && list->settings->action == BLOOMWALL_MARK ? list : NULL;
-}
+	const struct bw_list *list = NULL;
 
-static noinline unsigned int judge_arrival(const struct bw_snapshot *snapshot, struct sk_buff *skb,
-					   const struct nf_hook_state *state)
-{
-	const struct bw_list *list = judge(snapshot, skb, state, BW_SOURCE), *other = NULL;
-
-	if (bw_list_blocks(list))
-		return NF_DROP;
-	if (snapshot->marks && suspect(snapshot, skb, kind_of(state), DESTINATION) &&
-	    !for_this_machine(skb, state))
-		other = if_marks(judge(snapshot, skb, state, BW_MARK_DESTINATION));
-
-	list = if_marks(list);
-	if (!list || (other && other < list))
-		list = other;
-	if (list)
+	if (may_match(snapshot, skb, kind_of(state), false) && !destination_is_local(skb, state))
+		list = bw_match_address(snapshot, skb, state, BW_DESTINATION_BEFORE_ROUTING);
+	/* The lists of a snapshot are in their order of precedence. */
+	if (!bw_list_marks(list) || (bw_list_marks(by_source) && by_source < list))
+		list = by_source;
+	if (bw_list_marks(list))
 		bw_apply_mark(skb, list);
+}
+
+static __always_inline unsigned int prerouting(const struct bw_snapshot *snapshot,
+					       struct sk_buff *skb,
+					       const struct nf_hook_state *state, enum bw_kind kind)
+{
+	const struct bw_list *list = match(snapshot, skb, state, kind, BW_SOURCE);
+
+	/* A source address is easily forged, so a listed source never gets a reply. */
+	if (unlikely(bw_list_blocks(list)))
+		return NF_DROP;
+	if (unlikely(snapshot->marks))
+		mark_in_prerouting(snapshot, skb, state, list);
 	return NF_ACCEPT;
 }
 
-static __always_inline unsigned int arrive(const struct bw_snapshot *snapshot, struct sk_buff *skb,
-					   const struct nf_hook_state *state, enum bw_kind kind)
+static noinline unsigned int prerouting4_slow(const struct bw_snapshot *snapshot,
+					      struct sk_buff *skb,
+					      const struct nf_hook_state *state)
 {
-	if (unlikely(suspect(snapshot, skb, kind, SOURCE)) ||
-	    (unlikely(snapshot->marks) && suspect(snapshot, skb, kind, DESTINATION)))
-		return judge_arrival(snapshot, skb, state);
-	return NF_ACCEPT;
+	return prerouting(snapshot, skb, state, BW_IPV4);
 }
 
-static noinline unsigned int arrive4_slowly(const struct bw_snapshot *snapshot, struct sk_buff *skb,
-					    const struct nf_hook_state *state)
-{
-	return arrive(snapshot, skb, state, BW_IPV4);
-}
-
-/* This is all that most packets cost. It calls nothing that returns, so it saves no register. */
-static unsigned int arrive4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int prerouting4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	const struct bw_snapshot *snapshot = rcu_dereference(((struct bw_net *)priv)->snapshot);
 
-	if (likely(bw_snapshot_clears(snapshot, address4(skb, SOURCE))))
+	if (likely(bw_snapshot_skips(snapshot, ntohl(ip_hdr(skb)->saddr))))
 		return NF_ACCEPT;
-	return arrive4_slowly(snapshot, skb, state);
+	return prerouting4_slow(snapshot, skb, state);
 }
 
-static unsigned int arrive6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int prerouting6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	return arrive(rcu_dereference(((struct bw_net *)priv)->snapshot), skb, state, BW_IPV6);
+	return prerouting(rcu_dereference(((struct bw_net *)priv)->snapshot), skb, state, BW_IPV6);
 }
 
-static unsigned int mark_own(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int mark_in_output(void *priv, struct sk_buff *skb,
+				   const struct nf_hook_state *state)
 {
 	const struct bw_snapshot *snapshot = rcu_dereference(((struct bw_net *)priv)->snapshot);
 	const struct bw_list *list;
 	u32 before = skb->mark;
 	int err;
 
-	if (!suspect(snapshot, skb, kind_of(state), DESTINATION))
-		return NF_ACCEPT;
-	list = if_marks(judge(snapshot, skb, state, BW_MARK_DESTINATION));
-	if (list)
+	list = match(snapshot, skb, state, kind_of(state), BW_DESTINATION_BEFORE_ROUTING);
+	if (bw_list_marks(list))
 		bw_apply_mark(skb, list);
 	if (skb->mark == before)
 		return NF_ACCEPT;
@@ -170,96 +140,78 @@ static unsigned int mark_own(void *priv, struct sk_buff *skb, const struct nf_ho
 	return err ? NF_DROP_ERR(err) : NF_ACCEPT;
 }
 
-static noinline bool late_source_blocked(const struct bw_snapshot *snapshot, struct sk_buff *skb,
-					 const struct nf_hook_state *state)
+static noinline bool source_blocked_after_nat(const struct bw_snapshot *snapshot,
+					      struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	return state->in && suspect(snapshot, skb, kind_of(state), SOURCE) &&
-	       bw_list_blocks(judge(snapshot, skb, state, BW_LATE_SOURCE));
+	return state->in &&
+	       bw_list_blocks(match(snapshot, skb, state, kind_of(state), BW_SOURCE_AFTER_NAT));
 }
 
-/* Between a destination that is blocked and a name that is dropped, the stronger action decides. */
-static noinline unsigned int refuse(struct bw_net *bw, const struct bw_snapshot *snapshot,
-				    const struct bw_list *list, struct sk_buff *skb,
-				    const struct nf_hook_state *state)
-{
-	struct bw_packet packet;
-	bool silent;
-
-	bw_packet_parse(&packet, skb, state, snapshot);
-	silent = snapshot->holds[BW_KEY] && bw_dropped_by_name(bw, &packet);
-	if (!silent && list->settings->action == BLOOMWALL_BLOCK)
-		bw_reject(&packet);
-	return NF_DROP;
-}
-
-static unsigned int deliver(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int input(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct bw_net *bw = priv;
 	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
 
-	if (unlikely(snapshot->judges_late) && late_source_blocked(snapshot, skb, state))
+	if (unlikely(snapshot->matches_after_nat) && source_blocked_after_nat(snapshot, skb, state))
 		return NF_DROP;
 	return snapshot->holds[BW_KEY] ? bw_inspect(bw, skb, state, snapshot) : NF_ACCEPT;
 }
 
-/* What this machine sends itself is inspected when it is delivered. */
-static noinline unsigned int inspect_own(struct bw_net *bw, struct sk_buff *skb,
+/* The destination is blocked. Log lists still count the names, and a drop list can ask for silence. */
+static noinline unsigned int stop_packet(struct bw_net *bw, struct sk_buff *skb,
 					 const struct nf_hook_state *state,
-					 const struct bw_snapshot *snapshot)
+					 const struct bw_snapshot *snapshot, enum bw_verdict verdict)
 {
-	if (bw_on_loopback(skb, state) || is_vrf_pass(skb, state))
-		return NF_ACCEPT;
-	return bw_inspect(bw, skb, state, snapshot);
+	struct bw_packet packet;
+
+	bw_packet_parse(&packet, skb, state, snapshot);
+	if (snapshot->holds[BW_KEY] && bw_dropped_by_name(bw, &packet))
+		verdict = BW_DROP;
+	if (verdict == BW_REJECT)
+		bw_reject(&packet);
+	return NF_DROP;
 }
 
-static __always_inline unsigned int let_leave(struct bw_net *bw, const struct bw_snapshot *snapshot,
-					      struct sk_buff *skb, const struct nf_hook_state *state)
+static noinline unsigned int forward_or_output_slow(struct bw_net *bw, struct sk_buff *skb,
+						    const struct nf_hook_state *state,
+						    const struct bw_snapshot *snapshot)
 {
-	if (!snapshot->holds[BW_KEY])
-		return NF_ACCEPT;
-	return state->in ? bw_inspect(bw, skb, state, snapshot) :
-			   inspect_own(bw, skb, state, snapshot);
-}
+	enum bw_verdict verdict;
 
-static noinline unsigned int leave_slowly(struct bw_net *bw, struct sk_buff *skb,
-					  const struct nf_hook_state *state,
-					  const struct bw_snapshot *snapshot)
-{
-	const struct bw_list *list;
-
-	if (unlikely(snapshot->judges_late) && late_source_blocked(snapshot, skb, state))
+	if (unlikely(snapshot->matches_after_nat) && source_blocked_after_nat(snapshot, skb, state))
 		return NF_DROP;
-	if (unlikely(suspect(snapshot, skb, kind_of(state), DESTINATION))) {
-		list = judge(snapshot, skb, state, BW_DESTINATION);
-		if (bw_list_blocks(list))
-			return refuse(bw, snapshot, list, skb, state);
-	}
-	return let_leave(bw, snapshot, skb, state);
+	verdict = bw_verdict_of(match(snapshot, skb, state, kind_of(state), BW_DESTINATION));
+	if (unlikely(verdict != BW_PASS))
+		return stop_packet(bw, skb, state, snapshot, verdict);
+	return snapshot->holds[BW_KEY] ? bw_inspect(bw, skb, state, snapshot) : NF_ACCEPT;
 }
 
-static unsigned int leave4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int forward_or_output4(void *priv, struct sk_buff *skb,
+				       const struct nf_hook_state *state)
 {
 	struct bw_net *bw = priv;
 	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
 
-	if (likely(!snapshot->holds[BW_IPV4] ||
-		   bw_snapshot_clears(snapshot, address4(skb, DESTINATION))))
-		return let_leave(bw, snapshot, skb, state);
-	return leave_slowly(bw, skb, state, snapshot);
+	if (unlikely(snapshot->holds[BW_IPV4] &&
+		     !bw_snapshot_skips(snapshot, ntohl(ip_hdr(skb)->daddr))))
+		return forward_or_output_slow(bw, skb, state, snapshot);
+	return snapshot->holds[BW_KEY] ? bw_inspect(bw, skb, state, snapshot) : NF_ACCEPT;
 }
 
-static unsigned int leave6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int forward_or_output6(void *priv, struct sk_buff *skb,
+				       const struct nf_hook_state *state)
 {
 	struct bw_net *bw = priv;
 
-	return leave_slowly(bw, skb, state, rcu_dereference(bw->snapshot));
+	return forward_or_output_slow(bw, skb, state, rcu_dereference(bw->snapshot));
 }
 
-enum need {
+/* What a hook is needed for. */
+enum purpose {
 	ADDRESSES = 1,
 	NAMES = 2,
 	MARKS = 4,
-	LATE_SOURCES = 8,
+	SOURCES_AFTER_NAT = 8,
 };
 
 /* The same in both families. Conntrack confirms after LAST; for IPv6 input, at LAST + 1. */
@@ -267,47 +219,56 @@ enum need {
 #define BEFORE_MANGLE (NF_IP_PRI_MANGLE - 1)
 #define LAST (NF_IP_PRI_LAST - 2)
 
-static const struct {
-	typeof(arrive4) *function[2];
+static const struct hook {
+	typeof(input) *function[2];
 	unsigned int number;
 	int priority;
-	unsigned int serves;
-} places[BW_HOOKS_PER_FAMILY] = {
-	{ { arrive4, arrive6 },	  NF_INET_PRE_ROUTING, FIRST,	      ADDRESSES },
-	{ { deliver, deliver },	  NF_INET_LOCAL_IN,    LAST,	      NAMES | LATE_SOURCES },
-	{ { leave4, leave6 },	  NF_INET_FORWARD,     LAST,	      ADDRESSES | NAMES },
-	{ { mark_own, mark_own }, NF_INET_LOCAL_OUT,   BEFORE_MANGLE, MARKS },
-	{ { leave4, leave6 },	  NF_INET_LOCAL_OUT,   LAST,	      ADDRESSES | NAMES },
+	unsigned int purposes;
+} hooks[BW_HOOKS_PER_FAMILY] = {
+	{ { prerouting4, prerouting6 }, NF_INET_PRE_ROUTING, FIRST, ADDRESSES },
+	{ { input, input }, NF_INET_LOCAL_IN, LAST, NAMES | SOURCES_AFTER_NAT },
+	{ { forward_or_output4, forward_or_output6 }, NF_INET_FORWARD, LAST, ADDRESSES | NAMES },
+	{ { mark_in_output, mark_in_output }, NF_INET_LOCAL_OUT, BEFORE_MANGLE, MARKS },
+	{ { forward_or_output4, forward_or_output6 }, NF_INET_LOCAL_OUT, LAST, ADDRESSES | NAMES },
 };
 
-static bool needed(const struct bw_snapshot *snapshot, unsigned int hook)
+/* index is into bw_net.hooks, which has the IPv4 hooks and then the IPv6 ones. */
+static bool needed(const struct bw_snapshot *snapshot, unsigned int index)
 {
-	enum bw_kind kind = hook / BW_HOOKS_PER_FAMILY;
-	unsigned int needs = snapshot->holds[BW_KEY] ? NAMES : 0;
+	enum bw_kind kind = index / BW_HOOKS_PER_FAMILY;
+	unsigned int purposes = snapshot->holds[BW_KEY] ? NAMES : 0;
 
 	if (kind == BW_IPV6 && !IS_ENABLED(CONFIG_IPV6))
 		return false;
 	if (snapshot->holds[kind])
-		needs |= ADDRESSES | (snapshot->marks ? MARKS : 0) |
-			 (snapshot->judges_late ? LATE_SOURCES : 0);
-	return needs & places[hook % BW_HOOKS_PER_FAMILY].serves;
+		purposes |= ADDRESSES | (snapshot->marks ? MARKS : 0) |
+			    (snapshot->matches_after_nat ? SOURCES_AFTER_NAT : 0);
+	return purposes & hooks[index % BW_HOOKS_PER_FAMILY].purposes;
 }
 
-int bw_hooks_extend(struct bw_net *bw, const struct bw_snapshot *snapshot)
+/**
+ * bw_hooks_register() - register the hooks that a snapshot needs, before it is published
+ * @bw: the namespace, which is locked
+ * @snapshot: the next snapshot
+ *
+ * Return: 0, or an error, after which the caller calls bw_hooks_unregister_unused().
+ */
+int bw_hooks_register(struct bw_net *bw, const struct bw_snapshot *snapshot)
 {
-	unsigned int hook;
+	unsigned int index;
 	int err;
 
-	for (hook = 0; hook < ARRAY_SIZE(bw->hooks.ops); hook++) {
-		unsigned int kind = hook / BW_HOOKS_PER_FAMILY, place = hook % BW_HOOKS_PER_FAMILY;
-		struct nf_hook_ops *ops = &bw->hooks.ops[hook];
+	for (index = 0; index < ARRAY_SIZE(bw->hooks); index++) {
+		const struct hook *hook = &hooks[index % BW_HOOKS_PER_FAMILY];
+		enum bw_kind kind = index / BW_HOOKS_PER_FAMILY;
+		struct nf_hook_ops *ops = &bw->hooks[index];
 
-		if (ops->priv || !needed(snapshot, hook))
+		if (ops->priv || !needed(snapshot, index))
 			continue;
-		ops->hook = places[place].function[kind];
+		ops->hook = hook->function[kind];
 		ops->pf = kind == BW_IPV4 ? NFPROTO_IPV4 : NFPROTO_IPV6;
-		ops->hooknum = places[place].number;
-		ops->priority = places[place].priority;
+		ops->hooknum = hook->number;
+		ops->priority = hook->priority;
 		ops->priv = bw;
 		err = nf_register_net_hook(bw->net, ops);
 		if (err) {
@@ -318,14 +279,19 @@ int bw_hooks_extend(struct bw_net *bw, const struct bw_snapshot *snapshot)
 	return 0;
 }
 
-void bw_hooks_trim(struct bw_net *bw, const struct bw_snapshot *snapshot)
+/**
+ * bw_hooks_unregister_unused() - unregister the hooks that a snapshot does not need
+ * @bw: the namespace, which is locked or is being destroyed
+ * @snapshot: the published snapshot
+ */
+void bw_hooks_unregister_unused(struct bw_net *bw, const struct bw_snapshot *snapshot)
 {
-	unsigned int hook;
+	unsigned int index;
 
-	for (hook = 0; hook < ARRAY_SIZE(bw->hooks.ops); hook++) {
-		struct nf_hook_ops *ops = &bw->hooks.ops[hook];
+	for (index = 0; index < ARRAY_SIZE(bw->hooks); index++) {
+		struct nf_hook_ops *ops = &bw->hooks[index];
 
-		if (ops->priv && !needed(snapshot, hook)) {
+		if (ops->priv && !needed(snapshot, index)) {
 			nf_unregister_net_hook(bw->net, ops);
 			ops->priv = NULL;
 		}

@@ -1,175 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/interrupt.h>
-#include <linux/local_lock.h>
-#include <linux/slab.h>
-
-#include "packet/bulk.h"
+/*
+ * Most packets are bulk data, which cannot contain a name or URL. The first half of this file
+ * recognises them without a lock or a function call. The others go on to the parsers.
+ */
 #include "packet/inspect.h"
+#include "packet/inspect_tcp.h"
+#include "packet/inspect_udp.h"
+#include "packet/inspection.h"
 #include "packet/transmit.h"
-#include "packet/verdict.h"
 
-struct scratch {
-	u8 room[BW_READER_ROOM];
-	u8 datagram[BW_QUIC_DATAGRAM_MAX];
-};
-
-static_assert(sizeof(struct scratch) <= PCPU_MIN_UNIT_SIZE);
-
-static struct scratch __percpu *scratch;
-static DEFINE_PER_CPU(local_lock_t, scratch_lock) = INIT_LOCAL_LOCK(scratch_lock);
-
-int bw_inspect_init(void)
+/* Whether a request or an answer could start so: three capitals, TLS, or a PROXY header. */
+static __always_inline bool may_start_message(const u8 *start)
 {
-	int error = bw_flows_check_limit();
+	u32 word = get_unaligned_be32(start);
 
-	if (error)
-		return error;
-	scratch = alloc_percpu(struct scratch);
-	return scratch ? 0 : -ENOMEM;
+	return (word & 0xe0e0e000) == 0x40404000 || word >> 16 == (BW_TLS_HANDSHAKE << 8 | 3) ||
+	       word == BW_PROXY_V2_START;
 }
 
-void bw_inspect_exit(void)
+/* The first len bytes of the payload, or NULL if it is shorter or they do not lie together. */
+static __always_inline const u8 *payload_start(const struct bw_packet *packet, u32 len)
 {
-	free_percpu(scratch);
+	return bw_packet_direct(packet, packet->payload, len);
 }
 
-struct bw_inspector *bw_inspector_new(void)
+static __always_inline bool is_bulk_tcp(struct bw_net *bw, const struct bw_packet *packet)
 {
-	struct bw_inspector *inspector = kvmalloc(sizeof(*inspector), GFP_KERNEL | __GFP_NOWARN);
+	const u8 *start;
 
-	if (!inspector)
-		return NULL;
-	inspector->tally = alloc_percpu_gfp(struct bw_tally, GFP_KERNEL | __GFP_NOWARN);
-	if (inspector->tally && !bw_flows_init(&inspector->flows))
-		return inspector;
-	free_percpu(inspector->tally);
-	kvfree(inspector);
-	return NULL;
-}
-
-void bw_inspector_free(struct bw_inspector *inspector)
-{
-	if (!inspector)
-		return;
-	bw_flows_destroy(&inspector->flows);
-	free_percpu(inspector->tally);
-	kvfree(inspector);
-}
-
-size_t bw_inspector_bytes(const struct bw_inspector *inspector)
-{
-	return atomic_long_read(&inspector->flows.bytes) +
-	       num_possible_cpus() * sizeof(struct bw_tally);
-}
-
-static bool blocks(struct bw_reader *reader)
-{
-	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
-	const struct bw_list *list;
-
-	if (likely(!bw_suspects_request(in->packet->snapshot, &reader->request)))
+	if (packet->tcp_syn || packet->tcp_flags & (TCPHDR_FIN | TCPHDR_RST))
 		return false;
-	list = bw_judge_request(in->packet, reader);
-	if (!list)
-		return false;
-	if (list->settings->action == BLOOMWALL_MARK)
-		bw_apply_mark(in->packet->skb, list);
-	if (!bw_list_blocks(list) || (list->settings->action == BLOOMWALL_BLOCK && in->packet->refused))
-		return false;
-	in->silent = list->settings->action == BLOOMWALL_DROP;
-	return true;
-}
-
-static void expect(struct bw_reader *reader)
-{
-	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
-	const struct bw_key_index *keys = in->packet->snapshot->keys;
-
-	if (keys)
-		bw_key_index_prefetch(keys, &reader->request);
-}
-
-static bool wants_url(struct bw_reader *reader)
-{
-	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
-
-	return bw_wants_url(in->packet->snapshot, &reader->request);
-}
-
-void bw_inspection_begin(struct bw_inspection *in)
-{
-	local_bh_disable();
-	local_lock(&scratch_lock);
-	in->reader.blocks = blocks;
-	in->reader.expect = expect;
-	in->reader.wants_url = wants_url;
-	in->reader.may_decrypt = bw_may_decrypt;
-	in->reader.heap = &in->flows->heap;
-	in->reader.room = this_cpu_ptr(scratch)->room;
-	in->reader.dns_type = 0;
-	in->reader.causes = 0;
-	in->datagram = this_cpu_ptr(scratch)->datagram;
-}
-
-void bw_inspection_end(struct bw_inspection *in)
-{
-	unsigned long causes;
-
-	for (causes = in->reader.causes; causes; causes &= causes - 1)
-		bw_count(in->bw, __ffs(causes));
-	if (unlikely(bw_flows_are_full(in->flows)))
-		this_cpu_add(in->bw->inspector->tally->causes[BW_FLOW_EVICTED],
-			     bw_flows_trim(in->flows));
-	local_unlock(&scratch_lock);
-	local_bh_enable();
-}
-
-struct bw_flow *bw_follow(struct bw_inspection *in, const struct bw_flow_key *key)
-{
-	struct bw_flow *flow = bw_flow_add(in->flows, key);
-
-	if (!flow)
-		bw_reader_fail(&in->reader, BW_NO_MEMORY);
-	return flow;
-}
-
-void bw_block_flow(struct bw_inspection *in, struct bw_flow *flow)
-{
-	const struct bw_request *request = &in->reader.request;
-
-	flow->blocked = true;
-	flow->seen_in = in->reader.seen_in;
-	flow->dns_type = in->reader.dns_type;
-	flow->host_len = request->host_len;
-	bw_buffer_append(&flow->request, &in->reader, request->key, request->len);
-}
-
-void bw_unblock_flow(struct bw_inspection *in, struct bw_flow *flow)
-{
-	flow->blocked = false;
-	bw_buffer_free(&flow->request, in->reader.heap);
-}
-
-bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow)
-{
-	/* There was no memory for the request, so the verdict stands. */
-	if (!flow->request.len) {
-		in->silent = true;
+	if (!bw_payload_len(packet))
 		return true;
-	}
-	in->reader.request = (struct bw_request){ flow->request.bytes, flow->host_len,
-						  flow->request.len };
-	in->reader.seen_in = flow->seen_in;
-	in->reader.dns_type = flow->dns_type;
-	if (blocks(&in->reader))
-		return true;
-	bw_unblock_flow(in, flow);
-	return false;
+	start = payload_start(packet, sizeof(u32));
+	return start && !may_start_message(start) && packet->sport != BW_DNS_PORT &&
+	       !bw_to_dns_port(packet) && !bw_flows_may_have_client(&bw->inspector->flows, packet);
+}
+
+static __always_inline bool is_bulk_udp(const struct bw_packet *packet)
+{
+	const u8 *start;
+	u32 version;
+
+	if (bw_to_dns_port(packet) || skb_is_gso(packet->skb))
+		return false;
+	start = payload_start(packet, BW_QUIC_PEEK);
+	if (!start)
+		return false;
+	version = bw_quic_version((struct bw_data){ start, start + BW_QUIC_PEEK });
+	return !bw_quic_is_known(version) && !bw_quic_is_draft(version);
+}
+
+static __always_inline bool is_bulk(struct bw_net *bw, const struct bw_packet *packet)
+{
+	if (unlikely(packet->fragment || !packet->has_ports))
+		return false;
+	return packet->protocol == IPPROTO_TCP ? is_bulk_tcp(bw, packet) : is_bulk_udp(packet);
 }
 
 static __always_inline unsigned int inspect(struct bw_net *bw, struct bw_packet *packet)
 {
-	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP && !packet->hidden)
+	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP && !packet->header_unreadable)
 		return NF_ACCEPT;
 	if (unlikely(packet->fragment || !packet->has_ports)) {
 		bw_count(bw, packet->fragment ? BW_FRAGMENT : BW_MALFORMED_PACKET);
@@ -185,14 +76,19 @@ unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_
 	struct bw_packet packet __uninitialized;
 
 	bw_packet_parse(&packet, skb, state, snapshot);
-	return bw_is_bulk(bw, &packet) || bw_is_own_reply() ? NF_ACCEPT : inspect(bw, &packet);
+	if (is_bulk(bw, &packet) || bw_is_our_reply())
+		return NF_ACCEPT;
+	/* What this machine sends to itself is inspected at input, and no packet is inspected twice. */
+	if (!state->in && (bw_on_loopback(skb, state) || bw_is_vrf_pass(skb, state)))
+		return NF_ACCEPT;
+	return inspect(bw, &packet);
 }
 
 bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet)
 {
-	/* A connection that is refused needs no record. */
+	/* A connection that is destination_blocked needs no record. */
 	if (packet->tcp_syn && !bw_payload_len(packet))
 		return false;
-	packet->refused = true;
-	return !bw_is_bulk(bw, packet) && inspect(bw, packet) == NF_DROP;
+	packet->destination_blocked = true;
+	return !is_bulk(bw, packet) && inspect(bw, packet) == NF_DROP;
 }

@@ -3,21 +3,8 @@
 #ifndef BLOOMWALL_PACKET_INSPECT_H
 #define BLOOMWALL_PACKET_INSPECT_H
 
+#include "lists/snapshot.h"
 #include "packet/packet.h"
-
-struct bw_inspector;
-struct bw_net;
-
-int bw_inspect_init(void);
-void bw_inspect_exit(void);
-
-/* May sleep. NULL if there is no memory. */
-struct bw_inspector *bw_inspector_new(void);
-
-/* May sleep. No packet may still be using it. NULL is ignored. */
-void bw_inspector_free(struct bw_inspector *inspector);
-
-size_t bw_inspector_bytes(const struct bw_inspector *inspector);
 
 /*
  * Under RCU, once for each packet. Returns the hook's verdict: with NF_ACCEPT the packet may

@@ -7,6 +7,7 @@
 #include <net/tcp.h>
 
 #include "packet/flowtable.h"
+#include "packet/inspect_tcp.h"
 #include "packet/inspection.h"
 #include "packet/reply.h"
 
@@ -23,9 +24,9 @@ struct segment {
 	u32 reset_at;	/* what the server expects next */
 };
 
-static struct bw_span peek(const struct bw_packet *packet, u8 *buffer)
+static struct bw_data peek(const struct bw_packet *packet, u8 *buffer)
 {
-	return bw_view(packet, packet->payload, min_t(u32, bw_payload_len(packet), BW_STREAM_PEEK),
+	return bw_packet_data(packet, packet->payload, min_t(u32, bw_payload_len(packet), BW_STREAM_PEEK),
 		       buffer);
 }
 
@@ -51,8 +52,8 @@ static noinline bool read_pieces(struct segment *segment, struct bw_stream *stre
 
 	skb_prepare_seq_read(packet->skb, packet->payload, packet->skb->len, &pieces);
 	for (at = 0; (len = skb_seq_read(at, &bytes, &pieces)); at += len) {
-		if (bw_stream_read(stream, &segment->in.reader, segment->seq + at,
-				   (struct bw_span){ bytes, bytes + len })) {
+		if (bw_stream_read(stream, &segment->in.parser, segment->seq + at,
+				   (struct bw_data){ bytes, bytes + len })) {
 			skb_abort_seq_read(&pieces);
 			return true;
 		}
@@ -68,8 +69,8 @@ static bool read_payload(struct segment *segment, struct bw_stream *stream)
 
 	if (!bytes)
 		return read_pieces(segment, stream);
-	return bw_stream_read(stream, &segment->in.reader, segment->seq,
-			      (struct bw_span){ bytes, bytes + segment->len });
+	return bw_stream_read(stream, &segment->in.parser, segment->seq,
+			      (struct bw_data){ bytes, bytes + segment->len });
 }
 
 static bool conclude(struct segment *segment, struct bw_flow *flow, bool blocked)
@@ -99,9 +100,9 @@ static noinline bool read_alone(struct segment *segment, bool may_follow)
 	if (!blocked && !bw_stream_pending(&stream, segment->seq + segment->len))
 		return false;
 	if (may_follow)
-		flow = bw_follow(&segment->in, &segment->key);
+		flow = bw_inspection_add_flow(&segment->in, &segment->key);
 	if (!flow) {
-		bw_stream_lose(&stream, segment->in.reader.heap);
+		bw_stream_desync(&stream, segment->in.parser.heap);
 		return blocked;
 	}
 	flow->stream = stream;
@@ -110,18 +111,11 @@ static noinline bool read_alone(struct segment *segment, bool may_follow)
 	return conclude(segment, flow, blocked);
 }
 
-static bool restart(struct segment *segment, struct bw_stream *stream)
-{
-	u8 buffer[BW_STREAM_PEEK];
-
-	return bw_stream_restart(stream, &segment->in.reader, segment->seq,
-				 peek(segment->in.packet, buffer));
-}
-
 /* The server reads nothing beyond the gap that a blocked segment leaves. */
 static bool from_client(struct segment *segment, struct bw_flow *flow)
 {
 	bool had_gap = flow->stream.order.early;
+	u8 buffer[BW_STREAM_PEEK];
 	enum bw_stream_need need;
 
 	if (unlikely(flow->blocked)) {
@@ -134,7 +128,9 @@ static bool from_client(struct segment *segment, struct bw_flow *flow)
 	}
 	need = bw_stream_need(&flow->stream, segment->seq, segment->len);
 	if (need == BW_NEED_PEEK)
-		need = restart(segment, &flow->stream) ? BW_NEED_READ : BW_NEED_NOTHING;
+		need = bw_stream_restart(&flow->stream, &segment->in.parser, segment->seq,
+					 peek(segment->in.packet, buffer)) ? BW_NEED_READ :
+									     BW_NEED_NOTHING;
 	if (conclude(segment, flow, need == BW_NEED_READ && read_payload(segment, &flow->stream)))
 		return true;
 	if (unlikely(had_gap) && after(flow->stream.order.next, flow->passed))
@@ -150,9 +146,9 @@ static void from_server(struct segment *segment, struct bw_flow *flow)
 
 	if (unlikely(bw_stream_awaits_continue(&flow->stream)))
 		bw_http_server_says(&flow->stream.http, peek(packet, buffer));
-	if (packet->tcp_flags & TCPHDR_ACK && bw_stream_has_place(&flow->stream) &&
-	    !flow->stream.place.skip && after(packet->ack, flow->stream.order.next + 1))
-		bw_stream_lose(&flow->stream, segment->in.reader.heap);
+	if (packet->tcp_flags & TCPHDR_ACK && bw_stream_in_sync(&flow->stream) &&
+	    !flow->stream.cursor.skip && after(packet->ack, flow->stream.order.next + 1))
+		bw_stream_desync(&flow->stream, segment->in.parser.heap);
 }
 
 /* Mail, FTP, news, LDAP, XMPP and databases start in plain text, and then switch to TLS. */
@@ -205,12 +201,12 @@ static struct bw_flow *start(struct segment *segment, struct bw_flow *flow)
 	    !flow->blocked) {
 		if (flow->stream.order.next != flow->first &&
 		    !bw_stream_pending(&flow->stream, flow->passed))
-			bw_stream_lose(&flow->stream, segment->in.reader.heap);
+			bw_stream_desync(&flow->stream, segment->in.parser.heap);
 		return flow;
 	}
 	if (flow)
 		bw_flow_remove(segment->in.flows, flow);
-	flow = bw_follow(&segment->in, &segment->key);
+	flow = bw_inspection_add_flow(&segment->in, &segment->key);
 	if (flow) {
 		bw_stream_init(&flow->stream, segment->seq, bw_to_dns_port(segment->in.packet));
 		flow->first = segment->seq;
@@ -246,7 +242,7 @@ unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
 	bw_flow_unlock(flows, &segment.key);
 	bw_inspection_end(&segment.in);
 
-	if (!blocked || (!segment.in.silent && bw_reset_both(packet, segment.reset_at)))
+	if (!blocked || (segment.in.verdict == BW_REJECT && bw_reset_both(packet, segment.reset_at)))
 		return NF_ACCEPT;
 	return NF_DROP;
 }

@@ -5,10 +5,10 @@
 #include <linux/moduleparam.h>
 
 #include "packet/flowtable.h"
+#include "packet/inspect_udp.h"
 #include "packet/inspection.h"
 #include "packet/reply.h"
 #include "packet/rewrite.h"
-#include "packet/verdict.h"
 
 #define BATCH_MAX 128			/* datagrams: the most that GSO and GRO make */
 #define QUIC_SECONDS 30
@@ -20,7 +20,7 @@ static unsigned int quic_rate = 5000;
 module_param(quic_rate, uint, 0644);
 MODULE_PARM_DESC(quic_rate, "QUIC packets decrypted in a second, by each CPU for each namespace");
 
-static u32 *share_of_source(struct bw_inspection *in, struct bw_tally *tally)
+static u32 *share_of_source(struct bw_inspection *in, struct bw_inspect_counters *counters)
 {
 	const struct sk_buff *skb = in->packet->skb;
 	const u32 ipv6_network = 8;
@@ -30,32 +30,32 @@ static u32 *share_of_source(struct bw_inspection *in, struct bw_tally *tally)
 		memcpy(&source, &ip_hdr(skb)->saddr, sizeof(__be32));
 	else
 		memcpy(&source, &ipv6_hdr(skb)->saddr, ipv6_network);
-	return &tally->quic_shares[hsiphash(&source, sizeof(source), &in->flows->secret) %
+	return &counters->quic_shares[hsiphash(&source, sizeof(source), &in->flows->secret) %
 				   BW_QUIC_SHARES];
 }
 
 /* Past the rate, sources that have had little still get their share: one flood blinds few others. */
-bool bw_may_decrypt(struct bw_reader *reader, u32 len)
+static bool may_decrypt(struct bw_parser *parser, u32 len)
 {
-	struct bw_inspection *in = container_of(reader, struct bw_inspection, reader);
-	struct bw_tally *tally = this_cpu_ptr(in->bw->inspector->tally);
-	u32 rate = READ_ONCE(quic_rate), *share = share_of_source(in, tally);
+	struct bw_inspection *in = container_of(parser, struct bw_inspection, parser);
+	struct bw_inspect_counters *counters = this_cpu_ptr(in->bw->inspector->counters);
+	u32 rate = READ_ONCE(quic_rate), *share = share_of_source(in, counters);
 
-	if (jiffies - tally->quic_since >= HZ) {
-		tally->quic_since = jiffies;
-		tally->quic_spent = 0;
-		memset(tally->quic_shares, 0, sizeof(tally->quic_shares));
+	if (jiffies - counters->quic_since >= HZ) {
+		counters->quic_since = jiffies;
+		counters->quic_spent = 0;
+		memset(counters->quic_shares, 0, sizeof(counters->quic_shares));
 	}
 	if (in->decryptions == DECRYPTIONS_PER_PACKET) {
-		bw_reader_fail(reader, BW_WORK_LIMIT);
+		bw_parser_fail(parser, BW_WORK_LIMIT);
 		return false;
 	}
-	if (tally->quic_spent >= rate && *share >= rate / BW_QUIC_SHARES) {
-		bw_reader_fail(reader, BW_QUIC_RATE);
+	if (counters->quic_spent >= rate && *share >= rate / BW_QUIC_SHARES) {
+		bw_parser_fail(parser, BW_QUIC_RATE);
 		return false;
 	}
 	in->decryptions++;
-	tally->quic_spent += DIV_ROUND_UP(len, QUIC_UNIT);
+	counters->quic_spent += DIV_ROUND_UP(len, QUIC_UNIT);
 	*share += DIV_ROUND_UP(len, QUIC_UNIT);
 	return true;
 }
@@ -80,34 +80,34 @@ static bool follow_initial(struct bw_inspection *in, struct bw_flow *flow,
 {
 	bool known = !memcmp(&flow->quic.id, &initial->destination, sizeof(flow->quic.id));
 	enum bw_opened opened;
-	struct bw_span frames;
+	struct bw_data frames;
 
 	/* Retransmissions stay blocked even when nothing more may be decrypted. */
 	if (flow->blocked && known && bw_still_blocked(in, flow))
 		return true;
-	opened = bw_quic_open(&flow->quic, &in->reader, initial, &frames);
+	opened = bw_quic_open(&flow->quic, &in->parser, initial, &frames);
 	if (opened == BW_UNOPENED)
 		return false;
 	if (opened == BW_OPENED_NEW)
 		bw_unblock_flow(in, flow);
 	if (flow->blocked && bw_still_blocked(in, flow))
 		return true;
-	if (!bw_quic_read(&flow->quic, &in->reader, frames))
+	if (!bw_quic_read(&flow->quic, &in->parser, frames))
 		return false;
 	bw_block_flow(in, flow);
-	bw_quic_rewind(&flow->quic, in->reader.heap);
+	bw_quic_rewind(&flow->quic, in->parser.heap);
 	return true;
 }
 
 static bool read_initial_alone(struct bw_inspection *in, const struct bw_initial *initial)
 {
 	struct bw_quic quic = {};
-	struct bw_span frames;
+	struct bw_data frames;
 	bool blocked;
 
-	blocked = bw_quic_open(&quic, &in->reader, initial, &frames) != BW_UNOPENED &&
-		  bw_quic_read(&quic, &in->reader, frames);
-	bw_quic_finish(&quic, in->reader.heap);
+	blocked = bw_quic_open(&quic, &in->parser, initial, &frames) != BW_UNOPENED &&
+		  bw_quic_read(&quic, &in->parser, frames);
+	bw_quic_finish(&quic, in->parser.heap);
 	return blocked;
 }
 
@@ -118,7 +118,7 @@ static bool read_initial(struct bw_inspection *in, const struct bw_initial *init
 	bool blocked;
 
 	bw_flow_key(in->flows, in->packet, &initial->source, &key);
-	flow = bw_flow_lock(in->flows, &key) ?: bw_follow(in, &key);
+	flow = bw_flow_lock(in->flows, &key) ?: bw_inspection_add_flow(in, &key);
 	if (flow) {
 		bw_flow_keep(flow, QUIC_SECONDS);
 		blocked = follow_initial(in, flow, initial);
@@ -136,7 +136,7 @@ static bool read_initial(struct bw_inspection *in, const struct bw_initial *init
 static noinline bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
 {
 	struct bw_initial initial;
-	struct bw_span datagram;
+	struct bw_data datagram;
 	bool blocked = false;
 
 	if (len > BW_QUIC_DATAGRAM_MAX) {
@@ -144,39 +144,40 @@ static noinline bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
 		return false;
 	}
 	bw_inspection_begin(in);
-	datagram = bw_view(in->packet, offset, len, in->datagram);
-	while (!blocked && bw_quic_next(&in->reader, &datagram, &initial))
+	in->parser.may_decrypt = may_decrypt;
+	datagram = bw_packet_data(in->packet, offset, len, in->datagram);
+	while (!blocked && bw_quic_next(&in->parser, &datagram, &initial))
 		blocked = !is_from_server(in, &initial) && read_initial(in, &initial);
 	bw_inspection_end(in);
-	if (blocked && !in->silent)
+	if (blocked && in->verdict == BW_REJECT)
 		bw_reject(in->packet);
 	return blocked;
 }
 
-static noinline_for_stack void answer_and_end(struct bw_inspection *in, struct bw_span query,
-					      struct bw_span question)
+static noinline_for_stack void answer_and_end(struct bw_inspection *in, struct bw_data query,
+					      struct bw_data question)
 {
-	bool nxdomain = !bw_may_resolve_below(in->packet, &in->reader);
+	bool nxdomain = !bw_may_resolve_below(in->packet, &in->parser);
 	u8 answer[BW_DNS_ANSWER_MAX];
 	u32 len = bw_dns_answer(query, question, nxdomain, answer);
 
 	bw_inspection_end(in);
-	bw_answer(in->packet, answer, len);
+	bw_reply_udp(in->packet, answer, len);
 }
 
 static noinline bool read_dns(struct bw_inspection *in, u32 offset, u32 len)
 {
-	struct bw_span query, question;
+	struct bw_data query, question;
 	bool blocked;
 
 	bw_inspection_begin(in);
-	query = bw_view(in->packet, offset, min_t(u32, len, BW_QUIC_DATAGRAM_MAX), in->datagram);
+	query = bw_packet_data(in->packet, offset, min_t(u32, len, BW_QUIC_DATAGRAM_MAX), in->datagram);
 	bw_proxy_skip_header(&query);
-	blocked = bw_dns_read_datagram(&in->reader, query, &question) == BW_READ_BLOCKED;
+	blocked = bw_dns_read_datagram(&in->parser, query, &question) == BW_READ_BLOCKED;
 	/* A question was read, and the client may send any number of others from the same port. */
-	if (in->reader.dns_type)
+	if (in->parser.dns_type)
 		bw_flowtable_allow(in->packet, false);
-	if (blocked && !in->silent)
+	if (blocked && in->verdict == BW_REJECT)
 		answer_and_end(in, query, question);
 	else
 		bw_inspection_end(in);
@@ -187,7 +188,7 @@ static __always_inline bool read_datagram(struct bw_inspection *in, u32 offset, 
 					  bool to_dns_port)
 {
 	u8 buffer[BW_QUIC_PEEK];
-	u32 version = bw_quic_version(bw_view(in->packet, offset,
+	u32 version = bw_quic_version(bw_packet_data(in->packet, offset,
 					      min_t(u32, len, sizeof(buffer)), buffer));
 
 	if (bw_quic_is_known(version))
@@ -202,7 +203,7 @@ static __always_inline bool read_datagram(struct bw_inspection *in, u32 offset, 
 /* A local sender that was answered must not get EPERM, or it would never read the answer. */
 static unsigned int discard(const struct bw_inspection *in)
 {
-	if (in->silent || in->packet->state->hook != NF_INET_LOCAL_OUT)
+	if (in->verdict == BW_DROP || in->packet->state->hook != NF_INET_LOCAL_OUT)
 		return NF_DROP;
 	kfree_skb(in->packet->skb);
 	return NF_STOLEN;

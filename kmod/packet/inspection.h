@@ -5,13 +5,13 @@
 
 #include <net/netfilter/nf_conntrack.h>
 
-#include "lists/namespace.h"
 #include "packet/flow.h"
+#include "packet/verdict.h"
 
 #define BW_QUIC_SHARES 16
 
 /* Each CPU has one. */
-struct bw_tally {
+struct bw_inspect_counters {
 	unsigned long causes[BW_CAUSES];
 	unsigned long quic_since;		/* jiffies, at the start of this second */
 	u32 quic_spent;
@@ -19,19 +19,34 @@ struct bw_tally {
 };
 
 struct bw_inspector {
-	struct bw_tally __percpu *tally;
+	struct bw_inspect_counters __percpu *counters;
 	struct bw_flows flows;
 };
 
 struct bw_inspection {
-	struct bw_reader reader;
+	struct bw_parser parser;
 	struct bw_net *bw;
 	struct bw_packet *packet;
 	struct bw_flows *flows;
 	u8 *datagram;			/* room for BW_QUIC_DATAGRAM_MAX bytes */
 	unsigned int decryptions;	/* in this packet */
-	bool silent;			/* the latest request that was blocked gets no answer */
+	enum bw_verdict verdict;	/* on the latest request that was blocked */
 };
+
+int bw_inspect_init(void);
+void bw_inspect_exit(void);
+
+/* May sleep. NULL if there is no memory. */
+struct bw_inspector *bw_inspector_new(void);
+
+/* May sleep. No packet may still be using it. NULL is ignored. */
+void bw_inspector_free(struct bw_inspector *inspector);
+
+size_t bw_inspector_bytes(const struct bw_inspector *inspector);
+
+extern const char *const bw_cause_names[BW_CAUSES];
+
+u64 bw_inspector_count(const struct bw_inspector *inspector, enum bw_cause cause);
 
 /* Between these, bottom halves are off and this CPU's scratch memory is held. Send nothing. */
 void bw_inspection_begin(struct bw_inspection *in);
@@ -44,23 +59,23 @@ static inline void bw_inspection_init(struct bw_inspection *in, struct bw_net *b
 	in->packet = packet;
 	in->flows = &bw->inspector->flows;
 	in->decryptions = 0;
-	in->silent = false;
+	in->verdict = BW_PASS;
 }
 
 static inline void bw_count(struct bw_net *bw, enum bw_cause cause)
 {
-	this_cpu_inc(bw->inspector->tally->causes[cause]);
+	this_cpu_inc(bw->inspector->counters->causes[cause]);
 }
 
 /* The len bytes at offset, in buffer if need be. None, if the CPU cannot read them. */
-static __always_inline struct bw_span bw_view(const struct bw_packet *packet, u32 offset, u32 len,
+static __always_inline struct bw_data bw_packet_data(const struct bw_packet *packet, u32 offset, u32 len,
 					      u8 *buffer)
 {
 	const u8 *bytes = bw_packet_direct(packet, offset, len);
 
 	if (likely(bytes))
-		return (struct bw_span){ bytes, bytes + len };
-	return (struct bw_span){ buffer,
+		return (struct bw_data){ bytes, bytes + len };
+	return (struct bw_data){ buffer,
 				 buffer + (skb_copy_bits(packet->skb, offset, buffer, len) ? 0 : len) };
 }
 
@@ -79,18 +94,13 @@ static __always_inline bool bw_to_dns_port(const struct bw_packet *packet)
 }
 
 /* bw_flow_add(), with the cause noted. */
-struct bw_flow *bw_follow(struct bw_inspection *in, const struct bw_flow_key *key);
+struct bw_flow *bw_inspection_add_flow(struct bw_inspection *in, const struct bw_flow_key *key);
 
-/* Remembers the reader's request, which was blocked. */
+/* Remembers the parser's request, which was blocked. */
 void bw_block_flow(struct bw_inspection *in, struct bw_flow *flow);
 void bw_unblock_flow(struct bw_inspection *in, struct bw_flow *flow);
 
 /* Judges that request again, by the lists as they are now. If it passes, it is forgotten. */
 bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow);
-
-bool bw_may_decrypt(struct bw_reader *reader, u32 len);
-
-unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet);
-unsigned int bw_inspect_udp(struct bw_net *bw, struct bw_packet *packet);
 
 #endif

@@ -4,6 +4,7 @@
 #include <net/ip6_route.h>
 #include <net/ipv6.h>
 #include <net/ndisc.h>
+#include <net/xfrm.h>
 
 #include "packet/packet.h"
 
@@ -85,7 +86,7 @@ static bool parse_transport(struct bw_packet *packet)
 void bw_packet_parse_rare(struct bw_packet *packet)
 {
 	packet->transport = bw_is_ipv4(packet) ? parse_ipv4(packet) : parse_ipv6(packet);
-	packet->hidden = !parse_transport(packet) && packet->fragment != BW_LATER_FRAGMENT &&
+	packet->header_unreadable = !parse_transport(packet) && packet->fragment != BW_LATER_FRAGMENT &&
 			 packet->protocol != NEXTHDR_NONE;
 }
 
@@ -103,6 +104,26 @@ bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state
 		return false;
 	return ipv4 ? rt_is_output_route(skb_rtable(skb)) :
 		      ipv6_chk_addr(state->net, &ipv6_hdr(skb)->saddr, state->in, 0);
+}
+
+/*
+ * In a VRF, a packet passes the prerouting or output hook twice: once with the member interface
+ * and once with the VRF device. Only the pass with the member counts. In IPsec's transport mode,
+ * though, the decrypted packet comes by only with the VRF device.
+ */
+bool bw_is_vrf_pass(const struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	if (state->hook == NF_INET_LOCAL_OUT)
+		return netif_is_l3_master(state->out);
+	if (state->hook != NF_INET_PRE_ROUTING || !netif_is_l3_master(state->in))
+		return false;
+#ifdef CONFIG_XFRM
+	if (secpath_exists(skb) && skb_sec_path(skb)->len &&
+	    xfrm_input_state((struct sk_buff *)skb)->props.mode == XFRM_MODE_TRANSPORT)
+		return false;
+#endif
+	return state->pf == NFPROTO_IPV4 ? ipv4_l3mdev_skb(IPCB(skb)->flags) :
+					   ipv6_l3mdev_skb(IP6CB(skb)->flags);
 }
 
 /* Local TCP, and most drivers, put the payload in the first page fragment. */

@@ -22,11 +22,11 @@ struct bw_packet {
 
 	u8 protocol;
 	bool has_ports;			/* not in later fragments, nor in malformed packets */
-	bool hidden;			/* it has a transport header that cannot be read */
+	bool header_unreadable;			/* it has a transport header that cannot be read */
 	bool tcp_syn;			/* SYN without ACK */
 	bool neighbour_discovery;	/* or MLD, on which it depends */
 	u8 fragment;			/* enum bw_fragment */
-	bool refused;			/* by its destination, so no name gets an answer */
+	bool destination_blocked;			/* by its destination, so no name gets an answer */
 	u8 tcp_flags;
 	u16 sport, dport;		/* in host order, like the numbers below */
 	u32 seq, ack;			/* only in TCP with has_ports, as is tcp_flags */
@@ -98,9 +98,9 @@ static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_
 	packet->transport = at;
 	packet->fragment = BW_WHOLE;
 	packet->has_ports = false;
-	packet->hidden = false;
+	packet->header_unreadable = false;
 	packet->tcp_syn = false;
-	packet->refused = false;
+	packet->destination_blocked = false;
 	packet->neighbour_discovery = false;
 	packet->sport = 0;
 	packet->dport = 0;
@@ -114,6 +114,9 @@ static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_
 
 /* Whether this machine sends the packet to itself. */
 bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state);
+
+/* Whether the hook also sees this packet at another time, with the member of its VRF. */
+bool bw_is_vrf_pass(const struct sk_buff *skb, const struct nf_hook_state *state);
 
 const u8 *bw_packet_paged(const struct bw_packet *packet, u32 offset, u32 len);
 

@@ -101,7 +101,7 @@ static struct sk_buff *new_reply(const struct bw_packet *packet, u8 protocol, u3
 
 static void send_reply(struct sk_buff *reply, const struct bw_packet *packet)
 {
-	if (bw_seal(reply, skb_transport_offset(reply), packet))
+	if (bw_set_checksums(reply, skb_transport_offset(reply), packet))
 		bw_transmit(reply, packet);
 	else
 		kfree_skb(reply);
@@ -132,7 +132,7 @@ static void untrack_batch_reply(struct sk_buff *reply, const struct bw_packet *p
 #endif
 }
 
-void bw_answer(struct bw_packet *packet, const u8 *payload, u32 len)
+void bw_reply_udp(struct bw_packet *packet, const u8 *payload, u32 len)
 {
 	struct udphdr udp = { .source = htons(packet->dport), .dest = htons(packet->sport) };
 	struct sk_buff *reply;
@@ -186,7 +186,7 @@ static bool may_be_icmp_error(const struct bw_packet *packet)
 	bool ipv4 = bw_is_ipv4(packet);
 	u8 type;
 
-	if (packet->fragment == BW_LATER_FRAGMENT || packet->hidden)
+	if (packet->fragment == BW_LATER_FRAGMENT || packet->header_unreadable)
 		return true;
 	if (packet->protocol != (ipv4 ? IPPROTO_ICMP : IPPROTO_ICMPV6))
 		return false;

@@ -12,6 +12,6 @@ void bw_reject(struct bw_packet *packet);
 bool bw_reset_both(struct bw_packet *packet, u32 seq);
 
 /* Answers a UDP packet as if from its destination. */
-void bw_answer(struct bw_packet *packet, const u8 *payload, u32 len);
+void bw_reply_udp(struct bw_packet *packet, const u8 *payload, u32 len);
 
 #endif

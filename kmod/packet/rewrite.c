@@ -6,7 +6,7 @@
 #include "packet/rewrite.h"
 
 /* Returns the sum of the pseudo-header. A raw socket may have put any version in the header. */
-static __sum16 seal_ip(struct sk_buff *skb, u32 len, u8 protocol, bool ipv4)
+static __sum16 update_ip_header(struct sk_buff *skb, u32 len, u8 protocol, bool ipv4)
 {
 	struct ipv6hdr *ip6 = ipv6_hdr(skb);
 	struct iphdr *ip = ip_hdr(skb);
@@ -20,7 +20,7 @@ static __sum16 seal_ip(struct sk_buff *skb, u32 len, u8 protocol, bool ipv4)
 	return ~csum_tcpudp_magic(ip->saddr, ip->daddr, len, protocol, 0);
 }
 
-bool bw_seal(struct sk_buff *skb, u32 transport, const struct bw_packet *like)
+bool bw_set_checksums(struct sk_buff *skb, u32 transport, const struct bw_packet *like)
 {
 	u8 protocol = like->protocol;
 	u32 len = skb->len - transport;
@@ -33,7 +33,7 @@ bool bw_seal(struct sk_buff *skb, u32 transport, const struct bw_packet *like)
 		return false;
 	if (protocol == IPPROTO_UDP)
 		udp->len = htons(len);
-	*check = seal_ip(skb, len, protocol, bw_is_ipv4(like));
+	*check = update_ip_header(skb, len, protocol, bw_is_ipv4(like));
 	skb->ip_summed = CHECKSUM_PARTIAL;
 	skb->csum_start = skb_headroom(skb) + transport;
 	skb->csum_offset = (u8 *)check - (u8 *)tcp;
@@ -61,7 +61,7 @@ bool bw_rewrite_as_reset(struct bw_packet *packet, u32 seq)
 		.doff = sizeof(*tcp) / 4,
 		.rst = 1,
 	};
-	return bw_seal(skb, packet->transport, packet);
+	return bw_set_checksums(skb, packet->transport, packet);
 }
 
 bool bw_remove_datagrams(struct bw_packet *packet, const unsigned long *removed, u32 bits)
@@ -84,5 +84,5 @@ bool bw_remove_datagrams(struct bw_packet *packet, const unsigned long *removed,
 	skb_shinfo(skb)->gso_type &= ~SKB_GSO_FRAGLIST;
 	if (bw_payload_len(packet) <= size)
 		skb_gso_reset(skb);
-	return bw_seal(skb, packet->transport, packet);
+	return bw_set_checksums(skb, packet->transport, packet);
 }

@@ -6,7 +6,7 @@
 #include "packet/packet.h"
 
 /* Sets the lengths and checksums of a linear skb, which has the family and protocol of like. */
-bool bw_seal(struct sk_buff *skb, u32 transport, const struct bw_packet *like);
+bool bw_set_checksums(struct sk_buff *skb, u32 transport, const struct bw_packet *like);
 
 /* The reset then goes the packet's way, through the same NAT, tunnels and policy. */
 bool bw_rewrite_as_reset(struct bw_packet *packet, u32 seq);

@@ -36,7 +36,7 @@ DECLARE_PER_CPU(struct task_struct *, bw_replier);
  * A reply passes the output hooks before its sender returns. It needs no mark for coming back in
  * over loopback, where addresses are not matched, since it contains no request.
  */
-static inline bool bw_is_own_reply(void)
+static inline bool bw_is_our_reply(void)
 {
 	return this_cpu_read(bw_replier) == current;
 }

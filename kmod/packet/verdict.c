@@ -5,121 +5,137 @@
 
 #include "core/proto/dns.h"
 #include "packet/conntrack.h"
+#include "packet/transmit.h"
 #include "packet/verdict.h"
 
-/* What a query's origin points to. */
-struct endpoints {
+/* A query about a packet, together with the values that its traffic points to. */
+struct packet_query {
+	struct bw_query query;
 	struct bw_item source, destination;
 	struct bloomwall_ports port;
 };
 
-static void find_endpoints(struct endpoints *ends, const struct bw_packet *packet)
+static void read_addresses(struct packet_query *q, const struct sk_buff *skb, bool ipv4)
 {
-	const struct sk_buff *skb = packet->skb;
-
-	if (bw_is_ipv4(packet)) {
-		ends->source = bw_address_item(&ip_hdr(skb)->saddr, sizeof(__be32));
-		ends->destination = bw_address_item(&ip_hdr(skb)->daddr, sizeof(__be32));
+	if (ipv4) {
+		q->source = bw_address_item(&ip_hdr(skb)->saddr, sizeof(__be32));
+		q->destination = bw_address_item(&ip_hdr(skb)->daddr, sizeof(__be32));
 	} else {
-		ends->source = bw_address_item(&ipv6_hdr(skb)->saddr, sizeof(struct in6_addr));
-		ends->destination = bw_address_item(&ipv6_hdr(skb)->daddr, sizeof(struct in6_addr));
+		q->source = bw_address_item(&ipv6_hdr(skb)->saddr, sizeof(struct in6_addr));
+		q->destination = bw_address_item(&ipv6_hdr(skb)->daddr, sizeof(struct in6_addr));
 	}
-	ends->port.protocol = packet->has_ports ? packet->protocol : 0;
-	ends->port.first = packet->has_ports ? packet->dport : 0;
 }
 
-static void describe(struct bw_query *query, const struct bw_packet *packet,
-		     const struct endpoints *ends, enum bw_stage stage)
+/* Fills in what the lists' settings are compared with. */
+static void describe_traffic(struct packet_query *q, const struct bw_packet *packet,
+			     enum bw_stage stage)
 {
+	const struct nf_hook_state *state = packet->state;
+	const struct sk_buff *skb = packet->skb;
 	/* state->out is stale once NAT or a mark has routed the packet again. */
-	const struct net_device *device = packet->state->in ?: skb_dst(packet->skb)->dev;
+	const struct net_device *device = state->in ?: skb_dst(skb)->dev;
 	const struct net_device *vrf = l3mdev_master_dev_rcu(device);
+	struct bw_query *query = &q->query;
 
 	/* After prerouting, a packet that arrived on a member of a VRF seems to come from the VRF. */
-	if (unlikely(device == vrf) && packet->state->in)
-		device = dev_get_by_index_rcu(packet->state->net,
-					      bw_is_ipv4(packet) ? IPCB(packet->skb)->iif :
-								   IP6CB(packet->skb)->iif) ?: vrf;
+	if (unlikely(device == vrf) && state->in)
+		device = dev_get_by_index_rcu(state->net, bw_is_ipv4(packet) ? IPCB(skb)->iif :
+									      IP6CB(skb)->iif) ?: vrf;
+	q->port.protocol = packet->has_ports ? packet->protocol : 0;
+	q->port.first = stage == BW_SOURCE_AFTER_NAT ? bw_port_before_nat(packet) : packet->dport;
+
 	query->stage = stage;
-	query->origin = (struct bw_origin){
-		.client = &ends->source,
-		.receiver = stage == BW_LATE_SOURCE ? &ends->destination : NULL,
+	query->traffic = (struct bw_traffic){
+		.client = &q->source,
+		.receiver = stage == BW_SOURCE_AFTER_NAT ? &q->destination : NULL,
 		.interface = device->name,
 		.vrf = vrf ? vrf->name : NULL,
-		.port = &ends->port,
-		.own = !packet->state->in || bw_on_loopback(packet->skb, packet->state),
+		.port = &q->port,
+		.local = !state->in || bw_on_loopback(skb, state),
 	};
 	query->syn = packet->tcp_syn;
 	query->later_fragment = packet->fragment == BW_LATER_FRAGMENT;
-	query->hidden = packet->hidden;
+	query->header_unreadable = packet->header_unreadable;
 	query->ignore_pause = false;
 	query->ignore_blocking = false;
 	query->packet = packet;
 }
 
-static void hit(const struct bw_query *query, const struct bw_list *list)
+/* Returns the list that decides. That list and each matching log list count the packet. */
+static const struct bw_list *decide_and_count(const struct bw_query *query)
 {
 	struct bw_watch *watch = &bw_net_of(query->packet->state->net)->watch;
+	const struct bw_list *decider = bw_query_decide(query), *list;
+	typeof(watch->report) report = READ_ONCE(watch->report);
 
-	this_cpu_inc(list->hits->packets);
-	this_cpu_add(list->hits->bytes, query->packet->skb->len);
-	if (unlikely(bw_watched(watch)))
-		bw_watch_report(watch, query, list);
+	for (list = decider; list; list = bw_query_next_log(query, list)) {
+		/* These lists are counted in the other stage in which they take part. */
+		if ((query->stage == BW_DESTINATION_BEFORE_ROUTING && !bw_list_marks(list)) ||
+		    (query->stage == BW_SOURCE_AFTER_NAT && list->settings->action == BLOOMWALL_ALLOW))
+			continue;
+		this_cpu_inc(list->hits->packets);
+		this_cpu_add(list->hits->bytes, query->packet->skb->len);
+		if (unlikely(report))
+			report(watch, query, list);
+	}
+	return decider;
 }
 
-const struct bw_list *bw_judge_address(const struct bw_packet *packet, enum bw_stage stage)
+const struct bw_list *bw_match_address(const struct bw_snapshot *snapshot, struct sk_buff *skb,
+				       const struct nf_hook_state *state, enum bw_stage stage)
 {
-	struct endpoints ends __uninitialized;
-	struct bw_query query __uninitialized;
+	struct bw_packet packet __uninitialized;
+	struct packet_query q __uninitialized;
 
-	find_endpoints(&ends, packet);
-	query.snapshot = packet->snapshot;
-	query.item = stage == BW_SOURCE || stage == BW_LATE_SOURCE ? ends.source : ends.destination;
-	if (!bw_query_begin(&query))
+	if (bw_on_loopback(skb, state) || bw_is_vrf_pass(skb, state) || bw_is_our_reply())
 		return NULL;
-	if (stage == BW_LATE_SOURCE && packet->has_ports)
-		ends.port.first = bw_port_before_nat(packet);
-	describe(&query, packet, &ends, stage);
-	return bw_query_decide(&query, hit);
+	read_addresses(&q, skb, state->pf == NFPROTO_IPV4);
+	q.query.snapshot = snapshot;
+	q.query.item = stage == BW_SOURCE || stage == BW_SOURCE_AFTER_NAT ? q.source : q.destination;
+	if (!bw_query_begin(&q.query))
+		return NULL;
+
+	bw_packet_parse(&packet, skb, state, snapshot);
+	if (packet.neighbour_discovery)
+		return NULL;
+	describe_traffic(&q, &packet, stage);
+	return decide_and_count(&q.query);
 }
 
-static bool begin_request(struct bw_query *query, struct endpoints *ends,
-			  const struct bw_packet *packet, const struct bw_reader *reader)
+/* Returns false if no list can match the request. */
+static bool begin_request(struct packet_query *q, const struct bw_packet *packet,
+			  const struct bw_parser *parser)
 {
+	struct bw_query *query = &q->query;
+
 	query->snapshot = packet->snapshot;
 	query->item.kind = BW_KEY;
-	query->item.request = &reader->request;
+	query->item.request = &parser->request;
 	if (likely(!bw_query_begin(query)))
 		return false;
-	find_endpoints(ends, packet);
-	describe(query, packet, ends, BW_ANYWHERE);
-	query->seen_in = reader->seen_in;
-	query->origin.own_dns = query->origin.own && reader->seen_in == BLOOMWALL_SEEN_IN_DNS;
+	read_addresses(q, packet->skb, bw_is_ipv4(packet));
+	describe_traffic(q, packet, BW_ANYWHERE);
+	query->seen_in = parser->seen_in;
+	query->traffic.local_dns = query->traffic.local && parser->seen_in == BLOOMWALL_SEEN_IN_DNS;
 	return true;
 }
 
-const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_reader *reader)
+const struct bw_list *bw_match_request(const struct bw_packet *packet,
+				       const struct bw_parser *parser)
 {
-	struct endpoints ends __uninitialized;
-	struct bw_query query __uninitialized;
+	struct packet_query q __uninitialized;
 
-	if (!begin_request(&query, &ends, packet, reader))
+	if (!begin_request(&q, packet, parser))
 		return NULL;
-	if (reader->seen_in == BLOOMWALL_SEEN_IN_DNS && bw_dns_is_zone_type(reader->dns_type))
-		query.ignore_blocking = bw_query_may_pass_below(&query);
-	return bw_query_decide(&query, hit);
+	/* A resolver needs these answers to reach and validate the names below that may pass. */
+	if (parser->seen_in == BLOOMWALL_SEEN_IN_DNS && bw_dns_is_zone_type(parser->dns_type))
+		q.query.ignore_blocking = bw_query_may_pass_below(&q.query);
+	return decide_and_count(&q.query);
 }
 
-bool bw_wants_url(const struct bw_snapshot *snapshot, const struct bw_request *host)
+bool bw_may_resolve_below(const struct bw_packet *packet, const struct bw_parser *parser)
 {
-	return snapshot->unindexed_urls ||
-	       (snapshot->keys && bw_key_index_wants_url(snapshot->keys, host));
-}
+	struct packet_query q __uninitialized;
 
-bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_reader *reader)
-{
-	struct endpoints ends;
-	struct bw_query query;
-
-	return !begin_request(&query, &ends, packet, reader) || bw_query_may_pass_below(&query);
+	return !begin_request(&q, packet, parser) || bw_query_may_pass_below(&q.query);
 }

@@ -1,37 +1,55 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Verdicts on packets. Each counts its matches and reports them. All run under RCU. */
+/* Matches the addresses and requests of packets, and counts and reports each match. Under RCU. */
 #ifndef BLOOMWALL_PACKET_VERDICT_H
 #define BLOOMWALL_PACKET_VERDICT_H
-
-#include <linux/skbuff.h>
 
 #include "core/proto/parser.h"
 #include "core/set/key_index.h"
 #include "lists/match.h"
 #include "packet/packet.h"
 
-/* The list that decides on the address that the stage is about, or NULL. */
-const struct bw_list *bw_judge_address(const struct bw_packet *packet, enum bw_stage stage);
+/* What becomes of a packet. A higher verdict overrides a lower one. */
+enum bw_verdict {
+	BW_PASS,
+	BW_REJECT,	/* drop it, and tell its sender */
+	BW_DROP,	/* drop it silently */
+};
 
-/* False for nearly every request that no list matches, at less cost than judging it. */
-static inline bool bw_suspects_request(const struct bw_snapshot *snapshot,
-				       const struct bw_request *request)
+/* The verdict of the list that decides, which may be NULL. */
+static inline enum bw_verdict bw_verdict_of(const struct bw_list *list)
 {
-	return snapshot->any_unindexed[BW_KEY] || snapshot->added[BW_KEY] ||
-	       (snapshot->keys && bw_key_index_lanes(snapshot->keys, request));
+	if (!bw_list_blocks(list))
+		return BW_PASS;
+	return list->settings->action == BLOOMWALL_DROP ? BW_DROP : BW_REJECT;
 }
 
-const struct bw_list *bw_judge_request(struct bw_packet *packet, const struct bw_reader *reader);
-
-/* False if no URL is listed on that host, so that its bare name gets the same verdict. */
-bool bw_wants_url(const struct bw_snapshot *snapshot, const struct bw_request *host);
-
-/* Whether a name under a blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
-bool bw_may_resolve_below(struct bw_packet *packet, const struct bw_reader *reader);
+static inline bool bw_list_marks(const struct bw_list *list)
+{
+	return list && list->settings->action == BLOOMWALL_MARK;
+}
 
 static inline void bw_apply_mark(struct sk_buff *skb, const struct bw_list *list)
 {
 	skb->mark = (skb->mark & ~list->settings->mask) | (list->settings->mark & list->settings->mask);
 }
+
+/* Returns the list that decides on the address that the stage is about, or NULL. */
+const struct bw_list *bw_match_address(const struct bw_snapshot *snapshot, struct sk_buff *skb,
+				       const struct nf_hook_state *state, enum bw_stage stage);
+
+/* A quick test, which is false for nearly every request that no list matches. */
+static inline bool bw_may_match_request(const struct bw_snapshot *snapshot,
+					const struct bw_request *request)
+{
+	return snapshot->any_unindexed[BW_KEY] || snapshot->added[BW_KEY] ||
+	       (snapshot->keys && bw_key_index_lanes(snapshot->keys, request));
+}
+
+/* Returns the list that decides on the request that the parser has found, or NULL. */
+const struct bw_list *bw_match_request(const struct bw_packet *packet,
+				       const struct bw_parser *parser);
+
+/* Whether a name below the parser's blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
+bool bw_may_resolve_below(const struct bw_packet *packet, const struct bw_parser *parser);
 
 #endif

@@ -179,7 +179,8 @@ enum bloomwall_attribute {
 	BLOOMWALL_A_PORTS,		/* array of struct bloomwall_ports */
 	BLOOMWALL_A_CLIENTS,		/* array of struct bloomwall_prefix */
 	BLOOMWALL_A_EXCEPT_CLIENTS,	/* the same */
-	BLOOMWALL_A_SPARED,		/* the same: unmatched when inverted, like local ranges */
+	BLOOMWALL_A_EXEMPT,		/* the same: never matched by an inverted list */
+	BLOOMWALL_A_SPARED = BLOOMWALL_A_EXEMPT,	/* another name for it */
 	BLOOMWALL_A_PAUSE,		/* u64: milliseconds from now; 0 resumes */
 
 	BLOOMWALL_A_LOADED_AT,		/* u64: Unix time in seconds; 0 if never loaded */

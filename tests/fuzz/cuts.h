@@ -20,7 +20,7 @@ static inline void send_copy(struct witness *witness, struct bw_stream *stream, 
 
 static inline void end_stream(struct witness *witness, struct bw_stream *stream, size_t size)
 {
-	bw_stream_lose(stream, &witness->heap);
+	bw_stream_desync(stream, &witness->heap);
 	assert(!witness->held && witness->most_held <= WITNESS_HELD_MAX);
 	/* The work that lookups cost is linear: a byte may become an escape, a digit an address. */
 	assert(witness->key_bytes <= 8 * size + 2 * BW_HOST_ROOM);

@@ -2,23 +2,23 @@
 /* DNS as a datagram, whose answer is never the larger, and as a stream. */
 #include "fuzz/cuts.h"
 
-static void answer_datagram(struct bw_span query)
+static void answer_datagram(struct bw_data query)
 {
 	static struct witness witness;
 	u8 answer[BW_DNS_ANSWER_MAX];
-	struct bw_span question;
+	struct bw_data question;
 
 	witness_init(&witness, "");
-	if (bw_dns_read_datagram(&witness.reader, query, &question) != BW_READ_BLOCKED)
+	if (bw_dns_read_datagram(&witness.parser, query, &question) != BW_READ_BLOCKED)
 		return;
-	assert(witness.reader.request.len <= BW_HOST_ROOM && !witness.allocations);
-	assert(bw_dns_answer(query, question, true, answer) <= bw_span_len(query));
-	assert(!memcmp(answer + BW_DNS_HEADER, question.at, bw_span_len(question)));
+	assert(witness.parser.request.len <= BW_HOST_ROOM && !witness.allocations);
+	assert(bw_dns_answer(query, question, true, answer) <= bw_data_len(query));
+	assert(!memcmp(answer + BW_DNS_HEADER, question.at, bw_data_len(question)));
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct bw_span input = { data, data + size };
+	struct bw_data input = { data, data + size };
 
 	answer_datagram(input);
 	bw_dns_opens(input);

@@ -32,12 +32,12 @@ static void compare_with_flags(const u8 *data, size_t size)
 
 	for (const u8 *piece = data; piece + 4 <= data + size; piece += 4) {
 		u32 at = offset_of(piece), end = at + len_of(piece);
-		struct bw_span span = { bytes + at, bytes + end };
-		bool more = bw_reorder_put(&order, &witness.reader, FIRST + at, &span);
+		struct bw_data span = { bytes + at, bytes + end };
+		bool more = bw_reorder_put(&order, &witness.parser, FIRST + at, &span);
 
 		for (; more; more = bw_reorder_take(&order, &witness.heap, &span)) {
-			assert(!memcmp(span.at, bytes + delivered, bw_span_len(span)));
-			delivered += bw_span_len(span);
+			assert(!memcmp(span.at, bytes + delivered, bw_data_len(span)));
+			delivered += bw_data_len(span);
 		}
 		end = min(end, expected + BW_REORDER_WINDOW);
 		if (at < end)
@@ -57,18 +57,18 @@ static void offer_segments(const u8 *data, size_t size)
 	bw_stream_init(&stream, FIRST, size & 1);
 	for (size_t at = 0, len; at + 4 < size; at += 4 + len) {
 		u32 seq = FIRST + offset_of(data + at);
-		struct bw_span span = { data + at + 4, data + size };
+		struct bw_data span = { data + at + 4, data + size };
 		enum bw_stream_need need;
 
-		len = min(len_of(data + at), bw_span_len(span));
+		len = min(len_of(data + at), bw_data_len(span));
 		span.end = span.at + len;
 		need = bw_stream_need(&stream, seq, len);
 		if (need == BW_NEED_READ ||
-		    (need == BW_NEED_PEEK && bw_stream_restart(&stream, &witness.reader, seq, span)))
-			bw_stream_read(&stream, &witness.reader, seq, span);
+		    (need == BW_NEED_PEEK && bw_stream_restart(&stream, &witness.parser, seq, span)))
+			bw_stream_read(&stream, &witness.parser, seq, span);
 		bw_stream_pending(&stream, seq + len);
 	}
-	bw_stream_lose(&stream, &witness.heap);
+	bw_stream_desync(&stream, &witness.heap);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	bw_tls_opens((struct bw_span){ data, data + size });
+	bw_tls_opens((struct bw_data){ data, data + size });
 	if (size && *data == BW_TLS_HANDSHAKE)
 		compare_cuts(data, size, false);
 	return 0;

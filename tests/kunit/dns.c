@@ -13,20 +13,20 @@ static int init(struct kunit *test)
 	return test->priv ? 0 : -ENOMEM;
 }
 
-static void expect(struct kunit *test, struct bw_span query, const char *asked, bool malformed)
+static void expect(struct kunit *test, struct bw_data query, const char *asked, bool malformed)
 {
 	struct witness *witness = test->priv;
-	struct bw_span question;
+	struct bw_data question;
 
 	witness_init(witness, NULL);
-	bw_dns_read_datagram(&witness->reader, query, &question);
+	bw_dns_read_datagram(&witness->parser, query, &question);
 	KUNIT_EXPECT_STREQ(test, (const char *)witness->asked, asked);
-	KUNIT_EXPECT_EQ(test, witness->reader.causes, malformed ? BIT(BW_MALFORMED_DNS) : 0);
+	KUNIT_EXPECT_EQ(test, witness->parser.causes, malformed ? BIT(BW_MALFORMED_DNS) : 0);
 }
 
 static void only_queries_are_judged(struct kunit *test)
 {
-	struct bw_span whole = TEXT(QUERY("\1\0", "\0") ADS);
+	struct bw_data whole = TEXT(QUERY("\1\0", "\0") ADS);
 
 	expect(test, whole, "example.ads. ", false);
 	expect(test, TEXT(QUERY("\x81\0", "\0") ADS), "", false);
@@ -43,7 +43,7 @@ static void a_label_stays_one_label(struct kunit *test)
 	       "example.ads._long-0%FF%02%00%5Bz. ", false);
 }
 
-static struct bw_span long_query(u8 *to, u32 name_len, u8 filler)
+static struct bw_data long_query(u8 *to, u32 name_len, u8 filler)
 {
 	u8 *name = to + BW_DNS_HEADER;
 
@@ -52,40 +52,40 @@ static struct bw_span long_query(u8 *to, u32 name_len, u8 filler)
 	for (u32 at = 0; at < name_len; at += 64)
 		name[at] = min(name_len - at, 63U);
 	memset(name + name_len + 1, 0, 5);
-	return (struct bw_span){ to, name + name_len + 6 };
+	return (struct bw_data){ to, name + name_len + 6 };
 }
 
 static void limit_of_a_name(struct kunit *test)
 {
 	struct witness *witness = test->priv;
-	struct bw_span question;
+	struct bw_data question;
 	u8 query[300];
 
 	witness_init(witness, "a");
-	KUNIT_EXPECT_EQ(test, bw_dns_read_datagram(&witness->reader, long_query(query, 253, 'A'),
+	KUNIT_EXPECT_EQ(test, bw_dns_read_datagram(&witness->parser, long_query(query, 253, 'A'),
 						   &question), BW_READ_BLOCKED);
-	KUNIT_EXPECT_EQ(test, witness->reader.request.len, 254);
-	KUNIT_EXPECT_EQ(test, bw_span_len(question), BW_DNS_QUESTION_MAX);
+	KUNIT_EXPECT_EQ(test, witness->parser.request.len, 254);
+	KUNIT_EXPECT_EQ(test, bw_data_len(question), BW_DNS_QUESTION_MAX);
 	expect(test, long_query(query, 254, 'A'), "", true);
 
 	witness_init(witness, NULL);
-	bw_dns_read_datagram(&witness->reader, long_query(query, 253, ' '), &question);
-	KUNIT_EXPECT_EQ(test, witness->reader.request.len, 3 * 61 + sizeof(".%.") - 1);
+	bw_dns_read_datagram(&witness->parser, long_query(query, 253, ' '), &question);
+	KUNIT_EXPECT_EQ(test, witness->parser.request.len, 3 * 61 + sizeof(".%.") - 1);
 }
 
-static void expect_answer(struct kunit *test, struct bw_span query, bool nxdomain,
-			  struct bw_span expected)
+static void expect_answer(struct kunit *test, struct bw_data query, bool nxdomain,
+			  struct bw_data expected)
 {
 	struct witness *witness = test->priv;
 	u8 answer[BW_DNS_ANSWER_MAX];
-	struct bw_span question;
+	struct bw_data question;
 
 	witness_init(witness, "example.ads.");
-	KUNIT_ASSERT_EQ(test, bw_dns_read_datagram(&witness->reader, query, &question),
+	KUNIT_ASSERT_EQ(test, bw_dns_read_datagram(&witness->parser, query, &question),
 			BW_READ_BLOCKED);
 	KUNIT_ASSERT_EQ(test, bw_dns_answer(query, question, nxdomain, answer),
-			bw_span_len(expected));
-	KUNIT_EXPECT_MEMEQ(test, &answer[0], expected.at, bw_span_len(expected));
+			bw_data_len(expected));
+	KUNIT_EXPECT_MEMEQ(test, &answer[0], expected.at, bw_data_len(expected));
 }
 
 static void answers(struct kunit *test)

@@ -42,10 +42,10 @@ static void begin(struct scratch *s, const char *listed)
 	s->number = 0;
 }
 
-static void add_frames(struct scratch *s, struct bw_span frames)
+static void add_frames(struct scratch *s, struct bw_data frames)
 {
-	memcpy(s->frames + s->frames_len, frames.at, bw_span_len(frames));
-	s->frames_len += bw_span_len(frames);
+	memcpy(s->frames + s->frames_len, frames.at, bw_data_len(frames));
+	s->frames_len += bw_data_len(frames);
 }
 
 static void add_crypto(struct scratch *s, u32 offset, u32 len)
@@ -54,8 +54,8 @@ static void add_crypto(struct scratch *s, u32 offset, u32 len)
 	u8 header[5] = { 6 };
 
 	put_unaligned_be32(0x40004000 | offset << 16 | len, header + 1);
-	add_frames(s, (struct bw_span){ header, header + sizeof(header) });
-	add_frames(s, (struct bw_span){ from, from + len });
+	add_frames(s, (struct bw_data){ header, header + sizeof(header) });
+	add_frames(s, (struct bw_data){ from, from + len });
 }
 
 /* Appends the frames to the datagram as a packet, with one byte of its number and no real tag. */
@@ -81,15 +81,15 @@ static void seal(struct scratch *s, const struct bw_quic_id *keyed, const struct
 
 static bool send_datagram(struct scratch *s)
 {
-	struct bw_span datagram = { s->datagram, s->datagram + s->datagram_len }, frames;
-	struct bw_reader *reader = &s->witness.reader;
+	struct bw_data datagram = { s->datagram, s->datagram + s->datagram_len }, frames;
+	struct bw_parser *parser = &s->witness.parser;
 	struct bw_initial initial;
 	bool blocked = false;
 
 	s->datagram_len = 0;
-	while (bw_quic_next(reader, &datagram, &initial))
-		blocked |= bw_quic_open(&s->quic, reader, &initial, &frames) != BW_UNOPENED &&
-			   bw_quic_read(&s->quic, reader, frames);
+	while (bw_quic_next(parser, &datagram, &initial))
+		blocked |= bw_quic_open(&s->quic, parser, &initial, &frames) != BW_UNOPENED &&
+			   bw_quic_read(&s->quic, parser, frames);
 	return blocked;
 }
 
@@ -108,7 +108,7 @@ static void end(struct kunit *test, const char *asked, unsigned long causes)
 	KUNIT_EXPECT_EQ(test, s->witness.held, 0);
 	bw_quic_finish(&s->quic, &s->witness.heap);
 	KUNIT_ASSERT_STREQ(test, (const char *)s->witness.asked, asked);
-	KUNIT_ASSERT_EQ(test, s->witness.reader.causes, causes);
+	KUNIT_ASSERT_EQ(test, s->witness.parser.causes, causes);
 }
 
 static void keys_of_the_rfcs(struct kunit *test)

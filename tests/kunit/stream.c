@@ -128,9 +128,9 @@ static void end(struct kunit *test, const char *asked, unsigned long causes)
 	struct scratch *s = test->priv;
 
 	KUNIT_EXPECT_EQ(test, s->witness.held, 0);
-	bw_stream_lose(&s->stream, &s->witness.heap);
+	bw_stream_desync(&s->stream, &s->witness.heap);
 	KUNIT_ASSERT_STREQ(test, (const char *)s->witness.asked, asked);
-	KUNIT_ASSERT_EQ_MSG(test, s->witness.reader.causes, causes, "%s", asked);
+	KUNIT_ASSERT_EQ_MSG(test, s->witness.parser.causes, causes, "%s", asked);
 }
 
 #define for_each_sample(sample) \
@@ -229,14 +229,14 @@ static u32 put_records(u8 *to, const u8 *handshake, u32 len, u32 record_len)
 
 static void records_of_every_length(struct kunit *test)
 {
-	struct bw_span hello = TEXT(OPENSSL_HELLO);
+	struct bw_data hello = TEXT(OPENSSL_HELLO);
 	struct scratch *s = test->priv;
 
 	hello.at += 5;
-	for (u32 record_len = 1; record_len < bw_span_len(hello); record_len++) {
+	for (u32 record_len = 1; record_len < bw_data_len(hello); record_len++) {
 		begin(s, NULL, false);
 		send_shuffled(s, s->bytes,
-			      put_records(s->bytes, hello.at, bw_span_len(hello), record_len), 200);
+			      put_records(s->bytes, hello.at, bw_data_len(hello), record_len), 200);
 		end(test, NAME, 0);
 	}
 }
@@ -315,12 +315,12 @@ static void limit_of_the_window(struct kunit *test)
 	begin(s, NULL, false);
 	for (u32 at = BW_REORDER_WINDOW - 1; at > 100; at -= 100)
 		send_piece(s, s->bytes, at, 1);
-	KUNIT_EXPECT_EQ(test, s->witness.reader.causes, 0);
+	KUNIT_EXPECT_EQ(test, s->witness.parser.causes, 0);
 	send_piece(s, s->bytes, BW_REORDER_WINDOW - 1, 2);
-	KUNIT_EXPECT_EQ(test, s->witness.reader.causes, BIT(BW_OUT_OF_WINDOW));
+	KUNIT_EXPECT_EQ(test, s->witness.parser.causes, BIT(BW_OUT_OF_WINDOW));
 	KUNIT_EXPECT_LE(test, s->witness.held, 67 * 1024);
 	KUNIT_EXPECT_EQ(test, bw_stream_need(&s->stream, FIRST + BW_REORDER_WINDOW, 1), BW_NEED_PEEK);
-	bw_stream_lose(&s->stream, &s->witness.heap);
+	bw_stream_desync(&s->stream, &s->witness.heap);
 }
 
 static void a_body_beyond_4_gib_is_not_read(struct kunit *test)
@@ -349,11 +349,11 @@ static void failed_allocations_are_counted(struct kunit *test)
 			s->witness.fail_at = fail_at;
 			s->random = 1;
 			send_shuffled(s, sample->bytes, sample->len, 9);
-			bw_stream_lose(&s->stream, &s->witness.heap);
+			bw_stream_desync(&s->stream, &s->witness.heap);
 			KUNIT_ASSERT_EQ(test, s->witness.held, 0);
 			if (s->witness.allocations < fail_at)
 				break;
-			KUNIT_ASSERT_TRUE(test, s->witness.reader.causes & BIT(BW_NO_MEMORY));
+			KUNIT_ASSERT_TRUE(test, s->witness.parser.causes & BIT(BW_NO_MEMORY));
 		}
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A reader for the parsers that writes down what it is asked, and counts the memory that is held. */
+/* A parser for the parsers that writes down what it is asked, and counts the memory that is held. */
 #ifndef BLOOMWALL_TESTS_WITNESS_H
 #define BLOOMWALL_TESTS_WITNESS_H
 
@@ -18,11 +18,11 @@
 /* The most that one connection may hold: a window in blocks, and a buffer while it grows. */
 #define WITNESS_HELD_MAX (67 * 1024 + 3 * BW_MESSAGE_MAX / 2)
 
-#define TEXT(literal) ((struct bw_span){ (const u8 *)(literal), \
+#define TEXT(literal) ((struct bw_data){ (const u8 *)(literal), \
 					 (const u8 *)(literal) + sizeof(literal) - 1 })
 
 struct witness {
-	struct bw_reader reader;
+	struct bw_parser parser;
 	struct bw_heap heap;
 	const char *listed;	/* the start of the keys that are blocked, or NULL */
 	u32 fail_at;		/* which allocation fails, from 1 */
@@ -33,13 +33,13 @@ struct witness {
 	u32 len;
 	char asked[2 * BW_MESSAGE_MAX];	/* "example.ads./path?query " for each request */
 
-	u8 room[BW_READER_ROOM];
+	u8 room[BW_PARSER_ROOM];
 };
 
-static inline bool witness_blocks(struct bw_reader *reader)
+static inline bool witness_blocks(struct bw_parser *parser)
 {
-	struct witness *witness = container_of(reader, struct witness, reader);
-	const struct bw_request *request = &reader->request;
+	struct witness *witness = container_of(parser, struct witness, parser);
+	const struct bw_request *request = &parser->request;
 
 	witness->key_bytes += request->len;
 	for (u32 at = 0; at <= request->len && witness->len + 1 < sizeof(witness->asked); at++) {
@@ -52,19 +52,19 @@ static inline bool witness_blocks(struct bw_reader *reader)
 	       !memcmp(request->key, witness->listed, strlen(witness->listed));
 }
 
-static inline void witness_expect(struct bw_reader *reader)
+static inline void witness_expect(struct bw_parser *parser)
 {
-	(void)reader;
+	(void)parser;
 }
 
-static inline bool witness_wants_url(struct bw_reader *reader)
+static inline bool witness_wants_url(struct bw_parser *parser)
 {
-	return reader->request.len;
+	return parser->request.len;
 }
 
-static inline bool witness_may_decrypt(struct bw_reader *reader, u32 len)
+static inline bool witness_may_decrypt(struct bw_parser *parser, u32 len)
 {
-	container_of(reader, struct witness, reader)->decryptions++;
+	container_of(parser, struct witness, parser)->decryptions++;
 	return len;
 }
 
@@ -90,7 +90,7 @@ static inline void witness_init(struct witness *witness, const char *listed)
 	memset(witness, 0, offsetof(struct witness, asked) + 1);
 	witness->listed = listed;
 	witness->heap = (struct bw_heap){ witness_alloc, witness_release };
-	witness->reader = (struct bw_reader){
+	witness->parser = (struct bw_parser){
 		.expect = witness_expect,
 		.blocks = witness_blocks,
 		.wants_url = witness_wants_url,
@@ -105,7 +105,7 @@ static inline bool witness_segment(struct witness *witness, struct bw_stream *st
 				   const u8 *bytes, u32 len)
 {
 	return bw_stream_need(stream, seq, len) == BW_NEED_READ &&
-	       bw_stream_read(stream, &witness->reader, seq, (struct bw_span){ bytes, bytes + len });
+	       bw_stream_read(stream, &witness->parser, seq, (struct bw_data){ bytes, bytes + len });
 }
 
 #endif

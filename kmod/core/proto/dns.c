@@ -117,65 +117,65 @@ static u32 write_key(const struct question *question, u8 *to)
 	return out;
 }
 
-static bool is_blocked(const struct question *question, struct bw_reader *reader)
+static bool is_blocked(const struct question *question, struct bw_parser *parser)
 {
-	bw_reader_set_host(reader, write_key(question, reader->room), BLOOMWALL_SEEN_IN_DNS);
-	reader->dns_type = get_unaligned_be16(question->bytes + question->size - TYPE_AND_CLASS);
-	return question->labels && reader->blocks(reader);
+	bw_parser_set_host(parser, write_key(question, parser->room), BLOOMWALL_SEEN_IN_DNS);
+	parser->dns_type = get_unaligned_be16(question->bytes + question->size - TYPE_AND_CLASS);
+	return question->labels && parser->blocks(parser);
 }
 
-enum bw_progress bw_dns_read_datagram(struct bw_reader *reader, struct bw_span query,
-				      struct bw_span *blocked)
+enum bw_progress bw_dns_read_datagram(struct bw_parser *parser, struct bw_data query,
+				      struct bw_data *blocked)
 {
 	const u8 *header = query.at;
 	struct question question __uninitialized;
 	u32 questions;
 
-	if (bw_span_skip(&query, BW_DNS_HEADER) < BW_DNS_HEADER)
-		return bw_reader_fail(reader, BW_MALFORMED_DNS);
+	if (bw_data_skip(&query, BW_DNS_HEADER) < BW_DNS_HEADER)
+		return bw_parser_fail(parser, BW_MALFORMED_DNS);
 	for (questions = count_questions(header); questions; questions--) {
-		if (measure(&question, query.at, bw_span_len(query)) != BW_READ_END)
-			return bw_reader_fail(reader, BW_MALFORMED_DNS);
+		if (measure(&question, query.at, bw_data_len(query)) != BW_READ_END)
+			return bw_parser_fail(parser, BW_MALFORMED_DNS);
 		query.at += question.size;
-		if (is_blocked(&question, reader)) {
-			*blocked = (struct bw_span){ question.bytes, query.at };
+		if (is_blocked(&question, parser)) {
+			*blocked = (struct bw_data){ question.bytes, query.at };
 			return BW_READ_BLOCKED;
 		}
 	}
 	return BW_READ_END;
 }
 
-bool bw_dns_opens(struct bw_span span)
+bool bw_dns_opens(struct bw_data span)
 {
 	const u8 *header = span.at + TCP_PREFIX;
 
-	return bw_span_len(span) >= TCP_PREFIX + BW_DNS_HEADER &&
+	return bw_data_len(span) >= TCP_PREFIX + BW_DNS_HEADER &&
 	       get_unaligned_be16(span.at) > BW_DNS_HEADER && count_questions(header) == 1 &&
 	       !get_unaligned_be32(header + ANSWERS);
 }
 
 static enum bw_progress read_header(struct bw_dns *dns, struct bw_buffer *kept,
-				    struct bw_reader *reader, struct bw_span *span)
+				    struct bw_parser *parser, struct bw_data *span)
 {
 	enum bw_progress progress;
 	const u8 *field;
 	u32 len;
 
-	progress = bw_gather(kept, reader, span, TCP_PREFIX + BW_DNS_HEADER, &field);
+	progress = bw_gather(kept, parser, span, TCP_PREFIX + BW_DNS_HEADER, &field);
 	if (progress != BW_READ_END)
 		return progress;
 	len = get_unaligned_be16(field);
 	if (len < BW_DNS_HEADER)
-		return bw_reader_fail(reader, BW_MALFORMED_DNS);
+		return bw_parser_fail(parser, BW_MALFORMED_DNS);
 	dns->left = len - BW_DNS_HEADER;
 	dns->questions = count_questions(field + TCP_PREFIX);
 	return BW_READ_END;
 }
 
 static enum bw_progress read_question(struct bw_dns *dns, struct bw_buffer *kept,
-				      struct bw_reader *reader, struct bw_span *span)
+				      struct bw_parser *parser, struct bw_data *span)
 {
-	u32 had = kept->len, len = min_t(u32, bw_span_len(*span), dns->left);
+	u32 had = kept->len, len = min_t(u32, bw_data_len(*span), dns->left);
 	enum bw_progress progress = BW_READ_ON;
 	struct question question;
 
@@ -183,41 +183,41 @@ static enum bw_progress read_question(struct bw_dns *dns, struct bw_buffer *kept
 		progress = measure(&question, span->at, len);
 	if (progress == BW_READ_ON) {
 		len = min(len, BW_DNS_QUESTION_MAX - had);
-		if (!bw_buffer_append(kept, reader, span->at, len))
+		if (!bw_buffer_append(kept, parser, span->at, len))
 			return BW_READ_FAILED;
 		progress = measure(&question, kept->bytes, kept->len);
 	}
 	if (progress == BW_READ_END) {
-		dns->left -= bw_span_skip(span, question.size - had);
+		dns->left -= bw_data_skip(span, question.size - had);
 		dns->questions--;
-		return is_blocked(&question, reader) ? BW_READ_BLOCKED : BW_READ_END;
+		return is_blocked(&question, parser) ? BW_READ_BLOCKED : BW_READ_END;
 	}
 	if (progress == BW_READ_ON && len < dns->left) {
-		dns->left -= bw_span_skip(span, len);
+		dns->left -= bw_data_skip(span, len);
 		return BW_READ_ON;
 	}
 	/* Its length still tells where the next message starts. */
-	bw_reader_fail(reader, BW_MALFORMED_DNS);
+	bw_parser_fail(parser, BW_MALFORMED_DNS);
 	dns->questions = 0;
 	return BW_READ_END;
 }
 
-enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_place *place, struct bw_reader *reader,
-			     struct bw_span *span)
+enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_cursor *cursor, struct bw_parser *parser,
+			     struct bw_data *span)
 {
-	enum bw_progress progress = dns->questions ? read_question(dns, &place->kept, reader, span) :
-						     read_header(dns, &place->kept, reader, span);
+	enum bw_progress progress = dns->questions ? read_question(dns, &cursor->kept, parser, span) :
+						     read_header(dns, &cursor->kept, parser, span);
 
 	if (progress != BW_READ_END)
 		return progress;
-	bw_buffer_free(&place->kept, reader->heap);
+	bw_buffer_free(&cursor->kept, parser->heap);
 	if (!dns->questions)
-		place->skip = dns->left;
+		cursor->skip = dns->left;
 	return BW_READ_ON;
 }
 
 /* A resolver that sent an OPT record and gets none back may stop using EDNS altogether. */
-static u32 answer_opt(struct bw_span query, const u8 *opt, u8 *to)
+static u32 answer_opt(struct bw_data query, const u8 *opt, u8 *to)
 {
 	static const u8 plain[BW_DNS_OPT] = { 0, 0, 41, 1232 >> 8, 1232 & 0xff };
 	const unsigned int type_end = 3, dnssec_ok = 7;
@@ -230,10 +230,10 @@ static u32 answer_opt(struct bw_span query, const u8 *opt, u8 *to)
 	return BW_DNS_OPT;
 }
 
-u32 bw_dns_answer(struct bw_span query, struct bw_span question, bool nxdomain, u8 *to)
+u32 bw_dns_answer(struct bw_data query, struct bw_data question, bool nxdomain, u8 *to)
 {
 	u16 flags = get_unaligned_be16(query.at + FLAGS) & (RECURSION_DESIRED | CHECKING_DISABLED);
-	u32 len = BW_DNS_HEADER + bw_span_len(question);
+	u32 len = BW_DNS_HEADER + bw_data_len(question);
 	u32 opt_len = answer_opt(query, question.end, to + len);
 
 	flags |= IS_RESPONSE | RECURSION_AVAILABLE | (nxdomain ? NXDOMAIN : 0);
@@ -245,6 +245,6 @@ u32 bw_dns_answer(struct bw_span query, struct bw_span question, bool nxdomain, 
 	put_unaligned_be16(1, to + QUESTIONS);
 	put_unaligned_be32(0, to + ANSWERS);
 	put_unaligned_be16(!!opt_len, to + ADDITIONAL);
-	memcpy(to + BW_DNS_HEADER, question.at, bw_span_len(question));
+	memcpy(to + BW_DNS_HEADER, question.at, bw_data_len(question));
 	return len + opt_len;
 }

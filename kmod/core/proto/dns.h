@@ -26,16 +26,16 @@ static inline bool bw_dns_is_zone_type(u16 type)
 }
 
 /* Whether these bytes of a TCP stream are the start of an ordinary query. */
-bool bw_dns_opens(struct bw_span span);
+bool bw_dns_opens(struct bw_data span);
 
-enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_place *place, struct bw_reader *reader,
-			     struct bw_span *span);
+enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_cursor *cursor, struct bw_parser *parser,
+			     struct bw_data *span);
 
 /* With BW_READ_BLOCKED, *question is the one that was. */
-enum bw_progress bw_dns_read_datagram(struct bw_reader *reader, struct bw_span query,
-				      struct bw_span *question);
+enum bw_progress bw_dns_read_datagram(struct bw_parser *parser, struct bw_data query,
+				      struct bw_data *question);
 
 /* Writes NXDOMAIN or an empty NOERROR, and returns its length, which is at most the query's. */
-u32 bw_dns_answer(struct bw_span query, struct bw_span question, bool nxdomain, u8 *to);
+u32 bw_dns_answer(struct bw_data query, struct bw_data question, bool nxdomain, u8 *to);
 
 #endif

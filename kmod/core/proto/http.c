@@ -22,9 +22,9 @@ enum line {
 /* One call's view. */
 struct reading {
 	struct bw_http *http;
-	struct bw_place *place;
-	struct bw_reader *reader;
-	struct bw_span *rest;	/* what follows the line that is being taken */
+	struct bw_cursor *cursor;
+	struct bw_parser *parser;
+	struct bw_data *rest;	/* what follows the line that is being taken */
 	const u8 *target;	/* NULL if it is in the kept buffer, or is not needed */
 };
 
@@ -33,7 +33,7 @@ static bool is_space(u8 c)
 	return c <= ' ';
 }
 
-static struct bw_span trimmed(struct bw_span text)
+static struct bw_data trimmed(struct bw_data text)
 {
 	while (text.at < text.end && is_space(*text.at))
 		text.at++;
@@ -43,11 +43,11 @@ static struct bw_span trimmed(struct bw_span text)
 }
 
 /* Takes a lower-case prefix off text, if it is there in either case. */
-static __always_inline bool take_prefix(struct bw_span *text, const char *prefix)
+static __always_inline bool take_prefix(struct bw_data *text, const char *prefix)
 {
 	size_t at, len = __builtin_strlen(prefix);
 
-	if (bw_span_len(*text) < len)
+	if (bw_data_len(*text) < len)
 		return false;
 #pragma GCC unroll 20
 	for (at = 0; at < len; at++)
@@ -65,7 +65,7 @@ static u64 newlines_at(const u8 *at)
 }
 
 /* The kernel's memchr() takes one byte at a time. */
-static __always_inline const u8 *find_newline(struct bw_span span)
+static __always_inline const u8 *find_newline(struct bw_data span)
 {
 	for (size_t pairs = (size_t)(span.end - span.at) / 16; pairs; pairs--, span.at += 16) {
 		u64 found = newlines_at(span.at);
@@ -82,7 +82,7 @@ static __always_inline const u8 *find_newline(struct bw_span span)
 	return NULL;
 }
 
-bool bw_http_opens(struct bw_span span)
+bool bw_http_opens(struct bw_data span)
 {
 	const u8 *at = span.at;
 
@@ -95,11 +95,11 @@ bool bw_http_opens(struct bw_span span)
 }
 
 /* The length of the method that a line starts with, or may yet; 0 if it cannot be a request. */
-static u32 method_len(struct bw_span line)
+static u32 method_len(struct bw_data line)
 {
 	u32 len;
 
-	for (len = 0; len < bw_span_len(line) && line.at[len] != ' '; len++) {
+	for (len = 0; len < bw_data_len(line) && line.at[len] != ' '; len++) {
 		u8 c = bw_lower(line.at[len]);
 
 		if (len == METHOD_MAX || ((c < 'a' || c > 'z') && c != '-' && c != '_'))
@@ -109,14 +109,14 @@ static u32 method_len(struct bw_span line)
 }
 
 /* The host that a target names, if it does. Leaves the path and query. */
-static struct bw_span take_authority(const struct bw_http *http, struct bw_span *target)
+static struct bw_data take_authority(const struct bw_http *http, struct bw_data *target)
 {
-	struct bw_span host = { target->at, target->at };
+	struct bw_data host = { target->at, target->at };
 	u32 scheme;
 
 	if (target->at == target->end || *target->at == '/')
 		return host;
-	scheme = bw_canon_scheme(target->at, bw_span_len(*target));
+	scheme = bw_canon_scheme(target->at, bw_data_len(*target));
 	if (!scheme && !http->connect)
 		return host;
 	host.at += scheme;
@@ -125,38 +125,38 @@ static struct bw_span take_authority(const struct bw_http *http, struct bw_span 
 	return host;
 }
 
-static u32 write_host(struct bw_span host, u8 *to)
+static u32 write_host(struct bw_data host, u8 *to)
 {
-	return bw_canon_host(host.at, bw_span_len(host), to);
+	return bw_canon_host(host.at, bw_data_len(host), to);
 }
 
-static void set_host(struct bw_reader *reader, struct bw_span host)
+static void set_host(struct bw_parser *parser, struct bw_data host)
 {
-	bw_reader_set_host(reader, write_host(host, reader->room), BLOOMWALL_SEEN_IN_HTTP);
+	bw_parser_set_host(parser, write_host(host, parser->room), BLOOMWALL_SEEN_IN_HTTP);
 }
 
 /* Judges the host that was set. */
-static enum bw_progress judge(const struct reading *reading, struct bw_span path)
+static enum bw_progress match_request(const struct reading *reading, struct bw_data path)
 {
-	struct bw_reader *reader = reading->reader;
-	u32 host_len = reader->request.host_len;
+	struct bw_parser *parser = reading->parser;
+	u32 host_len = parser->request.host_len;
 
 	if (!host_len)
 		return BW_READ_ON;
-	if (path.at && !reading->http->connect && reader->wants_url(reader))
-		reader->request.len += bw_canon_tail(path.at, bw_span_len(path),
-						     reader->room + host_len,
-						     BW_READER_ROOM - BW_HOST_ROOM, NULL);
-	return reader->blocks(reader) ? BW_READ_BLOCKED : BW_READ_ON;
+	if (path.at && !reading->http->connect && parser->wants_url(parser))
+		parser->request.len += bw_canon_tail(path.at, bw_data_len(path),
+						     parser->room + host_len,
+						     BW_PARSER_ROOM - BW_HOST_ROOM, NULL);
+	return parser->blocks(parser) ? BW_READ_BLOCKED : BW_READ_ON;
 }
 
-static noinline enum bw_progress take_request_line(struct reading *reading, struct bw_span line)
+static noinline enum bw_progress take_request_line(struct reading *reading, struct bw_data line)
 {
-	struct bw_span version, target, host;
+	struct bw_data version, target, host;
 	struct bw_http *http = reading->http;
 	u32 method = method_len(line);
 
-	target = trimmed((struct bw_span){ line.at + method, line.end });
+	target = trimmed((struct bw_data){ line.at + method, line.end });
 	version.end = target.end;
 	while (target.at < target.end && !is_space(target.end[-1]))
 		target.end--;
@@ -167,19 +167,19 @@ static noinline enum bw_progress take_request_line(struct reading *reading, stru
 			return BW_READ_END;
 		/* HTTP/2 without TLS starts with "PRI * HTTP/2.0". Its headers are compressed. */
 		if (method && take_prefix(&version, "http/"))
-			bw_reader_fail(reading->reader, BW_UNSUPPORTED_PROTOCOL);
+			bw_parser_fail(reading->parser, BW_UNSUPPORTED_PROTOCOL);
 		return BW_READ_FOREIGN;
 	}
 
 	http->line = HEADER;
 	http->connect = take_prefix(&line, "connect ");
-	http->target_len = bw_span_len(target);
+	http->target_len = bw_data_len(target);
 	reading->target = target.at;
 	host = take_authority(http, &target);
 	if (host.at == host.end)
 		return BW_READ_ON;
-	set_host(reading->reader, host);
-	return judge(reading, target);
+	set_host(reading->parser, host);
+	return match_request(reading, target);
 }
 
 /* Whether a line that starts so may be blank, or a header that take_header() knows. */
@@ -197,12 +197,12 @@ static bool may_matter(const u8 *line)
 }
 
 /* Passes over whole lines that do not, within the limit on a head's size. */
-static noinline void skip_headers(struct bw_http *http, struct bw_span *span)
+static noinline void skip_headers(struct bw_http *http, struct bw_data *span)
 {
-	struct bw_span rest = *span;
+	struct bw_data rest = *span;
 	const u8 *end;
 
-	rest.end = rest.at + min_t(u32, bw_span_len(rest), BW_MESSAGE_MAX - http->size);
+	rest.end = rest.at + min_t(u32, bw_data_len(rest), BW_MESSAGE_MAX - http->size);
 	while (rest.end - rest.at >= 4 && !may_matter(rest.at) && (end = find_newline(rest)))
 		rest.at = end + 1;
 	http->size += rest.at - span->at;
@@ -210,31 +210,31 @@ static noinline void skip_headers(struct bw_http *http, struct bw_span *span)
 }
 
 /* Only the first Host header goes with the path, or the work would be quadratic. */
-static noinline enum bw_progress take_host(struct reading *reading, struct bw_span value)
+static noinline enum bw_progress take_host(struct reading *reading, struct bw_data value)
 {
-	struct bw_reader *reader = reading->reader;
-	u8 *other = reader->room + BW_HOST_ROOM;
-	struct bw_span target = {}, judged;
+	struct bw_parser *parser = reading->parser;
+	u8 *other = parser->room + BW_HOST_ROOM;
+	struct bw_data target = {}, authority;
 
 	/* What the verdict needs comes from memory while the next headers are passed over. */
-	set_host(reader, trimmed(value));
-	reader->expect(reader);
+	set_host(parser, trimmed(value));
+	parser->expect(parser);
 	skip_headers(reading->http, reading->rest);
 
 	if (!reading->http->target_len)
-		return judge(reading, target);
-	target.at = reading->target ?: reading->place->kept.bytes;
+		return match_request(reading, target);
+	target.at = reading->target ?: reading->cursor->kept.bytes;
 	target.end = target.at + reading->http->target_len;
 	reading->http->target_len = 0;
-	judged = take_authority(reading->http, &target);
-	if (judged.at != judged.end && write_host(judged, other) == reader->request.len &&
-	    !memcmp(reader->room, other, reader->request.len))
+	authority = take_authority(reading->http, &target);
+	if (authority.at != authority.end && write_host(authority, other) == parser->request.len &&
+	    !memcmp(parser->room, other, parser->request.len))
 		return BW_READ_ON;
-	return judge(reading, target);
+	return match_request(reading, target);
 }
 
 /* False unless text starts with a number, which is then taken off it. */
-static bool take_size(struct bw_span *text, unsigned int base, u64 *size)
+static bool take_size(struct bw_data *text, unsigned int base, u64 *size)
 {
 	const u8 *start = text->at;
 
@@ -246,18 +246,18 @@ static bool take_size(struct bw_span *text, unsigned int base, u64 *size)
 	return text->at > start;
 }
 
-static void take_content_length(struct bw_http *http, struct bw_span value)
+static void take_content_length(struct bw_http *http, struct bw_data value)
 {
 	if (!take_size(&value, 10, &http->content_length) ||
 	    (value.at < value.end && *value.at != ','))
 		http->unframed = true;
 }
 
-static void take_codings(struct bw_http *http, struct bw_span value)
+static void take_codings(struct bw_http *http, struct bw_data value)
 {
 	const u32 len = sizeof("chunked") - 1;
 
-	if (bw_span_len(value) > len)
+	if (bw_data_len(value) > len)
 		value.at = value.end - len;
 	http->chunked = take_prefix(&value, "chunked");
 }
@@ -269,7 +269,7 @@ static enum bw_progress end_head(struct reading *reading)
 	http->target_len = 0;
 	http->size = 0;
 	if (http->unframed && !http->chunked)
-		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+		return bw_parser_fail(reading->parser, BW_MALFORMED_HTTP);
 	if (http->connect)
 		http->content_length = 0;
 	if (unlikely(http->expects_continue) && (http->chunked || http->content_length)) {
@@ -280,13 +280,13 @@ static enum bw_progress end_head(struct reading *reading)
 		http->line = CHUNK_SIZE;
 		return BW_READ_ON;
 	}
-	reading->place->skip = http->content_length;
+	reading->cursor->skip = http->content_length;
 	return BW_READ_END;
 }
 
-void bw_http_server_says(struct bw_http *http, struct bw_span start)
+void bw_http_server_says(struct bw_http *http, struct bw_data start)
 {
-	if (take_prefix(&start, "http/1.") && bw_span_skip(&start, 1) && take_prefix(&start, " 100"))
+	if (take_prefix(&start, "http/1.") && bw_data_skip(&start, 1) && take_prefix(&start, " 100"))
 		http->expects_continue = false;
 }
 
@@ -295,14 +295,14 @@ void bw_http_server_says(struct bw_http *http, struct bw_span start)
  * with its next request. The first bytes tell which of the two follows: they are kept for as long
  * as they could be a method and a space.
  */
-static noinline enum bw_progress read_body_or_request(struct reading *reading, struct bw_span *span)
+static noinline enum bw_progress read_body_or_request(struct reading *reading, struct bw_data *span)
 {
-	struct bw_buffer *kept = &reading->place->kept;
+	struct bw_buffer *kept = &reading->cursor->kept;
 	struct bw_http *http = reading->http;
 	u32 had = kept->len, method = 0, len;
 	u8 start[METHOD_MAX + 2];
 
-	len = min_t(u32, sizeof(start), had + bw_span_len(*span));
+	len = min_t(u32, sizeof(start), had + bw_data_len(*span));
 	if (had)
 		memcpy(start, kept->bytes, had);
 	memcpy(start + had, span->at, len - had);
@@ -313,10 +313,10 @@ static noinline enum bw_progress read_body_or_request(struct reading *reading, s
 
 	if (http->expects_continue && method == len) {
 		span->at = span->end;
-		return bw_buffer_append(kept, reading->reader, start + had, len - had) ? BW_READ_ON :
+		return bw_buffer_append(kept, reading->parser, start + had, len - had) ? BW_READ_ON :
 											 BW_READ_FAILED;
 	}
-	if (http->expects_continue && bw_http_opens((struct bw_span){ start, start + method + 1 })) {
+	if (http->expects_continue && bw_http_opens((struct bw_data){ start, start + method + 1 })) {
 		*http = (struct bw_http){ .size = had };
 		return BW_READ_ON;
 	}
@@ -327,17 +327,17 @@ static noinline enum bw_progress read_body_or_request(struct reading *reading, s
 	/* A very short body has run together with whatever follows it. */
 	if ((http->expects_continue ? method : had) > http->content_length)
 		return BW_READ_FOREIGN;
-	bw_buffer_free(kept, reading->reader->heap);
-	reading->place->skip = http->content_length - had;
+	bw_buffer_free(kept, reading->parser->heap);
+	reading->cursor->skip = http->content_length - had;
 	return BW_READ_END;
 }
 
-static bool is_blank(struct bw_span line)
+static bool is_blank(struct bw_data line)
 {
-	return line.at == line.end || (bw_span_len(line) == 1 && *line.at == '\r');
+	return line.at == line.end || (bw_data_len(line) == 1 && *line.at == '\r');
 }
 
-static __always_inline enum bw_progress take_header(struct reading *reading, struct bw_span line)
+static __always_inline enum bw_progress take_header(struct reading *reading, struct bw_data line)
 {
 	if (is_blank(line))
 		return end_head(reading);
@@ -353,20 +353,20 @@ static __always_inline enum bw_progress take_header(struct reading *reading, str
 	return BW_READ_ON;
 }
 
-static enum bw_progress take_chunk_size(struct reading *reading, struct bw_span line)
+static enum bw_progress take_chunk_size(struct reading *reading, struct bw_data line)
 {
 	if (is_blank(line))
 		return BW_READ_ON;
-	if (!take_size(&line, 16, &reading->place->skip))
-		return bw_reader_fail(reading->reader, BW_MALFORMED_HTTP);
+	if (!take_size(&line, 16, &reading->cursor->skip))
+		return bw_parser_fail(reading->parser, BW_MALFORMED_HTTP);
 	reading->http->size = 0;
-	if (!reading->place->skip)
+	if (!reading->cursor->skip)
 		reading->http->line = TRAILER;
 	return BW_READ_ON;
 }
 
 /* line lacks its LF. */
-static __always_inline enum bw_progress take_line(struct reading *reading, struct bw_span line)
+static __always_inline enum bw_progress take_line(struct reading *reading, struct bw_data line)
 {
 	switch (reading->http->line) {
 	case HEADER:
@@ -383,17 +383,17 @@ static __always_inline enum bw_progress take_line(struct reading *reading, struc
 /* Leaves only the target in the buffer. Afterwards it is there, wherever it was. */
 static bool keep_target(struct reading *reading)
 {
-	struct bw_buffer *kept = &reading->place->kept;
+	struct bw_buffer *kept = &reading->cursor->kept;
 	const u8 *target = reading->target;
 	u32 len = reading->http->target_len;
 
 	reading->target = NULL;
 	if (!len) {
-		bw_buffer_free(kept, reading->reader->heap);
+		bw_buffer_free(kept, reading->parser->heap);
 		return true;
 	}
 	if (!kept->len)
-		return bw_buffer_append(kept, reading->reader, target, len);
+		return bw_buffer_append(kept, reading->parser, target, len);
 	if (target)
 		memmove(kept->bytes, target, len);
 	kept->len = len;
@@ -401,17 +401,17 @@ static bool keep_target(struct reading *reading)
 }
 
 /* The slow way, for a line that is cut or that follows a cut. */
-static noinline enum bw_progress gather_line(struct reading *reading, struct bw_span piece,
+static noinline enum bw_progress gather_line(struct reading *reading, struct bw_data piece,
 					     bool ends)
 {
-	struct bw_buffer *kept = &reading->place->kept;
+	struct bw_buffer *kept = &reading->cursor->kept;
 	enum bw_progress progress;
-	struct bw_span line;
+	struct bw_data line;
 
 	if ((!kept->len && !keep_target(reading)) ||
-	    !bw_buffer_append(kept, reading->reader, piece.at, bw_span_len(piece)))
+	    !bw_buffer_append(kept, reading->parser, piece.at, bw_data_len(piece)))
 		return BW_READ_FAILED;
-	line = (struct bw_span){ kept->bytes + reading->http->target_len, kept->bytes + kept->len };
+	line = (struct bw_data){ kept->bytes + reading->http->target_len, kept->bytes + kept->len };
 	if (!ends)
 		return reading->http->line != REQUEST_LINE || method_len(line) ? BW_READ_ON :
 										 BW_READ_FOREIGN;
@@ -420,37 +420,37 @@ static noinline enum bw_progress gather_line(struct reading *reading, struct bw_
 	return progress;
 }
 
-static enum bw_progress read_line(struct reading *reading, struct bw_span *span)
+static enum bw_progress read_line(struct reading *reading, struct bw_data *span)
 {
-	struct bw_span line = { span->at, find_newline(*span) };
+	struct bw_data line = { span->at, find_newline(*span) };
 	struct bw_http *http = reading->http;
 	bool ends = line.end;
 	u32 len;
 
 	line.end = line.end ?: span->end;
-	len = bw_span_len(line) + ends;
+	len = bw_data_len(line) + ends;
 	span->at += len;
 	if (unlikely(http->size + len > BW_MESSAGE_MAX)) {
 		if (!http->size && http->line == REQUEST_LINE && !method_len(line))
 			return BW_READ_FOREIGN;
-		return bw_reader_fail(reading->reader, BW_TOO_LONG);
+		return bw_parser_fail(reading->parser, BW_TOO_LONG);
 	}
 	http->size += len;
-	if (likely(ends && !reading->place->kept.len))
+	if (likely(ends && !reading->cursor->kept.len))
 		return take_line(reading, line);
 	return gather_line(reading, line, ends);
 }
 
-enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
-			      struct bw_reader *reader, struct bw_span *span)
+enum bw_progress bw_http_read(struct bw_http *http, struct bw_cursor *cursor,
+			      struct bw_parser *parser, struct bw_data *span)
 {
-	struct reading reading = { http, place, reader, span, NULL };
+	struct reading reading = { http, cursor, parser, span, NULL };
 	enum bw_progress progress = BW_READ_ON;
 
-	while (progress == BW_READ_ON && span->at < span->end && !place->skip)
+	while (progress == BW_READ_ON && span->at < span->end && !cursor->skip)
 		progress = unlikely(http->line == BODY_OR_REQUEST) ?
 			   read_body_or_request(&reading, span) : read_line(&reading, span);
-	if (progress == BW_READ_ON && !place->kept.len && !keep_target(&reading))
+	if (progress == BW_READ_ON && !cursor->kept.len && !keep_target(&reading))
 		return BW_READ_FAILED;
 	return progress;
 }

@@ -18,13 +18,13 @@ struct bw_http {
 };
 
 /* Whether the first bytes of a segment, which may be anything, look like a request's. */
-bool bw_http_opens(struct bw_span span);
+bool bw_http_opens(struct bw_data span);
 
-/* Takes all of span, unless the request ends or place->skip is set. */
-enum bw_progress bw_http_read(struct bw_http *http, struct bw_place *place,
-			      struct bw_reader *reader, struct bw_span *span);
+/* Takes all of span, unless the request ends or cursor->skip is set. */
+enum bw_progress bw_http_read(struct bw_http *http, struct bw_cursor *cursor,
+			      struct bw_parser *parser, struct bw_data *span);
 
 /* Takes the start of a server's message. After "100 Continue", the body is certain to follow. */
-void bw_http_server_says(struct bw_http *http, struct bw_span start);
+void bw_http_server_says(struct bw_http *http, struct bw_data start);
 
 #endif

@@ -17,12 +17,12 @@ static bool grow(struct bw_buffer *buffer, struct bw_heap *heap, u32 needed)
 	return true;
 }
 
-bool bw_buffer_append(struct bw_buffer *buffer, struct bw_reader *reader, const u8 *bytes, u32 len)
+bool bw_buffer_append(struct bw_buffer *buffer, struct bw_parser *parser, const u8 *bytes, u32 len)
 {
 	if (!len)
 		return true;
-	if (buffer->len + len > buffer->size && !grow(buffer, reader->heap, buffer->len + len)) {
-		bw_reader_fail(reader, BW_NO_MEMORY);
+	if (buffer->len + len > buffer->size && !grow(buffer, parser->heap, buffer->len + len)) {
+		bw_parser_fail(parser, BW_NO_MEMORY);
 		return false;
 	}
 	memcpy(buffer->bytes + buffer->len, bytes, len);
@@ -30,16 +30,16 @@ bool bw_buffer_append(struct bw_buffer *buffer, struct bw_reader *reader, const 
 	return true;
 }
 
-enum bw_progress bw_gather(struct bw_buffer *kept, struct bw_reader *reader, struct bw_span *span,
+enum bw_progress bw_gather(struct bw_buffer *kept, struct bw_parser *parser, struct bw_data *span,
 			   u32 len, const u8 **field)
 {
 	const u8 *from = span->at;
-	u32 taken = bw_span_skip(span, len - kept->len);
+	u32 taken = bw_data_skip(span, len - kept->len);
 
 	*field = from;
 	if (taken == len)
 		return BW_READ_END;
-	if (!bw_buffer_append(kept, reader, from, taken))
+	if (!bw_buffer_append(kept, parser, from, taken))
 		return BW_READ_FAILED;
 	*field = kept->bytes;
 	return kept->len == len ? BW_READ_END : BW_READ_ON;

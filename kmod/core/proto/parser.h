@@ -12,7 +12,7 @@
 /* How far into a ClientHello or request head its name is looked for. */
 #define BW_MESSAGE_MAX 16384
 
-#define BW_READER_ROOM (BW_HOST_ROOM + BW_MESSAGE_MAX + 8)
+#define BW_PARSER_ROOM (BW_HOST_ROOM + BW_MESSAGE_MAX + 8)
 
 /* Why traffic passed without being inspected. */
 enum bw_cause {
@@ -38,7 +38,7 @@ enum bw_progress {
 	BW_READ_END,		/* of a message; what follows it is left in the span */
 	BW_READ_BLOCKED,
 	BW_READ_FOREIGN,	/* it is some other protocol */
-	BW_READ_FAILED,		/* the reader has the cause */
+	BW_READ_FAILED,		/* the parser has the cause */
 };
 
 /* Memory that is had at once or not at all. It is not zeroed. */
@@ -48,13 +48,13 @@ struct bw_heap {
 };
 
 /* Who the parsers work for, during one packet. */
-struct bw_reader {
-	void (*expect)(struct bw_reader *reader);	/* a hint that request is judged soon */
-	bool (*blocks)(struct bw_reader *reader);	/* judges request */
-	bool (*wants_url)(struct bw_reader *reader);	/* whether request's path can matter */
-	bool (*may_decrypt)(struct bw_reader *reader, u32 len);
+struct bw_parser {
+	void (*expect)(struct bw_parser *parser);	/* a hint that request is judged soon */
+	bool (*blocks)(struct bw_parser *parser);	/* judges request */
+	bool (*wants_url)(struct bw_parser *parser);	/* whether request's path can matter */
+	bool (*may_decrypt)(struct bw_parser *parser, u32 len);
 	struct bw_heap *heap;
-	u8 *room;					/* BW_READER_ROOM bytes */
+	u8 *room;					/* BW_PARSER_ROOM bytes */
 
 	struct bw_request request;			/* the latest; its key is in room */
 	enum bloomwall_seen_in seen_in;
@@ -62,7 +62,7 @@ struct bw_reader {
 	unsigned long causes;				/* a bit for each that was met */
 };
 
-struct bw_span {
+struct bw_data {
 	const u8 *at, *end;
 };
 
@@ -72,40 +72,40 @@ struct bw_buffer {
 };
 
 /* The part of a parser's place that its caller looks after. */
-struct bw_place {
+struct bw_cursor {
 	struct bw_buffer kept;
 	u64 skip;		/* bytes to pass over before the parser is called again */
 };
 
-static inline u32 bw_span_len(struct bw_span span)
+static inline u32 bw_data_len(struct bw_data span)
 {
 	return span.end - span.at;
 }
 
 /* Passes over up to len bytes, and returns how many. */
-static inline u32 bw_span_skip(struct bw_span *span, u64 len)
+static inline u32 bw_data_skip(struct bw_data *span, u64 len)
 {
-	len = min_t(u64, len, bw_span_len(*span));
+	len = min_t(u64, len, bw_data_len(*span));
 	span->at += len;
 	return len;
 }
 
-static inline enum bw_progress bw_reader_fail(struct bw_reader *reader, enum bw_cause cause)
+static inline enum bw_progress bw_parser_fail(struct bw_parser *parser, enum bw_cause cause)
 {
-	reader->causes |= BIT(cause);
+	parser->causes |= BIT(cause);
 	return BW_READ_FAILED;
 }
 
 /* Makes the first host_len bytes of room the request. */
-static inline void bw_reader_set_host(struct bw_reader *reader, u32 host_len,
+static inline void bw_parser_set_host(struct bw_parser *parser, u32 host_len,
 				      enum bloomwall_seen_in seen_in)
 {
-	reader->request = (struct bw_request){ reader->room, host_len, host_len };
-	reader->seen_in = seen_in;
+	parser->request = (struct bw_request){ parser->room, host_len, host_len };
+	parser->seen_in = seen_in;
 }
 
 /* False, with the cause noted, if there is no memory. */
-bool bw_buffer_append(struct bw_buffer *buffer, struct bw_reader *reader, const u8 *bytes, u32 len);
+bool bw_buffer_append(struct bw_buffer *buffer, struct bw_parser *parser, const u8 *bytes, u32 len);
 
 static inline void bw_buffer_free(struct bw_buffer *buffer, struct bw_heap *heap)
 {
@@ -118,7 +118,7 @@ static inline void bw_buffer_free(struct bw_buffer *buffer, struct bw_heap *heap
  * Takes a field of len bytes, which is not 0. BW_READ_END once *field points to all of it, after
  * which the caller frees kept.
  */
-enum bw_progress bw_gather(struct bw_buffer *kept, struct bw_reader *reader, struct bw_span *span,
+enum bw_progress bw_gather(struct bw_buffer *kept, struct bw_parser *parser, struct bw_data *span,
 			   u32 len, const u8 **field);
 
 #endif

@@ -47,20 +47,20 @@ static const u8 field_len[] = {
 	[SOCKS5_PASSWORD] = 1, [SOCKS5_REQUEST] = 5, [SOCKS5_PORT] = 2,
 };
 
-static bool has_v2_signature(struct bw_span span)
+static bool has_v2_signature(struct bw_data span)
 {
-	return bw_span_len(span) >= V2_HEADER_LEN && !memcmp(span.at, V2_SIGNATURE, V2_SIGNATURE_LEN);
+	return bw_data_len(span) >= V2_HEADER_LEN && !memcmp(span.at, V2_SIGNATURE, V2_SIGNATURE_LEN);
 }
 
-bool bw_proxy_opens(struct bw_span span)
+bool bw_proxy_opens(struct bw_data span)
 {
-	return has_v2_signature(span) || (bw_span_len(span) >= 6 && !memcmp(span.at, "PROXY ", 6));
+	return has_v2_signature(span) || (bw_data_len(span) >= 6 && !memcmp(span.at, "PROXY ", 6));
 }
 
-void bw_proxy_skip_header(struct bw_span *datagram)
+void bw_proxy_skip_header(struct bw_data *datagram)
 {
 	if (unlikely(has_v2_signature(*datagram)))
-		bw_span_skip(datagram,
+		bw_data_skip(datagram,
 			     V2_HEADER_LEN + get_unaligned_be16(datagram->at + V2_HEADER_LEN - 2));
 }
 
@@ -71,24 +71,24 @@ static enum bw_progress expect(struct bw_proxy *proxy, enum field field)
 	return BW_READ_ON;
 }
 
-static bool name_is_blocked(struct bw_reader *reader, const u8 *name, u32 len)
+static bool name_is_blocked(struct bw_parser *parser, const u8 *name, u32 len)
 {
 	if (!len)
 		return false;
-	bw_reader_set_host(reader, bw_canon_host(name, len, reader->room), BLOOMWALL_SEEN_IN_SOCKS);
+	bw_parser_set_host(parser, bw_canon_host(name, len, parser->room), BLOOMWALL_SEEN_IN_SOCKS);
 	/* The host is in brackets if it is an address, and only URLs are listed under those. */
-	return reader->request.len && reader->room[0] != '[' && reader->blocks(reader);
+	return parser->request.len && parser->room[0] != '[' && parser->blocks(parser);
 }
 
-static enum bw_progress parse_socks5_request(struct bw_proxy *proxy, struct bw_place *place,
-					     struct bw_reader *reader, const u8 *bytes)
+static enum bw_progress parse_socks5_request(struct bw_proxy *proxy, struct bw_cursor *cursor,
+					     struct bw_parser *parser, const u8 *bytes)
 {
 	u8 command = bytes[1], type = bytes[3], name_len = bytes[4];
 	bool valid = bytes[0] == 5 && !bytes[2];
 
 	if (valid && command != SOCKS_UDP_ASSOCIATE) {
 		if (type == SOCKS_TYPE_IPV4 || type == SOCKS_TYPE_IPV6) {
-			place->skip = (type == SOCKS_TYPE_IPV4 ? 4 : 16) - 1;
+			cursor->skip = (type == SOCKS_TYPE_IPV4 ? 4 : 16) - 1;
 			return expect(proxy, SOCKS5_PORT);
 		}
 		if (type == SOCKS_TYPE_NAME && name_len) {
@@ -98,19 +98,19 @@ static enum bw_progress parse_socks5_request(struct bw_proxy *proxy, struct bw_p
 		}
 	}
 	/* Relayed datagrams are not read, and GSSAPI authentication wraps the request. */
-	bw_reader_fail(reader, BW_UNSUPPORTED_PROTOCOL);
+	bw_parser_fail(parser, BW_UNSUPPORTED_PROTOCOL);
 	return BW_READ_FOREIGN;
 }
 
 /* bytes holds all proxy->len bytes of the field. */
-static enum bw_progress parse_field(struct bw_proxy *proxy, struct bw_place *place,
-				    struct bw_reader *reader, const u8 *bytes)
+static enum bw_progress parse_field(struct bw_proxy *proxy, struct bw_cursor *cursor,
+				    struct bw_parser *parser, const u8 *bytes)
 {
 	u32 address;
 
 	switch (proxy->field) {
 	case V2_LENGTH:
-		place->skip = get_unaligned_be16(bytes + 2);
+		cursor->skip = get_unaligned_be16(bytes + 2);
 		return BW_READ_END;
 	case SOCKS4_REQUEST:
 		if (bytes[1] != SOCKS_CONNECT && bytes[1] != SOCKS_BIND)
@@ -120,18 +120,18 @@ static enum bw_progress parse_field(struct bw_proxy *proxy, struct bw_place *pla
 		proxy->has_name = address && address < 256;
 		return expect(proxy, SOCKS4_USER);
 	case SOCKS5_GREETING:
-		place->skip = bytes[1];
-		return place->skip ? expect(proxy, SOCKS5_AFTER_GREETING) : BW_READ_FOREIGN;
+		cursor->skip = bytes[1];
+		return cursor->skip ? expect(proxy, SOCKS5_AFTER_GREETING) : BW_READ_FOREIGN;
 	case SOCKS5_USER:
-		place->skip = bytes[1];
+		cursor->skip = bytes[1];
 		return expect(proxy, SOCKS5_PASSWORD);
 	case SOCKS5_PASSWORD:
-		place->skip = bytes[0];
+		cursor->skip = bytes[0];
 		return expect(proxy, SOCKS5_REQUEST);
 	case SOCKS5_REQUEST:
-		return parse_socks5_request(proxy, place, reader, bytes);
+		return parse_socks5_request(proxy, cursor, parser, bytes);
 	case SOCKS5_NAME:
-		return name_is_blocked(reader, bytes, proxy->len) ? BW_READ_BLOCKED :
+		return name_is_blocked(parser, bytes, proxy->len) ? BW_READ_BLOCKED :
 								    expect(proxy, SOCKS5_PORT);
 	default:
 		proxy->port = get_unaligned_be16(bytes);
@@ -141,11 +141,11 @@ static enum bw_progress parse_field(struct bw_proxy *proxy, struct bw_place *pla
 
 /* Reads the user ID or the host name of SOCKS4. Each ends with a NUL. */
 static enum bw_progress read_string(struct bw_proxy *proxy, struct bw_buffer *kept,
-				    struct bw_reader *reader, struct bw_span *span)
+				    struct bw_parser *parser, struct bw_data *span)
 {
 	const u8 *start = span->at;
 	u32 room = SOCKS_STRING_MAX - proxy->len;
-	const u8 *nul = memchr(start, 0, min(bw_span_len(*span), room + 1));
+	const u8 *nul = memchr(start, 0, min(bw_data_len(*span), room + 1));
 	u32 len = (nul ?: span->end) - start;
 	bool blocked;
 
@@ -154,19 +154,19 @@ static enum bw_progress read_string(struct bw_proxy *proxy, struct bw_buffer *ke
 	proxy->len += len;
 	span->at += len + !!nul;
 	if (proxy->field == SOCKS4_NAME && (!nul || kept->len) &&
-	    !bw_buffer_append(kept, reader, start, len))
+	    !bw_buffer_append(kept, parser, start, len))
 		return BW_READ_FAILED;
 	if (!nul)
 		return BW_READ_ON;
 	if (proxy->field == SOCKS4_USER)
 		return proxy->has_name ? expect(proxy, SOCKS4_NAME) : BW_READ_END;
-	blocked = name_is_blocked(reader, kept->len ? kept->bytes : start, proxy->len);
-	bw_buffer_free(kept, reader->heap);
+	blocked = name_is_blocked(parser, kept->len ? kept->bytes : start, proxy->len);
+	bw_buffer_free(kept, parser->heap);
 	return blocked ? BW_READ_BLOCKED : BW_READ_END;
 }
 
-enum bw_progress bw_proxy_read(struct bw_proxy *proxy, struct bw_place *place,
-			       struct bw_reader *reader, struct bw_span *span)
+enum bw_progress bw_proxy_read(struct bw_proxy *proxy, struct bw_cursor *cursor,
+			       struct bw_parser *parser, struct bw_data *span)
 {
 	enum bw_progress progress;
 	u8 first = *span->at;
@@ -187,17 +187,17 @@ enum bw_progress bw_proxy_read(struct bw_proxy *proxy, struct bw_place *place,
 		return ++proxy->len == V2_SIGNATURE_LEN ? expect(proxy, V2_LENGTH) : BW_READ_ON;
 	case SOCKS4_USER:
 	case SOCKS4_NAME:
-		return read_string(proxy, &place->kept, reader, span);
+		return read_string(proxy, &cursor->kept, parser, span);
 	case SOCKS5_AFTER_GREETING:
 		if (first == SOCKS_PASSWORD_VERSION)
 			return expect(proxy, SOCKS5_USER);
 		return first == 5 ? expect(proxy, SOCKS5_REQUEST) : BW_READ_FOREIGN;
 	}
 
-	progress = bw_gather(&place->kept, reader, span, proxy->len, &bytes);
+	progress = bw_gather(&cursor->kept, parser, span, proxy->len, &bytes);
 	if (progress != BW_READ_END)
 		return progress;
-	progress = parse_field(proxy, place, reader, bytes);
-	bw_buffer_free(&place->kept, reader->heap);
+	progress = parse_field(proxy, cursor, parser, bytes);
+	bw_buffer_free(&cursor->kept, parser->heap);
 	return progress;
 }

@@ -23,21 +23,21 @@ enum frame_type {
 	CONNECTION_CLOSE = 0x1c,
 };
 
-static bool take_number(struct bw_span *span, u64 *number)
+static bool take_number(struct bw_data *span, u64 *number)
 {
 	u32 len;
 
 	if (span->at == span->end)
 		return false;
 	len = 1 << (*span->at >> 6);
-	if (len > bw_span_len(*span))
+	if (len > bw_data_len(*span))
 		return false;
 	for (*number = *span->at++ & 0x3f; --len;)
 		*number = *number << 8 | *span->at++;
 	return true;
 }
 
-static bool skip_numbers(struct bw_span *span, u64 count)
+static bool skip_numbers(struct bw_data *span, u64 count)
 {
 	u64 ignored;
 
@@ -48,41 +48,41 @@ static bool skip_numbers(struct bw_span *span, u64 count)
 }
 
 /* A length, and that many bytes. */
-static bool take_bytes(struct bw_span *span, struct bw_span *bytes)
+static bool take_bytes(struct bw_data *span, struct bw_data *bytes)
 {
 	u64 len;
 
-	if (!take_number(span, &len) || len > bw_span_len(*span))
+	if (!take_number(span, &len) || len > bw_data_len(*span))
 		return false;
-	*bytes = (struct bw_span){ span->at, span->at + len };
+	*bytes = (struct bw_data){ span->at, span->at + len };
 	span->at += len;
 	return true;
 }
 
-static bool take_id(struct bw_span *span, struct bw_quic_id *id)
+static bool take_id(struct bw_data *span, struct bw_quic_id *id)
 {
 	if (span->at == span->end)
 		return false;
 	*id = (struct bw_quic_id){ .len = *span->at++ };
-	if (id->len > BW_QUIC_ID_MAX || id->len > bw_span_len(*span))
+	if (id->len > BW_QUIC_ID_MAX || id->len > bw_data_len(*span))
 		return false;
 	memcpy(id->bytes, span->at, id->len);
 	span->at += id->len;
 	return true;
 }
 
-static bool take_packet(struct bw_span *datagram, enum packet_type type, struct bw_initial *packet)
+static bool take_packet(struct bw_data *datagram, enum packet_type type, struct bw_initial *packet)
 {
-	struct bw_span token;
+	struct bw_data token;
 
 	datagram->at += BW_QUIC_PEEK;
 	return take_id(datagram, &packet->destination) && take_id(datagram, &packet->source) &&
 	       (type != INITIAL || take_bytes(datagram, &token)) &&
 	       take_bytes(datagram, &packet->sealed) &&
-	       bw_span_len(packet->sealed) >= NUMBER_MAX + BW_QUIC_BLOCK;
+	       bw_data_len(packet->sealed) >= NUMBER_MAX + BW_QUIC_BLOCK;
 }
 
-bool bw_quic_next(struct bw_reader *reader, struct bw_span *datagram, struct bw_initial *initial)
+bool bw_quic_next(struct bw_parser *parser, struct bw_data *datagram, struct bw_initial *initial)
 {
 	while (bw_quic_is_known(bw_quic_version(*datagram))) {
 		enum packet_type type;
@@ -93,7 +93,7 @@ bool bw_quic_next(struct bw_reader *reader, struct bw_span *datagram, struct bw_
 		if (type == RETRY)
 			break;
 		if (!take_packet(datagram, type, initial)) {
-			bw_reader_fail(reader, BW_MALFORMED_QUIC);
+			bw_parser_fail(parser, BW_MALFORMED_QUIC);
 			break;
 		}
 		if (type == INITIAL)
@@ -103,13 +103,13 @@ bool bw_quic_next(struct bw_reader *reader, struct bw_span *datagram, struct bw_
 }
 
 /* False if the frame is malformed. *data is empty unless it is a CRYPTO frame. */
-static bool take_frame(struct bw_span *frames, u64 *offset, struct bw_span *data)
+static bool take_frame(struct bw_data *frames, u64 *offset, struct bw_data *data)
 {
 	u8 type = *frames->at++;
-	struct bw_span reason;
+	struct bw_data reason;
 	u64 ranges;
 
-	*data = (struct bw_span){};
+	*data = (struct bw_data){};
 	switch (type) {
 	case PADDING:
 		while (frames->at < frames->end && *frames->at == PADDING)
@@ -131,10 +131,10 @@ static bool take_frame(struct bw_span *frames, u64 *offset, struct bw_span *data
 }
 
 /* The tag is not checked, so this is what tells the right keys from wrong ones. */
-static bool frames_are_valid(struct bw_span frames)
+static bool frames_are_valid(struct bw_data frames)
 {
 	bool valid = frames.at < frames.end;
-	struct bw_span data;
+	struct bw_data data;
 	u64 offset;
 
 	while (valid && frames.at < frames.end)
@@ -152,10 +152,10 @@ static u32 widen(u32 low, u32 len, u32 expected)
 }
 
 /* *number is the expected one, and becomes the packet's. */
-static bool decrypt(struct bw_reader *reader, const struct bw_initial *initial,
-		    const struct bw_quic_id *id, u32 *number, struct bw_span *frames)
+static bool decrypt(struct bw_parser *parser, const struct bw_initial *initial,
+		    const struct bw_quic_id *id, u32 *number, struct bw_data *frames)
 {
-	u8 *plain = reader->room + BW_HOST_ROOM, mask[BW_QUIC_BLOCK], flags;
+	u8 *plain = parser->room + BW_HOST_ROOM, mask[BW_QUIC_BLOCK], flags;
 	const u8 *sealed = initial->sealed.at;
 	struct bw_quic_keys keys;
 	u32 number_len, low, len;
@@ -168,9 +168,9 @@ static bool decrypt(struct bw_reader *reader, const struct bw_initial *initial,
 	number_len = (flags & 3) + 1;
 	low = (get_unaligned_be32(sealed) ^ get_unaligned_be32(mask + 1)) >> (32 - 8 * number_len);
 	*number = widen(low, number_len, *number);
-	len = bw_span_len(initial->sealed) - number_len - TAG_LEN;
+	len = bw_data_len(initial->sealed) - number_len - TAG_LEN;
 	bw_quic_decrypt(&keys, *number, sealed + number_len, len, plain);
-	*frames = (struct bw_span){ plain, plain + len };
+	*frames = (struct bw_data){ plain, plain + len };
 	return frames_are_valid(*frames);
 }
 
@@ -190,62 +190,62 @@ void bw_quic_rewind(struct bw_quic *quic, struct bw_heap *heap)
 }
 
 /* Once the server has answered, the client sends to the server's ID but keeps its first keys. */
-static bool open_as_same(struct bw_quic *quic, struct bw_reader *reader,
-			 const struct bw_initial *initial, struct bw_span *frames)
+static bool open_as_same(struct bw_quic *quic, struct bw_parser *parser,
+			 const struct bw_initial *initial, struct bw_data *frames)
 {
 	u32 number = quic->next_number;
 
-	if (!decrypt(reader, initial, &quic->id, &number, frames))
+	if (!decrypt(parser, initial, &quic->id, &number, frames))
 		return false;
 	/* A client never repeats a number. Copies of its packets are judged as the first were. */
 	if (number < quic->next_number && quic->hello.repeated && !bw_hello_pending(&quic->hello))
-		bw_quic_rewind(quic, reader->heap);
+		bw_quic_rewind(quic, parser->heap);
 	quic->next_number = max(quic->next_number, number + 1);
 	return true;
 }
 
-enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_reader *reader,
-			    const struct bw_initial *initial, struct bw_span *frames)
+enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_parser *parser,
+			    const struct bw_initial *initial, struct bw_data *frames)
 {
-	u32 len = bw_span_len(initial->sealed), number = 0;
+	u32 len = bw_data_len(initial->sealed), number = 0;
 
 	if (quic->keyed) {
-		if (!reader->may_decrypt(reader, len))
+		if (!parser->may_decrypt(parser, len))
 			return BW_UNOPENED;
-		if (open_as_same(quic, reader, initial, frames))
+		if (open_as_same(quic, parser, initial, frames))
 			return BW_OPENED_SAME;
 	}
-	if (!reader->may_decrypt(reader, len))
+	if (!parser->may_decrypt(parser, len))
 		return BW_UNOPENED;
-	if (!decrypt(reader, initial, &initial->destination, &number, frames)) {
-		bw_reader_fail(reader, BW_MALFORMED_QUIC);
+	if (!decrypt(parser, initial, &initial->destination, &number, frames)) {
+		bw_parser_fail(parser, BW_MALFORMED_QUIC);
 		return BW_UNOPENED;
 	}
-	bw_quic_rewind(quic, reader->heap);
+	bw_quic_rewind(quic, parser->heap);
 	quic->id = initial->destination;
 	quic->keyed = true;
 	quic->next_number = number + 1;
 	return BW_OPENED_NEW;
 }
 
-static enum bw_progress read_crypto(struct bw_quic *quic, struct bw_reader *reader, u32 offset,
-				    struct bw_span data)
+static enum bw_progress read_crypto(struct bw_quic *quic, struct bw_parser *parser, u32 offset,
+				    struct bw_data data)
 {
 	enum bw_progress progress;
 
-	if (!bw_reorder_put(&quic->order, reader, offset, &data))
+	if (!bw_reorder_put(&quic->order, parser, offset, &data))
 		return BW_READ_ON;
 	do {
-		progress = bw_hello_read(&quic->hello, &quic->kept, reader, &data,
+		progress = bw_hello_read(&quic->hello, &quic->kept, parser, &data,
 					 BLOOMWALL_SEEN_IN_QUIC);
-	} while (progress == BW_READ_ON && bw_reorder_take(&quic->order, reader->heap, &data));
+	} while (progress == BW_READ_ON && bw_reorder_take(&quic->order, parser->heap, &data));
 	return progress;
 }
 
-bool bw_quic_read(struct bw_quic *quic, struct bw_reader *reader, struct bw_span frames)
+bool bw_quic_read(struct bw_quic *quic, struct bw_parser *parser, struct bw_data frames)
 {
 	enum bw_progress progress = BW_READ_ON;
-	struct bw_span data;
+	struct bw_data data;
 	u64 offset;
 
 	if (quic->finished)
@@ -253,10 +253,10 @@ bool bw_quic_read(struct bw_quic *quic, struct bw_reader *reader, struct bw_span
 	while (progress == BW_READ_ON && frames.at < frames.end &&
 	       take_frame(&frames, &offset, &data))
 		if (data.at != data.end)
-			progress = read_crypto(quic, reader, offset, data);
+			progress = read_crypto(quic, parser, offset, data);
 	if (progress == BW_READ_FOREIGN)
-		bw_reader_fail(reader, BW_MALFORMED_QUIC);
+		bw_parser_fail(parser, BW_MALFORMED_QUIC);
 	if (progress != BW_READ_ON)
-		bw_quic_finish(quic, reader->heap);
+		bw_quic_finish(quic, parser->heap);
 	return progress == BW_READ_BLOCKED;
 }

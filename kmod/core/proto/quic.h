@@ -16,7 +16,7 @@ struct bw_initial {
 	struct bw_quic_id destination, source;
 	bool version_2;
 	u8 flags;		/* still masked */
-	struct bw_span sealed;	/* the packet number, the frames and the tag */
+	struct bw_data sealed;	/* the packet number, the frames and the tag */
 };
 
 /* One client's handshake. It starts zeroed. */
@@ -31,15 +31,15 @@ struct bw_quic {
 };
 
 enum bw_opened {
-	BW_UNOPENED,		/* the reader has the cause */
+	BW_UNOPENED,		/* the parser has the cause */
 	BW_OPENED_SAME,
 	BW_OPENED_NEW,		/* another handshake, or one after a Retry: quic now follows that */
 };
 
 /* The version that a datagram's first bytes show, or 0 if they are no long header. */
-static inline u32 bw_quic_version(struct bw_span peek)
+static inline u32 bw_quic_version(struct bw_data peek)
 {
-	if (bw_span_len(peek) < BW_QUIC_PEEK)
+	if (bw_data_len(peek) < BW_QUIC_PEEK)
 		return 0;
 	/* In other protocols the first bit is random, and a branch on it would be mispredicted. */
 	return get_unaligned_be32(peek.at + 1) * (*peek.at >> 7);
@@ -56,14 +56,14 @@ static inline bool bw_quic_is_known(u32 version)
 }
 
 /* Takes packets off a datagram of up to BW_QUIC_DATAGRAM_MAX bytes, through the next Initial. */
-bool bw_quic_next(struct bw_reader *reader, struct bw_span *datagram, struct bw_initial *initial);
+bool bw_quic_next(struct bw_parser *parser, struct bw_data *datagram, struct bw_initial *initial);
 
-/* Decrypts into the reader's room, behind the space for a host. */
-enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_reader *reader,
-			    const struct bw_initial *initial, struct bw_span *frames);
+/* Decrypts into the parser's room, behind the space for a host. */
+enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_parser *parser,
+			    const struct bw_initial *initial, struct bw_data *frames);
 
 /* True if these frames complete a name that is blocked. */
-bool bw_quic_read(struct bw_quic *quic, struct bw_reader *reader, struct bw_span frames);
+bool bw_quic_read(struct bw_quic *quic, struct bw_parser *parser, struct bw_data frames);
 
 /* Whether the ClientHello has been read past its server name, or as far as it can be. */
 static inline bool bw_quic_name_is_read(const struct bw_quic *quic)

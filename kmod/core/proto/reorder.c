@@ -42,14 +42,14 @@ static struct bw_early **block_at(struct bw_early **link, struct bw_heap *heap, 
 	return link;
 }
 
-static bool keep(struct bw_reorder *order, struct bw_heap *heap, u32 position, struct bw_span span)
+static bool keep(struct bw_reorder *order, struct bw_heap *heap, u32 position, struct bw_data span)
 {
 	u32 start = block_start(order, position), at = position - start;
 	struct bw_early **link = &order->early;
 
 	for (; span.at < span.end; start += BLOCK_SPAN, at = 0) {
 		const u8 *from = span.at;
-		u32 len = bw_span_skip(&span, BLOCK_SPAN - at);
+		u32 len = bw_data_skip(&span, BLOCK_SPAN - at);
 
 		link = block_at(link, heap, start);
 		if (!link)
@@ -61,24 +61,24 @@ static bool keep(struct bw_reorder *order, struct bw_heap *heap, u32 position, s
 	return true;
 }
 
-bool bw_reorder_put(struct bw_reorder *order, struct bw_reader *reader, u32 position,
-		    struct bw_span *span)
+bool bw_reorder_put(struct bw_reorder *order, struct bw_parser *parser, u32 position,
+		    struct bw_data *span)
 {
 	s32 ahead = bw_reorder_ahead(order, position);
 	u32 room;
 
 	if (ahead <= 0) {
-		bw_span_skip(span, order->next - position);
-		order->next += bw_span_len(*span);
+		bw_data_skip(span, order->next - position);
+		order->next += bw_data_len(*span);
 		return span->at < span->end;
 	}
 	room = BW_REORDER_WINDOW - min_t(u32, ahead, BW_REORDER_WINDOW);
-	if (bw_span_len(*span) > room) {
-		bw_reader_fail(reader, BW_OUT_OF_WINDOW);
+	if (bw_data_len(*span) > room) {
+		bw_parser_fail(parser, BW_OUT_OF_WINDOW);
 		span->end = span->at + room;
 	}
-	if (!keep(order, reader->heap, position, *span))
-		bw_reader_fail(reader, BW_NO_MEMORY);
+	if (!keep(order, parser->heap, position, *span))
+		bw_parser_fail(parser, BW_NO_MEMORY);
 	return false;
 }
 
@@ -90,7 +90,7 @@ static void free_first(struct bw_reorder *order, struct bw_heap *heap)
 	heap->free(heap, block, sizeof(*block));
 }
 
-bool bw_reorder_take(struct bw_reorder *order, struct bw_heap *heap, struct bw_span *span)
+bool bw_reorder_take(struct bw_reorder *order, struct bw_heap *heap, struct bw_data *span)
 {
 	struct bw_early *block;
 	const u8 *gap;
@@ -104,7 +104,7 @@ bool bw_reorder_take(struct bw_reorder *order, struct bw_heap *heap, struct bw_s
 	at = order->next - block->start;
 	gap = memchr(block->come + at, 0, block->used - at);
 	end = gap ? (u32)(gap - block->come) : block->used;
-	*span = (struct bw_span){ block->bytes + at, block->bytes + end };
+	*span = (struct bw_data){ block->bytes + at, block->bytes + end };
 	order->next += end - at;
 	return end > at;
 }

@@ -16,13 +16,13 @@ struct bw_reorder {
 
 /*
  * Takes the piece that starts at a position. True if it continues the stream, and then span is
- * narrowed to what is new. Otherwise it was old, or is kept, or the reader has the cause.
+ * narrowed to what is new. Otherwise it was old, or is kept, or the parser has the cause.
  */
-bool bw_reorder_put(struct bw_reorder *order, struct bw_reader *reader, u32 position,
-		    struct bw_span *span);
+bool bw_reorder_put(struct bw_reorder *order, struct bw_parser *parser, u32 position,
+		    struct bw_data *span);
 
 /* The kept bytes that now continue the stream, if any. They last until the next call. */
-bool bw_reorder_take(struct bw_reorder *order, struct bw_heap *heap, struct bw_span *span);
+bool bw_reorder_take(struct bw_reorder *order, struct bw_heap *heap, struct bw_data *span);
 
 void bw_reorder_clear(struct bw_reorder *order, struct bw_heap *heap);
 

@@ -10,25 +10,25 @@
 
 static void leap(struct bw_stream *stream)
 {
-	u32 len = min_t(u64, stream->place.skip, LEAP);
+	u32 len = min_t(u64, stream->cursor.skip, LEAP);
 
 	stream->order.next += len;
-	stream->place.skip -= len;
+	stream->cursor.skip -= len;
 }
 
-void bw_stream_lose(struct bw_stream *stream, struct bw_heap *heap)
+void bw_stream_desync(struct bw_stream *stream, struct bw_heap *heap)
 {
 	bw_reorder_clear(&stream->order, heap);
-	bw_buffer_free(&stream->place.kept, heap);
-	stream->place.skip = 0;
+	bw_buffer_free(&stream->cursor.kept, heap);
+	stream->cursor.skip = 0;
 	stream->state = BW_STREAM_LOST;
 }
 
 enum bw_stream_need bw_stream_need(struct bw_stream *stream, u32 seq, u32 len)
 {
-	if (!bw_stream_has_place(stream))
+	if (!bw_stream_in_sync(stream))
 		return BW_NEED_PEEK;
-	if (stream->place.skip && bw_reorder_ahead(&stream->order, seq + len) > -LEAP)
+	if (stream->cursor.skip && bw_reorder_ahead(&stream->order, seq + len) > -LEAP)
 		leap(stream);
 	if (bw_reorder_ahead(&stream->order, seq + len) <= 0)
 		return BW_NEED_NOTHING;
@@ -36,16 +36,16 @@ enum bw_stream_need bw_stream_need(struct bw_stream *stream, u32 seq, u32 len)
 									   BW_NEED_PEEK;
 }
 
-bool bw_stream_restart(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
-		       struct bw_span peek)
+bool bw_stream_restart(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
+		       struct bw_data peek)
 {
 	if (stream->state == BW_STREAM_OPAQUE ? !bw_tls_opens(peek) :
 						!bw_stream_opens(peek, stream->to_dns_port)) {
-		if (bw_stream_has_place(stream))
-			bw_reader_fail(reader, BW_OUT_OF_WINDOW);
+		if (bw_stream_in_sync(stream))
+			bw_parser_fail(parser, BW_OUT_OF_WINDOW);
 		return false;
 	}
-	bw_stream_lose(stream, reader->heap);
+	bw_stream_desync(stream, parser->heap);
 	bw_stream_init(stream, seq, stream->to_dns_port);
 	return true;
 }
@@ -56,7 +56,7 @@ static bool is_letter(u8 c)
 }
 
 /* On its port, DNS begins with the high byte of a length, which a real query has below these. */
-static void choose_protocol(struct bw_stream *stream, struct bw_span *span)
+static void choose_protocol(struct bw_stream *stream, struct bw_data *span)
 {
 	u8 first = *span->at;
 	bool other = first == BW_TLS_HANDSHAKE || first == '\r' || is_letter(first);
@@ -78,8 +78,8 @@ static void choose_protocol(struct bw_stream *stream, struct bw_span *span)
 	}
 }
 
-static enum bw_progress parse(struct bw_stream *stream, struct bw_reader *reader,
-			      struct bw_span *span)
+static enum bw_progress parse(struct bw_stream *stream, struct bw_parser *parser,
+			      struct bw_data *span)
 {
 	enum bw_progress progress;
 
@@ -87,13 +87,13 @@ static enum bw_progress parse(struct bw_stream *stream, struct bw_reader *reader
 		choose_protocol(stream, span);
 	switch (stream->state) {
 	case BW_STREAM_DNS:
-		return bw_dns_read(&stream->dns, &stream->place, reader, span);
+		return bw_dns_read(&stream->dns, &stream->cursor, parser, span);
 	case BW_STREAM_HTTP:
-		return bw_http_read(&stream->http, &stream->place, reader, span);
+		return bw_http_read(&stream->http, &stream->cursor, parser, span);
 	case BW_STREAM_TLS:
-		return bw_tls_read(&stream->tls, &stream->place.kept, reader, span);
+		return bw_tls_read(&stream->tls, &stream->cursor.kept, parser, span);
 	case BW_STREAM_PROXY:
-		progress = bw_proxy_read(&stream->proxy, &stream->place, reader, span);
+		progress = bw_proxy_read(&stream->proxy, &stream->cursor, parser, span);
 		if (progress == BW_READ_END && stream->proxy.port == BW_DNS_PORT)
 			stream->to_dns_port = true;
 		return progress;
@@ -103,39 +103,39 @@ static enum bw_progress parse(struct bw_stream *stream, struct bw_reader *reader
 }
 
 /* After a request, anything may follow: the next one, TLS after CONNECT, or a WebSocket. */
-static enum bw_progress read_in_order(struct bw_stream *stream, struct bw_reader *reader,
-				      struct bw_span span)
+static enum bw_progress read_in_order(struct bw_stream *stream, struct bw_parser *parser,
+				      struct bw_data span)
 {
 	while (span.at < span.end) {
-		enum bw_progress progress = parse(stream, reader, &span);
+		enum bw_progress progress = parse(stream, parser, &span);
 
 		if (progress == BW_READ_END)
 			stream->state = BW_STREAM_BETWEEN;
 		else if (progress != BW_READ_ON)
 			return progress;
-		stream->place.skip -= bw_span_skip(&span, stream->place.skip);
+		stream->cursor.skip -= bw_data_skip(&span, stream->cursor.skip);
 	}
 	leap(stream);
 	return BW_READ_ON;
 }
 
-bool bw_stream_read(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
-		    struct bw_span span)
+bool bw_stream_read(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
+		    struct bw_data span)
 {
 	enum bw_progress progress;
 	bool past_hello;
 
-	if (!bw_stream_has_place(stream) || !bw_reorder_put(&stream->order, reader, seq, &span))
+	if (!bw_stream_in_sync(stream) || !bw_reorder_put(&stream->order, parser, seq, &span))
 		return false;
 	do {
-		progress = read_in_order(stream, reader, span);
+		progress = read_in_order(stream, parser, span);
 	} while (progress == BW_READ_ON && stream->order.early &&
-		 bw_reorder_take(&stream->order, reader->heap, &span));
+		 bw_reorder_take(&stream->order, parser->heap, &span));
 	if (progress == BW_READ_ON)
 		return false;
 
 	past_hello = stream->state == BW_STREAM_TLS && stream->tls.hello.repeated;
-	bw_stream_lose(stream, reader->heap);
+	bw_stream_desync(stream, parser->heap);
 	if (progress == BW_READ_FOREIGN)
 		stream->state = past_hello ? BW_STREAM_ENCRYPTED : BW_STREAM_OPAQUE;
 	return progress == BW_READ_BLOCKED;
@@ -143,9 +143,9 @@ bool bw_stream_read(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
 
 bool bw_stream_pending(const struct bw_stream *stream, u32 seq)
 {
-	if (!bw_stream_has_place(stream))
+	if (!bw_stream_in_sync(stream))
 		return false;
-	if (stream->order.early || stream->place.kept.len || stream->order.next != seq)
+	if (stream->order.early || stream->cursor.kept.len || stream->order.next != seq)
 		return true;
 	switch (stream->state) {
 	case BW_STREAM_DNS:

@@ -27,7 +27,7 @@ enum bw_stream_state {
 
 struct bw_stream {
 	struct bw_reorder order;
-	struct bw_place place;
+	struct bw_cursor cursor;
 	union {
 		struct bw_dns dns;
 		struct bw_http http;
@@ -50,7 +50,7 @@ static inline void bw_stream_init(struct bw_stream *stream, u32 seq, bool to_dns
 	*stream = (struct bw_stream){ .order.next = seq, .to_dns_port = to_dns_port };
 }
 
-static inline bool bw_stream_opens(struct bw_span peek, bool to_dns_port)
+static inline bool bw_stream_opens(struct bw_data peek, bool to_dns_port)
 {
 	return bw_tls_opens(peek) || bw_http_opens(peek) || (to_dns_port && bw_dns_opens(peek)) ||
 	       bw_proxy_opens(peek);
@@ -59,12 +59,12 @@ static inline bool bw_stream_opens(struct bw_span peek, bool to_dns_port)
 enum bw_stream_need bw_stream_need(struct bw_stream *stream, u32 seq, u32 len);
 
 /* For BW_NEED_PEEK. True if the segment is to be read. */
-bool bw_stream_restart(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
-		       struct bw_span peek);
+bool bw_stream_restart(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
+		       struct bw_data peek);
 
 /* Takes a segment, or the next part of one. True if it completes a name that is blocked. */
-bool bw_stream_read(struct bw_stream *stream, struct bw_reader *reader, u32 seq,
-		    struct bw_span span);
+bool bw_stream_read(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
+		    struct bw_data span);
 
 /* Whether a segment that starts at seq would be misread without this place. */
 bool bw_stream_pending(const struct bw_stream *stream, u32 seq);
@@ -76,9 +76,9 @@ static inline bool bw_stream_awaits_continue(const struct bw_stream *stream)
 }
 
 /* Gives up the place, and frees all that was kept. */
-void bw_stream_lose(struct bw_stream *stream, struct bw_heap *heap);
+void bw_stream_desync(struct bw_stream *stream, struct bw_heap *heap);
 
-static inline bool bw_stream_has_place(const struct bw_stream *stream)
+static inline bool bw_stream_in_sync(const struct bw_stream *stream)
 {
 	return stream->state < BW_STREAM_LOST;
 }

@@ -35,23 +35,23 @@ static __always_inline enum bw_progress await_end(struct bw_hello *hello)
 	return BW_READ_ON;
 }
 
-static __always_inline enum bw_progress await(struct bw_hello *hello, struct bw_reader *reader,
+static __always_inline enum bw_progress await(struct bw_hello *hello, struct bw_parser *parser,
 					      u32 skip, enum field field, u32 width)
 {
 	if (skip == hello->left && (field == EXTENSIONS_LEN || field == EXTENSION))
 		return await_end(hello);
 	if (skip + width > hello->left)
-		return bw_reader_fail(reader, BW_MALFORMED_TLS);
+		return bw_parser_fail(parser, BW_MALFORMED_TLS);
 	hello->left -= skip + width;
 	hello->skip = skip;
 	hello->field = field;
 	if (hello->size - hello->left > BW_MESSAGE_MAX)
-		return bw_reader_fail(reader, BW_TOO_LONG);
+		return bw_parser_fail(parser, BW_TOO_LONG);
 	return BW_READ_ON;
 }
 
 static __always_inline enum bw_progress take_number(struct bw_hello *hello,
-						    struct bw_reader *reader, u32 number)
+						    struct bw_parser *parser, u32 number)
 {
 	const u32 list_len_and_name_type = 3;
 	enum field next = hello->field + 1;
@@ -77,17 +77,17 @@ static __always_inline enum bw_progress take_number(struct bw_hello *hello,
 		break;
 	case NAME_LEN:
 		hello->number = number;
-		return number ? await(hello, reader, 0, NAME, number) : await_end(hello);
+		return number ? await(hello, parser, 0, NAME, number) : await_end(hello);
 	}
-	return await(hello, reader, number, next, widths[next]);
+	return await(hello, parser, number, next, widths[next]);
 }
 
-static enum bw_progress read_number(struct bw_hello *hello, struct bw_reader *reader,
-				    struct bw_span *span)
+static enum bw_progress read_number(struct bw_hello *hello, struct bw_parser *parser,
+				    struct bw_data *span)
 {
 	u32 width = widths[hello->field], number;
 
-	if (likely(!hello->have && bw_span_len(*span) >= sizeof(number))) {
+	if (likely(!hello->have && bw_data_len(*span) >= sizeof(number))) {
 		number = get_unaligned_be32(span->at) >> (32 - 8 * width);
 		span->at += width;
 	} else {
@@ -97,7 +97,7 @@ static enum bw_progress read_number(struct bw_hello *hello, struct bw_reader *re
 			return BW_READ_ON;
 		hello->have = 0;
 	}
-	return take_number(hello, reader, number);
+	return take_number(hello, parser, number);
 }
 
 /*
@@ -105,7 +105,7 @@ static enum bw_progress read_number(struct bw_hello *hello, struct bw_reader *re
  * before the first that is not, or that is not the next in order.
  */
 static __always_inline enum bw_progress read_opening(struct bw_hello *place,
-						     struct bw_reader *reader, struct bw_span *span)
+						     struct bw_parser *parser, struct bw_data *span)
 {
 	enum bw_progress progress = BW_READ_ON;
 	struct bw_hello hello = *place;
@@ -122,7 +122,7 @@ static __always_inline enum bw_progress read_opening(struct bw_hello *place,
 		number = get_unaligned_be32(at) >> (32 - 8 * widths[field]);
 		at += widths[field];
 		hello.skip = 0;
-		progress = take_number(&hello, reader, number);
+		progress = take_number(&hello, parser, number);
 	}
 	*place = hello;
 	span->at = at;
@@ -130,43 +130,43 @@ static __always_inline enum bw_progress read_opening(struct bw_hello *place,
 }
 
 static enum bw_progress read_name(struct bw_hello *hello, struct bw_buffer *kept,
-				  struct bw_reader *reader, struct bw_span *span,
+				  struct bw_parser *parser, struct bw_data *span,
 				  enum bloomwall_seen_in seen_in)
 {
 	enum bw_progress progress;
 	const u8 *name;
 
-	progress = bw_gather(kept, reader, span, hello->number, &name);
+	progress = bw_gather(kept, parser, span, hello->number, &name);
 	if (progress != BW_READ_END)
 		return progress;
-	bw_reader_set_host(reader, bw_canon_host(name, hello->number, reader->room), seen_in);
-	bw_buffer_free(kept, reader->heap);
+	bw_parser_set_host(parser, bw_canon_host(name, hello->number, parser->room), seen_in);
+	bw_buffer_free(kept, parser->heap);
 	/* Only URLs are listed under an address. */
-	if (reader->request.len && reader->room[0] != '[' && reader->blocks(reader))
+	if (parser->request.len && parser->room[0] != '[' && parser->blocks(parser))
 		return BW_READ_BLOCKED;
 	return await_end(hello);
 }
 
 enum bw_progress bw_hello_read(struct bw_hello *hello, struct bw_buffer *kept,
-			       struct bw_reader *reader, struct bw_span *span,
+			       struct bw_parser *parser, struct bw_data *span,
 			       enum bloomwall_seen_in seen_in)
 {
 	enum bw_progress progress = BW_READ_ON;
-	struct bw_span rest = *span;
+	struct bw_data rest = *span;
 
 	span->at = span->end;
 	if (!hello->have)
-		progress = read_opening(hello, reader, &rest);
+		progress = read_opening(hello, parser, &rest);
 	while (progress == BW_READ_ON) {
-		hello->skip -= bw_span_skip(&rest, hello->skip);
+		hello->skip -= bw_data_skip(&rest, hello->skip);
 		if (hello->field == END && !hello->skip)
 			*hello = (struct bw_hello){ .repeated = true };
 		if (rest.at == rest.end)
 			break;
 		if (hello->field == NAME)
-			progress = read_name(hello, kept, reader, &rest, seen_in);
+			progress = read_name(hello, kept, parser, &rest, seen_in);
 		else
-			progress = read_number(hello, reader, &rest);
+			progress = read_number(hello, parser, &rest);
 	}
 	return progress;
 }
@@ -191,30 +191,30 @@ static bool take_header_byte(struct bw_tls *tls, u8 byte)
 	}
 }
 
-enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct bw_reader *reader,
-			     struct bw_span *span)
+enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct bw_parser *parser,
+			     struct bw_data *span)
 {
 	enum bw_progress progress = BW_READ_ON;
-	struct bw_span body;
+	struct bw_data body;
 
 	while (progress == BW_READ_ON && span->at < span->end) {
 		if (!tls->have && bw_tls_opens(*span)) {
 			tls->type = BW_TLS_HANDSHAKE;
 			tls->left = get_unaligned_be16(span->at + RECORD_HEADER - sizeof(u16));
-			tls->have = bw_span_skip(span, RECORD_HEADER);
+			tls->have = bw_data_skip(span, RECORD_HEADER);
 		} else if (tls->have < RECORD_HEADER) {
 			if (take_header_byte(tls, *span->at++))
 				continue;
 			return bw_hello_pending(&tls->hello) ?
-			       bw_reader_fail(reader, BW_MALFORMED_TLS) : BW_READ_FOREIGN;
+			       bw_parser_fail(parser, BW_MALFORMED_TLS) : BW_READ_FOREIGN;
 		}
 		body.at = span->at;
-		tls->left -= bw_span_skip(span, tls->left);
+		tls->left -= bw_data_skip(span, tls->left);
 		body.end = span->at;
 		if (!tls->left)
 			tls->have = 0;
 		if (tls->type == BW_TLS_HANDSHAKE)
-			progress = bw_hello_read(&tls->hello, kept, reader, &body,
+			progress = bw_hello_read(&tls->hello, kept, parser, &body,
 						 BLOOMWALL_SEEN_IN_TLS);
 	}
 	return progress;

@@ -20,7 +20,7 @@ struct bw_hello {
 
 /* Takes all of span. BW_READ_FOREIGN at a message that is no ClientHello. */
 enum bw_progress bw_hello_read(struct bw_hello *hello, struct bw_buffer *kept,
-			       struct bw_reader *reader, struct bw_span *span,
+			       struct bw_parser *parser, struct bw_data *span,
 			       enum bloomwall_seen_in seen_in);
 
 /* Whether one has begun whose name is still to come. */
@@ -35,14 +35,14 @@ struct bw_tls {
 };
 
 /* Whether these bytes are the start of a record with a ClientHello. */
-static inline bool bw_tls_opens(struct bw_span span)
+static inline bool bw_tls_opens(struct bw_data span)
 {
-	return bw_span_len(span) >= 7 && span.at[0] == BW_TLS_HANDSHAKE && span.at[1] == 3 &&
+	return bw_data_len(span) >= 7 && span.at[0] == BW_TLS_HANDSHAKE && span.at[1] == 3 &&
 	       span.at[2] <= 4 && span.at[5] == 1 && !span.at[6];
 }
 
 /* Takes all of span. BW_READ_FOREIGN once no ClientHello can follow. */
-enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct bw_reader *reader,
-			     struct bw_span *span);
+enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct bw_parser *parser,
+			     struct bw_data *span);
 
 #endif

@@ -18,7 +18,7 @@ struct bw_ipv6_builder {
 	struct bw_points points;
 	bool wide;
 	bool started;
-	struct bw_range6 held;		/* back, because the next range may join it */
+	struct bw_range6 pending;		/* back, because the next range may join it */
 };
 
 struct bw_ipv6_builder *bw_ipv6_begin(void)
@@ -55,7 +55,7 @@ static int add_point(struct bw_ipv6_builder *builder, struct bw_ip6 address, uns
 
 static int add_held(struct bw_ipv6_builder *builder)
 {
-	struct bw_entry entry = { .kind = BW_IPV6, .v6 = builder->held };
+	struct bw_entry entry = { .kind = BW_IPV6, .v6 = builder->pending };
 	struct bw_ip6 after = bw_ip6_next(entry.v6.last);
 	int length = bw_prefix_length(&entry);
 
@@ -69,15 +69,15 @@ static int add_held(struct bw_ipv6_builder *builder)
 int bw_ipv6_add(struct bw_ipv6_builder *builder, const struct bw_range6 *range)
 {
 	if (bw_ip6_less(range->last, range->first) ||
-	    (builder->started && !bw_ip6_less(builder->held.last, range->first)))
+	    (builder->started && !bw_ip6_less(builder->pending.last, range->first)))
 		return -EINVAL;
 
-	if (!builder->started || !bw_ip6_equal(bw_ip6_next(builder->held.last), range->first)) {
+	if (!builder->started || !bw_ip6_equal(bw_ip6_next(builder->pending.last), range->first)) {
 		if (add_held(builder))
 			return -ENOMEM;
-		builder->held.first = range->first;
+		builder->pending.first = range->first;
 	}
-	builder->held.last = range->last;
+	builder->pending.last = range->last;
 	builder->started = true;
 	return 0;
 }

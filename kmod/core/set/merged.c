@@ -89,17 +89,17 @@ static int add_union(struct merge *merge, void *builder)
 {
 	unsigned int count = make_heap(merge);
 	struct source **heap = merge->heap;
-	struct bw_range6 held = heap[0]->range;
+	struct bw_range6 pending = heap[0]->range;
 
 	if (!count)
 		return 0;
 	for (u32 steps = 1; count; steps++) {
-		if (bw_ip6_less(held.last, heap[0]->range.first)) {
-			if (add(merge->kind, builder, &held))
+		if (bw_ip6_less(pending.last, heap[0]->range.first)) {
+			if (add(merge->kind, builder, &pending))
 				return -ENOMEM;
-			held = heap[0]->range;
-		} else if (bw_ip6_less(held.last, heap[0]->range.last)) {
-			held.last = heap[0]->range.last;
+			pending = heap[0]->range;
+		} else if (bw_ip6_less(pending.last, heap[0]->range.last)) {
+			pending.last = heap[0]->range.last;
 		}
 		if (!step(merge->kind, heap[0]))
 			heap[0] = heap[--count];
@@ -107,7 +107,7 @@ static int add_union(struct merge *merge, void *builder)
 		if (!(steps % 4096))
 			cond_resched();
 	}
-	return add(merge->kind, builder, &held);
+	return add(merge->kind, builder, &pending);
 }
 
 static void *unite(struct merge *merge)
@@ -124,7 +124,7 @@ static void *unite(struct merge *merge)
 	return NULL;
 }
 
-static void mark_team(struct bw_merged *merged, struct source *source, unsigned int team)
+static void mark_group(struct bw_merged *merged, struct source *source, unsigned int group)
 {
 	for (u32 steps = 0; step(merged->kind, source); steps++) {
 		int first = find(merged, source->range.first), last = first;
@@ -132,7 +132,7 @@ static void mark_team(struct bw_merged *merged, struct source *source, unsigned 
 		if (merged->kind == BW_IPV4 && source->range.first.lo != source->range.last.lo)
 			last = find(merged, source->range.last);
 		while (first <= last)
-			merged->teams_at[first++] |= BIT(team);
+			merged->groups_at[first++] |= BIT(group);
 		if (!(steps % 4096))
 			cond_resched();
 	}
@@ -141,22 +141,22 @@ static void mark_team(struct bw_merged *merged, struct source *source, unsigned 
 /* With one to spare, so that it is never empty. */
 static size_t table_size(const struct bw_merged *merged)
 {
-	return (merged->places + 1) * sizeof(*merged->teams_at);
+	return (merged->places + 1) * sizeof(*merged->groups_at);
 }
 
 static int merge_sets(struct bw_merged *merged, struct merge *merge)
 {
-	merged->own = unite(merge);
-	if (!merged->own)
+	merged->built = unite(merge);
+	if (!merged->built)
 		return -ENOMEM;
-	merged->all = merged->own;
+	merged->all = merged->built;
 	merged->places = merged->kind == BW_IPV6 ? bw_ipv6_places(merged->all) :
 						   bw_ipv4_places(merged->all);
-	merged->teams_at = bw_alloc(table_size(merged));
-	if (!merged->teams_at)
+	merged->groups_at = bw_alloc(table_size(merged));
+	if (!merged->groups_at)
 		return -ENOMEM;
 	for (unsigned int list = 0; list < merge->count; list++)
-		mark_team(merged, rewind_source(merge, list), list % BW_TEAMS);
+		mark_group(merged, rewind_source(merge, list), list % BW_MERGED_GROUPS);
 	return 0;
 }
 
@@ -169,7 +169,7 @@ int bw_merged_init(struct bw_merged *merged, enum bw_kind kind, const void *cons
 		return -ENOMEM;
 	for (unsigned int slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++) {
 		if (sets[slot]) {
-			bw_slots_add(&merged->teams[merge->count % BW_TEAMS], slot);
+			bw_slots_add(&merged->groups[merge->count % BW_MERGED_GROUPS], slot);
 			merge->sets[merge->count++] = sets[slot];
 		}
 	}
@@ -183,31 +183,31 @@ int bw_merged_init(struct bw_merged *merged, enum bw_kind kind, const void *cons
 
 void bw_merged_destroy(struct bw_merged *merged)
 {
-	bw_free(merged->teams_at, table_size(merged));
+	bw_free(merged->groups_at, table_size(merged));
 	if (merged->kind == BW_IPV6)
-		bw_ipv6_free(merged->own);
+		bw_ipv6_free(merged->built);
 	else
-		bw_ipv4_free(merged->own);
+		bw_ipv4_free(merged->built);
 }
 
 size_t bw_merged_bytes(const struct bw_merged *merged)
 {
-	if (!merged->own)
+	if (!merged->built)
 		return 0;
 	return bw_footprint(table_size(merged)) +
-	       (merged->kind == BW_IPV6 ? bw_ipv6_bytes(merged->own) : bw_ipv4_bytes(merged->own));
+	       (merged->kind == BW_IPV6 ? bw_ipv6_bytes(merged->built) : bw_ipv4_bytes(merged->built));
 }
 
 void bw_merged_lists(const struct bw_merged *merged, struct bw_ip6 address, struct bw_slots *slots)
 {
-	u32 teams = 1;
+	u32 groups = 1;
 
-	if (merged->own) {
+	if (merged->built) {
 		int place = find(merged, address);
 
-		teams = place < 0 ? 0 : merged->teams_at[place];
+		groups = place < 0 ? 0 : merged->groups_at[place];
 	}
-	for (; teams; teams &= teams - 1)
+	for (; groups; groups &= groups - 1)
 		for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
-			slots->words[i] |= merged->teams[__ffs64(teams)].words[i];
+			slots->words[i] |= merged->groups[__ffs64(groups)].words[i];
 }

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/in.h>
+#include <linux/slab.h>
+
+#include "netlink/message.h"
+#include "netlink/settings.h"
+
+static bool interface_valid(const void *item)
+{
+	const struct bloomwall_interface *interface = item;
+
+	return interface->name[0] && !interface->name[sizeof(interface->name) - 1];
+}
+
+static bool ports_valid(const void *item)
+{
+	const struct bloomwall_ports *ports = item;
+
+	return (ports->protocol == IPPROTO_TCP || ports->protocol == IPPROTO_UDP) &&
+	       ports->first <= ports->last;
+}
+
+static bool prefix_valid(const void *item)
+{
+	const struct bloomwall_prefix *prefix = item;
+
+	return (prefix->version == 4 && prefix->length <= 32) ||
+	       (prefix->version == 6 && prefix->length <= 128);
+}
+
+#define BW_ENUM_SETTING(name, field, initial, highest) \
+	{ BLOOMWALL_A_##name, offsetof(struct bw_settings, field), sizeof(u8) },
+#define BW_U32_SETTING(name, field, initial) \
+	{ BLOOMWALL_A_##name, offsetof(struct bw_settings, field), sizeof(u32) },
+#define BW_ARRAY_SETTING(name, field, item, restricts) \
+	{ BLOOMWALL_A_##name, offsetof(struct bw_settings, field), \
+	  sizeof(struct bloomwall_##item), restricts, item##_valid },
+
+static const struct setting {
+	u16 attribute;
+	u16 offset;				/* of its field */
+	u16 size;				/* of the number, or of one item */
+	bool restricts;
+	bool (*item_valid)(const void *item);	/* NULL for a number */
+} table[] = {
+#include "lists/settings_table.h"
+};
+
+#define BW_ENUM_SETTING(name, field, initial, highest) .field = initial,
+#define BW_U32_SETTING(name, field, initial) .field = initial,
+#define BW_ARRAY_SETTING(name, field, item, restricts)
+
+static const struct bw_settings defaults = {
+#include "lists/settings_table.h"
+};
+
+#define for_each_setting(setting) \
+	for (setting = table; setting < table + ARRAY_SIZE(table); setting++)
+
+/* The setting's value as its attribute has it: that of attrs if there is one, or else the old. */
+static const void *value_of(const struct setting *setting, const struct bw_settings *old,
+			    struct nlattr **attrs, u32 *size)
+{
+	const struct nlattr *attr = attrs ? attrs[setting->attribute] : NULL;
+	const void *field = (const void *)old + setting->offset;
+	const struct bw_array *array = field;
+
+	if (!setting->item_valid) {
+		*size = setting->size;
+		return attr ? nla_data(attr) : field;
+	}
+	*size = attr ? nla_len(attr) : array->size;
+	return attr ? nla_data(attr) : old->items + array->offset;
+}
+
+int bw_settings_validate(struct nlattr **attrs, struct netlink_ext_ack *extack)
+{
+	const struct setting *setting;
+	int at;
+
+	for_each_setting(setting) {
+		const struct nlattr *attr = attrs[setting->attribute];
+
+		if (!attr || !setting->item_valid)
+			continue;
+		if (nla_len(attr) > BLOOMWALL_MAX_SETTINGS * setting->size)
+			return bw_refuse(extack, -E2BIG, "a setting may repeat at most 256 times");
+		for (at = 0; at < nla_len(attr); at += setting->size)
+			if (at + setting->size > nla_len(attr) ||
+			    !setting->item_valid(nla_data(attr) + at))
+				return bw_refuse(extack, -EINVAL,
+						 "an interface, port or prefix is malformed");
+	}
+	return 0;
+}
+
+struct bw_settings *bw_settings_merge(struct bw_settings *old, struct nlattr **attrs)
+{
+	const struct bw_settings *base = old ?: &defaults;
+	const struct setting *setting;
+	struct bw_settings *new;
+	u32 size, end = 0;
+
+	for_each_setting(setting) {
+		value_of(setting, base, attrs, &size);
+		end += setting->item_valid ? ALIGN(size, sizeof(u32)) : 0;
+	}
+	new = kzalloc(struct_size(new, items, end), GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+	if (!new)
+		return NULL;
+	new->size = struct_size(new, items, end);
+
+	end = 0;
+	for_each_setting(setting) {
+		const void *value = value_of(setting, base, attrs, &size);
+		void *field = (void *)new + setting->offset;
+
+		if (!setting->item_valid) {
+			memcpy(field, value, size);
+			continue;
+		}
+		*(struct bw_array *)field = (struct bw_array){ end, size };
+		memcpy(new->items + end, value, size);
+		end += ALIGN(size, sizeof(u32));
+		new->restricted |= setting->restricts && size;
+	}
+
+	if (old && old->size == new->size && !memcmp(old, new, new->size)) {
+		kfree(new);
+		return old;
+	}
+	return new;
+}
+
+int bw_settings_put(struct sk_buff *skb, const struct bw_settings *settings)
+{
+	const struct setting *setting;
+	u32 size;
+
+	for_each_setting(setting) {
+		const void *value = value_of(setting, settings, NULL, &size);
+
+		if (nla_put(skb, setting->attribute, size, value))
+			return -EMSGSIZE;
+	}
+	return 0;
+}
