@@ -9,12 +9,20 @@
 #include "lists/list.h"
 #include "lists/mem.h"
 
-/* The table doubles when it is three quarters full, in a worker that may wake the OOM killer. */
+/*
+ * The hash table doubles when it is three quarters full. A worker allocates the new table and can
+ * trigger the OOM killer, so this much memory must stay available for each entry.
+ */
 #define NEXT_TABLE_PER_ENTRY (3 * sizeof(void *))
 
-/* `save` has the old and the new records in memory, and both files may be on a tmpfs. */
+/* "bloomwall save" has the old and the new records in memory, and both files may be on a tmpfs. */
 #define COPIES_WHILE_SAVING 4
 
+/**
+ * bw_added_new() - allocate an empty table of added entries
+ *
+ * Return: the table, or NULL if there is no memory.
+ */
 struct bw_added *bw_added_new(void)
 {
 	struct bw_added *added = bw_alloc(sizeof(*added));
@@ -31,6 +39,10 @@ struct bw_added *bw_added_new(void)
 	return added;
 }
 
+/**
+ * bw_added_free() - free a table and all its entries
+ * @added: the table, which no reader may still use, or NULL
+ */
 void bw_added_free(struct bw_added *added)
 {
 	if (added)
@@ -38,6 +50,12 @@ void bw_added_free(struct bw_added *added)
 	bw_free(added, sizeof(*added));
 }
 
+/**
+ * bw_added_entry_of() - convert a node of the table to an entry
+ * @node: the node
+ *
+ * Return: the entry. Its key, if it has one, points into @node.
+ */
 struct bw_entry bw_added_entry_of(const struct bw_added_entry *node)
 {
 	struct bw_entry entry = { .kind = node->kind, .exception = node->exception };
@@ -80,6 +98,16 @@ static void set_deleted_in(struct bw_added *added, struct bw_added_entry *node, 
 	list_move_tail(&node->peers, &added->touched);
 }
 
+/**
+ * bw_added_put() - add an entry, or give an existing one a new expiry time
+ * @added: the namespace's added entries
+ * @generation: the generation of the snapshot that is being prepared
+ * @slot: the list's slot
+ * @entry: the entry or exception
+ * @expires: the time on the clock of bw_now(), or BW_NEVER
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int bw_added_put(struct bw_added *added, u64 generation, u8 slot, const struct bw_entry *entry,
 		 u64 expires)
 {
@@ -93,10 +121,17 @@ int bw_added_put(struct bw_added *added, u64 generation, u8 slot, const struct b
 			return -ENOMEM;
 		account(added, node, 1);
 	}
-	node->renewed = expires;
+	node->new_expires = expires;
 	return 0;
 }
 
+/**
+ * bw_added_delete() - mark an entry as deleted, if it exists
+ * @added: the namespace's added entries
+ * @generation: the generation of the snapshot that is being prepared
+ * @slot: the list's slot
+ * @entry: the entry or exception
+ */
 void bw_added_delete(struct bw_added *added, u64 generation, u8 slot, const struct bw_entry *entry)
 {
 	struct bw_added_entry *node = bw_added_find(added, slot, entry);
@@ -105,6 +140,14 @@ void bw_added_delete(struct bw_added *added, u64 generation, u8 slot, const stru
 		set_deleted_in(added, node, generation);
 }
 
+/**
+ * bw_added_flush() - mark the added entries of one list as deleted
+ * @added: the namespace's added entries
+ * @generation: the generation of the snapshot that is being prepared
+ * @slot: the list's slot
+ *
+ * Entries that the current change has already touched are not affected.
+ */
 void bw_added_flush(struct bw_added *added, u64 generation, u8 slot)
 {
 	struct bw_added_entry *node, *next;
@@ -139,6 +182,13 @@ static void discard(struct bw_added *added, struct bw_added_entry *node)
 	bw_added_remove(added, node);
 }
 
+/**
+ * bw_added_commit() - make the current change permanent
+ * @added: the namespace's added entries
+ *
+ * This frees the deleted entries and applies the new expiry times. If the change deleted entries,
+ * the caller must first make sure that no packet still needs them.
+ */
 void bw_added_commit(struct bw_added *added)
 {
 	struct bw_added_entry *node, *next;
@@ -148,8 +198,8 @@ void bw_added_commit(struct bw_added *added)
 			discard(added, node);
 		} else {
 			unschedule(added, node);
-			atomic64_set(&node->expires, node->renewed);
-			if (node->renewed != BW_NEVER)
+			atomic64_set(&node->expires, node->new_expires);
+			if (node->new_expires != BW_NEVER)
 				rb_add_cached(&node->by_time, &added->by_time, expires_sooner);
 			list_move_tail(&node->peers, &added->slots[node->slot].entries);
 		}
@@ -158,6 +208,11 @@ void bw_added_commit(struct bw_added *added)
 	bw_added_reserve(added, 0);
 }
 
+/**
+ * bw_added_rollback() - undo the current change
+ * @added: the namespace's added entries
+ * @generation: the generation that was being prepared, and will not be published
+ */
 void bw_added_rollback(struct bw_added *added, u64 generation)
 {
 	struct bw_added_entry *node, *next;
@@ -176,6 +231,14 @@ void bw_added_rollback(struct bw_added *added, u64 generation)
 	bw_added_reserve(added, 0);
 }
 
+/**
+ * bw_added_holds() - test whether a list has exactly this added entry
+ * @added: the namespace's added entries
+ * @slot: the list's slot
+ * @entry: the entry or exception
+ *
+ * Return: true if it has, and the entry has not expired.
+ */
 bool bw_added_holds(struct bw_added *added, u8 slot, const struct bw_entry *entry)
 {
 	const struct bw_added_entry *node = bw_added_find(added, slot, entry);
@@ -183,6 +246,12 @@ bool bw_added_holds(struct bw_added *added, u8 slot, const struct bw_entry *entr
 	return node && bw_now() < expiry_of(&node->by_time);
 }
 
+/**
+ * bw_added_next_expiry() - find when the next entry expires
+ * @added: the namespace's added entries
+ *
+ * Return: the time on the clock of bw_now(), or BW_NEVER.
+ */
 u64 bw_added_next_expiry(const struct bw_added *added)
 {
 	const struct rb_node *first = rb_first_cached(&added->by_time);
@@ -190,6 +259,12 @@ u64 bw_added_next_expiry(const struct bw_added *added)
 	return first ? expiry_of(first) : BW_NEVER;
 }
 
+/**
+ * bw_added_expire() - free the entries that have expired
+ * @added: the namespace's added entries
+ *
+ * An entry stops matching at its expiry time, even if this function runs later.
+ */
 void bw_added_expire(struct bw_added *added)
 {
 	u64 now = bw_now();
@@ -201,12 +276,26 @@ void bw_added_expire(struct bw_added *added)
 	}
 }
 
+/**
+ * bw_added_headroom() - calculate how much memory must stay available
+ * @added: the namespace's added entries
+ * @for_saving: also count the memory that the tool needs to save the entries
+ *
+ * Return: the number of bytes that the hash table needs to grow, plus those for saving.
+ */
 u64 bw_added_headroom(const struct bw_added *added, bool for_saving)
 {
 	return (u64)atomic_read(&added->table.ht.nelems) * NEXT_TABLE_PER_ENTRY +
 	       (for_saving ? COPIES_WHILE_SAVING * added->record_bytes : 0);
 }
 
+/**
+ * bw_added_bytes() - calculate the memory that the hash table and its filter use
+ * @added: the namespace's added entries
+ *
+ * Return: the number of bytes. The entries are not included, because they count towards their
+ * lists.
+ */
 size_t bw_added_bytes(struct bw_added *added)
 {
 	size_t bytes = bw_footprint(sizeof(*added));

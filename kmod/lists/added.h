@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The entries that were added one by one, to all the lists of a namespace: a hash table behind a
- * counting Bloom filter. Each entry knows the generations in which it arrives and leaves, so a
- * change is made in the table itself, unseen, and takes effect with its snapshot. Readers hold
- * RCU, and everything else the namespace's lock.
+ * The entries that were added individually to the lists of a namespace. They are in one hash table,
+ * with a counting Bloom filter in front of it.
+ *
+ * Each entry records the generation in which it was added and the one in which it was deleted. So a
+ * change can modify the table in place: packets do not see it until its snapshot is published.
+ * Readers hold rcu_read_lock(), and all other callers hold the namespace's lock.
  */
 #ifndef BLOOMWALL_LISTS_ADDED_H
 #define BLOOMWALL_LISTS_ADDED_H
@@ -19,14 +21,14 @@
 
 struct bw_added_entry {
 	struct rhlist_head link;
-	u64 hash;			/* the table's key, shared by the same entry in other lists */
-	u64 added_in;			/* generations */
-	atomic64_t deleted_in;
+	u64 hash;			/* the table's key; equal entries of all lists share it */
+	u64 added_in;			/* the first generation that has the entry */
+	atomic64_t deleted_in;		/* the first generation without it, or BW_NEVER */
 	atomic64_t expires;		/* on bw_now()'s clock */
-	u64 renewed;			/* what expires is to be, if the change is committed */
+	u64 new_expires;		/* replaces expires when the change is committed */
 	struct rb_node by_time;
 	union {
-		struct list_head peers;	/* in its slot, or among the touched */
+		struct list_head peers;	/* in the entries of its slot, or in the touched list */
 		struct rcu_head rcu;
 	};
 	u16 len;
@@ -34,7 +36,7 @@ struct bw_added_entry {
 	u8 kind;
 	bool exception;
 	u8 prefix_length;
-	u8 bytes[];			/* a key, or the first address as struct bw_item has it */
+	u8 bytes[];			/* a key, or the first address as in struct bw_item */
 };
 
 struct bw_added_usage {
@@ -42,13 +44,13 @@ struct bw_added_usage {
 	size_t bytes;
 };
 
-/* The prefix lengths in use, which are the only ones that a lookup tries. */
+/* The prefix lengths that are in use. A lookup tries only these. */
 struct bw_lengths {
 	u64 bits[3];
 	u32 count[129];
 };
 
-/* The counts are as they will be if the change under way is committed. */
+/* The counts already include the change that is in progress. */
 struct bw_added {
 	struct bw_counting __rcu *filter;
 	u64 seed;
@@ -57,18 +59,18 @@ struct bw_added {
 	struct rhltable table;
 
 	size_t count[BW_KINDS];
-	size_t urls;			/* exceptions too */
-	u64 record_bytes;		/* of all entries, as added records */
-	size_t filtered;		/* hashes in the filter */
+	size_t urls;			/* including exceptions */
+	u64 record_bytes;		/* the size of all entries in a netlink dump */
+	size_t filtered;		/* the number of hashes in the filter */
 	struct rb_root_cached by_time;
-	struct list_head touched;
+	struct list_head touched;	/* the entries that the current change affects */
 	struct {
 		struct list_head entries;
 		struct bw_added_usage usage;
 	} slots[BLOOMWALL_MAX_LISTS];
 };
 
-/* added.c: changes, each made for a generation and then either settled or undone. */
+/* added.c: each change is made for one generation, and is then committed or rolled back. */
 
 struct bw_added *bw_added_new(void);
 void bw_added_free(struct bw_added *added);
@@ -85,16 +87,20 @@ void bw_added_rollback(struct bw_added *added, u64 generation);
 bool bw_added_holds(struct bw_added *added, u8 slot, const struct bw_entry *entry);
 struct bw_entry bw_added_entry_of(const struct bw_added_entry *node);
 
-/* Frees what has expired, which stopped matching on time. */
 void bw_added_expire(struct bw_added *added);
 u64 bw_added_next_expiry(const struct bw_added *added);
 
-/* The memory that must stay available for the table to grow and, if asked, to be saved. */
 u64 bw_added_headroom(const struct bw_added *added, bool for_saving);
 
-/* Without the entries, which count with their lists. */
 size_t bw_added_bytes(struct bw_added *added);
 
+/**
+ * bw_added_usage() - get the counts and memory use of one list's added entries
+ * @added: the namespace's added entries, or NULL
+ * @slot: the list's slot
+ *
+ * Return: the usage, which is all zero if @added is NULL.
+ */
 static inline struct bw_added_usage bw_added_usage(const struct bw_added *added, u8 slot)
 {
 	return added ? added->slots[slot].usage : (struct bw_added_usage){};
@@ -105,33 +111,37 @@ static inline struct bw_added_usage bw_added_usage(const struct bw_added *added,
 int bw_added_table_init(struct bw_added *added);
 void bw_added_table_destroy(struct bw_added *added);
 
-/* Sizes the filter for that many more hashes, larger or smaller. Only growing can fail. */
 int bw_added_reserve(struct bw_added *added, size_t more);
 
-/* The node for an entry, whatever its generations, or NULL. */
+/* Returns the node for an entry, even if it is marked as deleted, or NULL if there is none. */
 struct bw_added_entry *bw_added_find(struct bw_added *added, u8 slot, const struct bw_entry *entry);
 
-/* A node that arrives in that generation and is among the touched, or NULL. */
+/* Creates a node for that generation, in the touched list. Returns NULL if there is no memory. */
 struct bw_added_entry *bw_added_insert(struct bw_added *added, u64 generation, u8 slot,
 				       const struct bw_entry *entry);
 void bw_added_remove(struct bw_added *added, struct bw_added_entry *node);
 
-/* Each pair is for entries, then exceptions. */
+/* The result of a lookup. In slots and found, index 0 is for entries and 1 for exceptions. */
 struct bw_added_cover {
 	struct bw_slots slots[2];
-	/* If found is not NULL: for this slot, which entry and exception it was. */
+	/*
+	 * If found is not NULL, it receives the entry and the exception that cover the item in this
+	 * slot.
+	 */
 	union bw_found *found;
 	u8 slot;
 };
 
-/* Adds the lists whose added entries cover the item. */
+/* Adds to cover the slots of the lists whose added entries or exceptions cover the item. */
 void bw_added_lookup(struct bw_added *added, u64 generation, const struct bw_item *item,
 		     struct bw_added_cover *cover);
 
-/* True if that list has an added name, or exception, under the host; rarely also if not. */
+/*
+ * Returns true if the list has an added name (or exception) below the host. False positives are
+ * possible, but rare.
+ */
 bool bw_added_any_below(struct bw_added *added, u8 slot, bool exception, struct bw_key host);
 
-/* False for nearly every address that no added entry covers. */
 bool bw_added_may_cover4(const struct bw_added *added, u32 address);
 bool bw_added_may_cover6(const struct bw_added *added, struct bw_ip6 address);
 

@@ -41,13 +41,13 @@ static u64 hash6(const struct bw_added *added, struct bw_ip6 first, unsigned int
 	return mix(mix(mix(added->seed + length) ^ first.hi) + first.lo);
 }
 
-/* Stands in the filter, and nowhere else, for "that list has something under this host". */
+/* This hash exists only in the filter. It means that the list has an entry below this host. */
 static u64 hash_below(u64 host, u8 slot, bool exception)
 {
 	return mix(host + 2 * slot + exception + 1);
 }
 
-/* prefix outlives the probe, and has host bits of zero. */
+/* The probe points into prefix, whose host bits must be zero. */
 static struct probe address_probe(const struct bw_added *added, const struct bw_item *prefix,
 				  unsigned int length)
 {
@@ -80,9 +80,9 @@ static bool is_entry(const struct bw_added_entry *node, const struct probe *prob
 		!memcmp(node->bytes + probe->head.len, probe->tail.bytes, probe->tail.len));
 }
 
-/* Counts a node in or out of a filter, or with no filter only says how many hashes it has. */
-static size_t filter_node(const struct bw_added *added, const struct bw_added_entry *node,
-			  struct bw_counting *filter, void (*apply)(struct bw_counting *, u64))
+/* Calls apply for each hash of a node, unless filter is NULL. Returns the number of hashes. */
+static size_t apply_to_filter(const struct bw_added *added, const struct bw_added_entry *node,
+			      struct bw_counting *filter, void (*apply)(struct bw_counting *, u64))
 {
 	struct bw_key key = { node->bytes, node->len };
 	struct bw_request name = { node->bytes };
@@ -114,11 +114,20 @@ static void filter_nodes(struct bw_added *added, struct list_head *nodes,
 	struct bw_added_entry *node;
 
 	list_for_each_entry(node, nodes, peers) {
-		filter_node(added, node, filter, bw_counting_add);
+		apply_to_filter(added, node, filter, bw_counting_add);
 		cond_resched();
 	}
 }
 
+/**
+ * bw_added_reserve() - grow or shrink the filter to fit its contents
+ * @added: the namespace's added entries
+ * @more: the number of hashes that are about to be added
+ *
+ * This may wait for an RCU grace period.
+ *
+ * Return: 0, or -ENOMEM if the filter must grow and cannot.
+ */
 int bw_added_reserve(struct bw_added *added, size_t more)
 {
 	struct bw_counting *old = filter_locked(added), *new;
@@ -195,7 +204,9 @@ static int link_node(struct bw_added *added, struct bw_added_entry *node)
 {
 	int err = rhltable_insert(&added->table, &node->link, params);
 
-	/* Inserting can outrun the worker that grows the table. */
+	/*
+	 * Entries can be inserted faster than the worker grows the table. Wait for it, and retry.
+	 */
 	if (err == -ENOMEM || err == -EBUSY) {
 		flush_work(&added->table.ht.run_work);
 		err = rhltable_insert(&added->table, &node->link, params);
@@ -223,14 +234,14 @@ struct bw_added_entry *bw_added_insert(struct bw_added *added, u64 generation, u
 	};
 	memcpy(node->bytes, probe.head.bytes, probe.head.len);
 
-	hashes = filter_node(added, node, NULL, NULL);
+	hashes = apply_to_filter(added, node, NULL, NULL);
 	if ((added->filtered + hashes > filter_locked(added)->capacity &&
 	     bw_added_reserve(added, hashes)) || link_node(added, node)) {
 		kfree(node);
 		return NULL;
 	}
 	list_add_tail(&node->peers, &added->touched);
-	added->filtered += filter_node(added, node, filter_locked(added), bw_counting_add);
+	added->filtered += apply_to_filter(added, node, filter_locked(added), bw_counting_add);
 	if (entry->kind == BW_KEY)
 		bw_shapes_add(&added->shapes, entry->key);
 	else
@@ -241,14 +252,14 @@ struct bw_added_entry *bw_added_insert(struct bw_added *added, u64 generation, u
 void bw_added_remove(struct bw_added *added, struct bw_added_entry *node)
 {
 	rhltable_remove(&added->table, &node->link, params);
-	added->filtered -= filter_node(added, node, filter_locked(added), bw_counting_remove);
+	added->filtered -= apply_to_filter(added, node, filter_locked(added), bw_counting_remove);
 	if (node->kind != BW_KEY)
 		count_length(&added->lengths[node->kind], node->prefix_length, -1);
 	list_del(&node->peers);
 	kfree_rcu(node, rcu);
 }
 
-static bool in_force(const struct bw_added_entry *node, u64 generation)
+static bool is_active(const struct bw_added_entry *node, u64 generation)
 {
 	u64 expires = atomic64_read(&node->expires);
 
@@ -256,7 +267,10 @@ static bool in_force(const struct bw_added_entry *node, u64 generation)
 	       (expires == BW_NEVER || bw_now() < expires);
 }
 
-/* Candidates come widest first, and the first is kept. */
+/*
+ * Checks a hit of the filter in the hash table. The least specific candidates come first, and the
+ * first match is kept.
+ */
 static void confirm(struct bw_added *added, u64 generation, const struct probe *probe,
 		    const union bw_found *found, struct bw_added_cover *cover)
 {
@@ -267,7 +281,7 @@ static void confirm(struct bw_added *added, u64 generation, const struct probe *
 		struct bw_slots *slots = &cover->slots[node->exception];
 
 		if (bw_slots_has(slots, node->slot) || !is_entry(node, probe) ||
-		    !in_force(node, generation))
+		    !is_active(node, generation))
 			continue;
 		bw_slots_add(slots, node->slot);
 		if (cover->found && cover->slot == node->slot)
@@ -275,7 +289,7 @@ static void confirm(struct bw_added *added, u64 generation, const struct probe *
 	}
 }
 
-/* The shortest prefix length in use that is at least from, or -1. */
+/* Returns the shortest prefix length in use that is at least from, or -1. */
 static __always_inline int next_length(const struct bw_lengths *lengths, unsigned int from)
 {
 	for (; from <= 128; from = round_down(from, 64) + 64) {
@@ -287,8 +301,8 @@ static __always_inline int next_length(const struct bw_lengths *lengths, unsigne
 	return -1;
 }
 
-static void cover_address(struct bw_added *added, u64 generation, const struct bw_item *item,
-			  struct bw_added_cover *cover)
+static void lookup_address(struct bw_added *added, u64 generation, const struct bw_item *item,
+			   struct bw_added_cover *cover)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
 	struct bw_item prefix = { .kind = item->kind };
@@ -308,8 +322,8 @@ static void cover_address(struct bw_added *added, u64 generation, const struct b
 	}
 }
 
-static void cover_request(struct bw_added *added, u64 generation,
-			  const struct bw_request *request, struct bw_added_cover *cover)
+static void lookup_request(struct bw_added *added, u64 generation,
+			   const struct bw_request *request, struct bw_added_cover *cover)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
 	static const u8 exact = BLOOMWALL_KEY_EXACT;
@@ -332,9 +346,9 @@ void bw_added_lookup(struct bw_added *added, u64 generation, const struct bw_ite
 		     struct bw_added_cover *cover)
 {
 	if (item->kind == BW_KEY)
-		cover_request(added, generation, item->request, cover);
+		lookup_request(added, generation, item->request, cover);
 	else
-		cover_address(added, generation, item, cover);
+		lookup_address(added, generation, item, cover);
 }
 
 bool bw_added_any_below(struct bw_added *added, u8 slot, bool exception, struct bw_key host)
@@ -343,6 +357,13 @@ bool bw_added_any_below(struct bw_added *added, u8 slot, bool exception, struct 
 			       hash_below(bw_key_hash(added->seed, host), slot, exception));
 }
 
+/**
+ * bw_added_may_cover4() - quickly test an IPv4 address against the filter
+ * @added: the namespace's added entries
+ * @address: the address, in host order
+ *
+ * Return: true if an added entry covers the address, and false for nearly every other address.
+ */
 bool bw_added_may_cover4(const struct bw_added *added, u32 address)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
@@ -357,6 +378,13 @@ bool bw_added_may_cover4(const struct bw_added *added, u32 address)
 	return false;
 }
 
+/**
+ * bw_added_may_cover6() - quickly test an IPv6 address against the filter
+ * @added: the namespace's added entries
+ * @address: the address, in host order
+ *
+ * Return: true if an added entry covers the address, and false for nearly every other address.
+ */
 bool bw_added_may_cover6(const struct bw_added *added, struct bw_ip6 address)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);

@@ -9,7 +9,7 @@
 #include "core/set/content.h"
 #include "lists/settings.h"
 
-/* Counted, because a dump goes on after the list has been loaded again. */
+/* This is reference counted, because a dump can continue after the list has been loaded again. */
 struct bw_loaded {
 	struct bw_content content;
 	struct kref kref;
@@ -23,8 +23,8 @@ struct bw_hits {
 };
 
 struct bw_list {
-	u8 slot;			/* its own for as long as it exists */
-	bool holds[BW_KINDS];		/* entries, whether loaded or added */
+	u8 slot;			/* unique, and fixed for as long as the list exists */
+	bool holds[BW_KINDS];		/* it has entries of this kind, loaded or added */
 	struct bw_settings *settings;
 	struct bw_loaded *loaded;
 	struct bw_hits __percpu *hits;
@@ -32,26 +32,42 @@ struct bw_list {
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
 };
 
-/* With no content yet, or NULL. */
 struct bw_loaded *bw_loaded_new(void);
 void bw_loaded_put(struct bw_loaded *loaded);
 
 size_t bw_list_bytes(const struct bw_list *list);
 
-/* Nanoseconds, on a clock that also runs while the machine is suspended. */
+/**
+ * bw_now() - read the clock for expiry times and pauses
+ *
+ * Return: nanoseconds since boot, including the time for which the machine was suspended.
+ */
 static inline u64 bw_now(void)
 {
 	return ktime_get_boottime_ns();
 }
 
-/* U64_MAX if that is further off than the clock goes. */
+/**
+ * bw_deadline() - calculate when a timeout ends
+ * @now: the result of bw_now()
+ * @milliseconds: the timeout
+ *
+ * Return: the time, or U64_MAX if it is beyond the range of the clock.
+ */
 static inline u64 bw_deadline(u64 now, u64 milliseconds)
 {
 	return milliseconds > S64_MAX / NSEC_PER_MSEC ? U64_MAX :
 	       now + milliseconds * NSEC_PER_MSEC;
 }
 
-/* Rounded up, so that only what is over has none left. */
+/**
+ * bw_milliseconds_left() - calculate the time until a deadline
+ * @now: the result of bw_now()
+ * @deadline: the result of bw_deadline()
+ *
+ * Return: the milliseconds, rounded up so that 0 means that the deadline has passed. A deadline of
+ * U64_MAX gives U64_MAX.
+ */
 static inline u64 bw_milliseconds_left(u64 now, u64 deadline)
 {
 	if (deadline == U64_MAX)
@@ -59,14 +75,20 @@ static inline u64 bw_milliseconds_left(u64 now, u64 deadline)
 	return deadline > now ? DIV_ROUND_UP_ULL(deadline - now, NSEC_PER_MSEC) : 0;
 }
 
+/**
+ * bw_list_paused() - test whether a list is paused
+ * @list: the list
+ *
+ * Return: true if it is paused now.
+ */
 static inline bool bw_list_paused(const struct bw_list *list)
 {
 	return list->paused_until && bw_now() < list->paused_until;
 }
 
 /*
- * Behind NAT, whom a packet is for is not known when it arrives. A list that exempts clients
- * judges sources later, so that they get their replies.
+ * With NAT, the client that a packet is for is not yet known in prerouting. So a list that exempts
+ * clients matches source addresses after NAT, and the exempt clients still get their replies.
  */
 static inline bool bw_list_matches_after_nat(const struct bw_list *list)
 {

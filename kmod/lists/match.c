@@ -10,7 +10,7 @@
  * Content
  * -------
  * A list has entries and exceptions, and each of those was either loaded or added. The first of
- * these that covers the item settles it for that list:
+ * these that covers the item decides for that list:
  *
  *	1. an added exception	no match
  *	2. an added entry	match

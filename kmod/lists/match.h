@@ -65,6 +65,12 @@ static inline bool bw_list_blocks(const struct bw_list *list)
 			list->settings->action == BLOOMWALL_BLOCK);
 }
 
+/**
+ * bw_is_address_size() - test whether a length is that of an IP address
+ * @len: the length in bytes
+ *
+ * Return: true for 4 and 16.
+ */
 static inline bool bw_is_address_size(size_t len)
 {
 	return len == sizeof(u32) || len == sizeof(struct bw_ip6);

@@ -42,13 +42,19 @@ struct bw_net {
 	bool defrag_enabled;
 
 	spinlock_t changes_lock;		/* protects changes */
-	struct list_head changes;		/* those that have begun and are not yet committed */
+	struct list_head changes;		/* the changes that are not yet committed */
 
 	struct bw_watch watch;
 };
 
 extern unsigned int bw_net_id;
 
+/**
+ * bw_net_of() - get the module's state for a network namespace
+ * @net: the namespace
+ *
+ * Return: the state, which exists for as long as the namespace does.
+ */
 static inline struct bw_net *bw_net_of(const struct net *net)
 {
 	return net_generic(net, bw_net_id);

@@ -10,13 +10,22 @@
 
 struct bw_snapshot bw_no_lists;
 
-/* The entries that each index is made from, by slot. */
-struct members {
+/* The sets from which each index is built, indexed by slot. */
+struct index_sets {
 	const struct bw_ipv4_set *ipv4[BLOOMWALL_MAX_LISTS];
 	const struct bw_ipv6_set *ipv6[BLOOMWALL_MAX_LISTS];
 	const struct bw_key_set *keys[BLOOMWALL_MAX_LISTS];
 };
 
+/**
+ * bw_snapshot_copy() - start the next generation of a snapshot
+ * @old: the published snapshot
+ * @more: the number of lists that may be appended
+ *
+ * The caller changes the lists of the copy, and then calls bw_snapshot_finish().
+ *
+ * Return: a snapshot with the lists of @old, or NULL if there is no memory.
+ */
 struct bw_snapshot *bw_snapshot_copy(const struct bw_snapshot *old, unsigned int more)
 {
 	unsigned int room = min(old->count + more, (unsigned int)BLOOMWALL_MAX_LISTS);
@@ -31,6 +40,13 @@ struct bw_snapshot *bw_snapshot_copy(const struct bw_snapshot *old, unsigned int
 	return next;
 }
 
+/**
+ * bw_snapshot_find() - find a list by name
+ * @snapshot: the snapshot
+ * @name: the list's name
+ *
+ * Return: the list, or NULL.
+ */
 struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name)
 {
 	struct bw_list *list;
@@ -41,6 +57,13 @@ struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name)
 	return NULL;
 }
 
+/**
+ * bw_snapshot_append() - add a list to a snapshot
+ * @next: a snapshot from bw_snapshot_copy() that is not yet published
+ * @name: the list's name
+ *
+ * Return: the list, with only its name and slot set, or NULL if there are too many lists.
+ */
 struct bw_list *bw_snapshot_append(struct bw_snapshot *next, const char *name)
 {
 	struct bw_slots taken = {};
@@ -58,6 +81,13 @@ struct bw_list *bw_snapshot_append(struct bw_snapshot *next, const char *name)
 	return list;
 }
 
+/**
+ * bw_snapshot_remove() - remove a list from a snapshot
+ * @next: a snapshot from bw_snapshot_copy() that is not yet published
+ * @list: the list
+ *
+ * The last list moves into the gap. Nothing is freed.
+ */
 void bw_snapshot_remove(struct bw_snapshot *next, struct bw_list *list)
 {
 	*list = next->lists[--next->count];
@@ -70,7 +100,7 @@ static int by_precedence(const void *left, const void *right)
 	return a->settings->action - b->settings->action ?: strcmp(a->name, b->name);
 }
 
-static void find_holdings(struct bw_list *list, const struct bw_added *added)
+static void find_entry_kinds(struct bw_list *list, const struct bw_added *added)
 {
 	struct bloomwall_counts counts = bw_added_usage(added, list->slot).counts;
 	const struct bw_content *content = &list->loaded->content;
@@ -83,7 +113,7 @@ static void find_holdings(struct bw_list *list, const struct bw_added *added)
 			      (approx && (bw_approx_holds_names(approx) || bw_approx_holds_urls(approx)));
 }
 
-static void summarise(struct bw_snapshot *next, const struct bw_list *list)
+static void add_to_summary(struct bw_snapshot *next, const struct bw_list *list)
 {
 	const struct bw_content *content = &list->loaded->content;
 	const struct bw_approx *approx = content->approx;
@@ -112,19 +142,19 @@ static void summarise(struct bw_snapshot *next, const struct bw_list *list)
 	}
 }
 
-static void find_members(const struct bw_snapshot *snapshot, struct members *members)
+static void collect_sets(const struct bw_snapshot *snapshot, struct index_sets *sets)
 {
 	const struct bw_list *list;
 
 	bw_for_each_list(list, snapshot) {
-		members->ipv4[list->slot] = list->loaded->content.ipv4[0];
-		members->ipv6[list->slot] = list->loaded->content.ipv6[0];
-		members->keys[list->slot] = list->loaded->content.keys[0];
+		sets->ipv4[list->slot] = list->loaded->content.ipv4[0];
+		sets->ipv6[list->slot] = list->loaded->content.ipv6[0];
+		sets->keys[list->slot] = list->loaded->content.keys[0];
 	}
 }
 
-static int make_indexes(struct bw_snapshot *next, const struct bw_snapshot *old,
-			const struct members *now, const struct members *before)
+static int build_indexes(struct bw_snapshot *next, const struct bw_snapshot *old,
+			 const struct index_sets *now, const struct index_sets *before)
 {
 	const size_t size = sizeof(now->ipv4);
 
@@ -149,38 +179,51 @@ static int make_indexes(struct bw_snapshot *next, const struct bw_snapshot *old,
 	return 0;
 }
 
+/**
+ * bw_snapshot_finish() - sort the lists, and build the flags and indexes from them
+ * @next: a snapshot from bw_snapshot_copy() that is not yet published
+ * @old: the published snapshot
+ * @added: the namespace's added entries, or NULL
+ *
+ * An index of @old is reused if the sets that it was built from have not changed.
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int bw_snapshot_finish(struct bw_snapshot *next, const struct bw_snapshot *old,
-		     struct bw_added *added)
+		       struct bw_added *added)
 {
-	struct members *members;
+	struct index_sets *sets;
 	struct bw_list *list;
 	int kind, err;
 
 	sort(next->lists, next->count, sizeof(*list), by_precedence, NULL);
 	bw_for_each_list(list, next) {
-		find_holdings(list, added);
-		summarise(next, list);
+		find_entry_kinds(list, added);
+		add_to_summary(next, list);
 	}
 	for (kind = 0; added && kind < BW_KINDS; kind++)
 		if (added->count[kind])
 			next->added[kind] = added;
 	next->unindexed_urls |= added && added->urls;
 
-	members = kvcalloc(2, sizeof(*members), GFP_KERNEL);
-	if (!members)
+	sets = kvcalloc(2, sizeof(*sets), GFP_KERNEL);
+	if (!sets)
 		return -ENOMEM;
-	find_members(next, &members[0]);
-	find_members(old, &members[1]);
-	err = make_indexes(next, old, &members[0], &members[1]);
-	kvfree(members);
+	collect_sets(next, &sets[0]);
+	collect_sets(old, &sets[1]);
+	err = build_indexes(next, old, &sets[0], &sets[1]);
+	kvfree(sets);
 	if (next->ipv4 && !next->added[BW_IPV4] && !next->any_unindexed[BW_IPV4] &&
 	    !next->marks && !next->matches_after_nat)
 		next->shortcut = next->ipv4->summary;
 	return err;
 }
 
-/* Whether part is to be freed, in which case no packet is using it any more. */
-static bool retired(const void *part, const void *published, unsigned long since)
+/*
+ * Returns false if the published snapshot also uses part. Otherwise, waits until no packet can be
+ * using it, and returns true so that the caller frees it.
+ */
+static bool wait_if_unshared(const void *part, const void *published, unsigned long since)
 {
 	if (!part || part == published)
 		return false;
@@ -194,15 +237,24 @@ static void free_list(const struct bw_list *list, struct bw_snapshot *published,
 	static const struct bw_list none;
 	const struct bw_list *kept = bw_snapshot_find(published, list->name) ?: &none;
 
-	if (retired(list->loaded, kept->loaded, since))
+	if (wait_if_unshared(list->loaded, kept->loaded, since))
 		bw_loaded_put(list->loaded);
-	if (retired(list->settings, kept->settings, since))
+	if (wait_if_unshared(list->settings, kept->settings, since))
 		kfree(list->settings);
-	/* A per-CPU pointer is of another address space. */
-	if (list->hits != kept->hits && retired(list, kept, since))
+	/*
+	 * For sparse, a per-CPU pointer is in another address space, so pass the list in its place.
+	 */
+	if (list->hits != kept->hits && wait_if_unshared(list, kept, since))
 		free_percpu(list->hits);
 }
 
+/**
+ * bw_snapshot_free() - free a snapshot, except for the parts that the published one shares
+ * @snapshot: a snapshot that was replaced, or was never published
+ * @published: the published snapshot
+ *
+ * Before it frees an index or a part of a list, this waits for an RCU grace period.
+ */
 void bw_snapshot_free(struct bw_snapshot *snapshot, struct bw_snapshot *published)
 {
 	unsigned long since = get_state_synchronize_rcu();
@@ -210,17 +262,23 @@ void bw_snapshot_free(struct bw_snapshot *snapshot, struct bw_snapshot *publishe
 
 	if (snapshot == &bw_no_lists)
 		return;
-	if (retired(snapshot->ipv4, published->ipv4, since))
+	if (wait_if_unshared(snapshot->ipv4, published->ipv4, since))
 		bw_ipv4_index_free(snapshot->ipv4);
-	if (retired(snapshot->ipv6, published->ipv6, since))
+	if (wait_if_unshared(snapshot->ipv6, published->ipv6, since))
 		bw_ipv6_index_free(snapshot->ipv6);
-	if (retired(snapshot->keys, published->keys, since))
+	if (wait_if_unshared(snapshot->keys, published->keys, since))
 		bw_key_index_free(snapshot->keys);
 	bw_for_each_list(list, snapshot)
 		free_list(list, published, since);
 	kvfree_rcu(snapshot, rcu);
 }
 
+/**
+ * bw_snapshot_bytes() - calculate the memory that a snapshot uses
+ * @snapshot: the snapshot
+ *
+ * Return: the number of bytes in its lists and indexes, without the added entries.
+ */
 size_t bw_snapshot_bytes(const struct bw_snapshot *snapshot)
 {
 	size_t bytes = snapshot->count ? sizeof(*snapshot) : 0;

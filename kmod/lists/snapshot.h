@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All the lists of a namespace at one moment. A packet is judged by one snapshot throughout. */
+/* All the lists of a namespace at one moment. A packet is matched against a single snapshot. */
 #ifndef BLOOMWALL_LISTS_SNAPSHOT_H
 #define BLOOMWALL_LISTS_SNAPSHOT_H
 
@@ -8,10 +8,13 @@
 #include "lists/namespace.h"
 
 struct bw_snapshot {
-	/* A copy of ipv4's if that is all to be asked about an IPv4 packet's addresses, or zeros. */
+	/*
+	 * A copy of ipv4->summary, if a miss in it means that the hook has no more work to do for
+	 * an IPv4 address. Otherwise it is all zero.
+	 */
 	struct bw_ipv4_summary shortcut;
 
-	/* What a miss consults. Each is NULL if it would be empty. */
+	/* An unlisted item is looked up only in these. Each is NULL if it would be empty. */
 	struct bw_ipv4_index *ipv4;
 	struct bw_ipv6_index *ipv6;
 	struct bw_key_index *keys;
@@ -20,14 +23,14 @@ struct bw_snapshot {
 
 	bool holds[BW_KINDS];
 	bool marks;			/* some list marks addresses */
-	bool matches_after_nat;		/* some list does */
-	bool unindexed_urls;		/* approximate, added or excepted */
+	bool matches_after_nat;		/* see bw_list_matches_after_nat() */
+	bool unindexed_urls;		/* some URL is approximate, added or an exception */
 	struct bw_slots unindexed[BW_KINDS];	/* inverted or approximate: always candidates */
 
 	u64 generation;
 	struct rcu_head rcu;
 	unsigned int count, room;
-	struct bw_list lists[];		/* the one that would decide first */
+	struct bw_list lists[];		/* in order of precedence, strongest first */
 };
 
 #define bw_for_each_list(list, snapshot) \
@@ -35,34 +38,39 @@ struct bw_snapshot {
 
 extern struct bw_snapshot bw_no_lists;
 
-/* True only if the hook that judges this address has nothing else to do about addresses. */
+/**
+ * bw_snapshot_skips() - the fast path for an unlisted IPv4 address
+ * @snapshot: the snapshot
+ * @address: the address, in host order
+ *
+ * Return: true only if the hook that matches this address has no other work to do on addresses.
+ */
 static __always_inline bool bw_snapshot_skips(const struct bw_snapshot *snapshot, u32 address)
 {
 	return snapshot->shortcut.words && !bw_ipv4_summary_has(&snapshot->shortcut, address);
 }
 
+/**
+ * bw_snapshot_locked() - get the published snapshot while holding the namespace's lock
+ * @bw: the namespace's state
+ *
+ * Return: the snapshot, which is never NULL.
+ */
 static inline struct bw_snapshot *bw_snapshot_locked(struct bw_net *bw)
 {
 	return rcu_dereference_protected(bw->snapshot, lockdep_is_held(&bw->lock));
 }
 
-/* The next generation, with old's lists and room for more, to be changed and then sealed. */
 struct bw_snapshot *bw_snapshot_copy(const struct bw_snapshot *old, unsigned int more);
 
 struct bw_list *bw_snapshot_find(struct bw_snapshot *snapshot, const char *name);
 
-/* A list with only its name and slot, or NULL if there are too many. */
 struct bw_list *bw_snapshot_append(struct bw_snapshot *next, const char *name);
 void bw_snapshot_remove(struct bw_snapshot *next, struct bw_list *list);
 
-/* Works out everything else from the lists, reusing each index of old's that still serves. */
 int bw_snapshot_finish(struct bw_snapshot *next, const struct bw_snapshot *old,
-		     struct bw_added *added);
+		       struct bw_added *added);
 
-/*
- * Frees a snapshot that is not published, but for what it shares with the one that is. If there
- * is anything large to free, it first waits for packets that may still be using it.
- */
 void bw_snapshot_free(struct bw_snapshot *snapshot, struct bw_snapshot *published);
 
 size_t bw_snapshot_bytes(const struct bw_snapshot *snapshot);

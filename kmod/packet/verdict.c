@@ -81,6 +81,15 @@ static const struct bw_list *decide_and_count(const struct bw_query *query)
 	return decider;
 }
 
+/**
+ * bw_match_address() - match one address of a packet, and count and report the match
+ * @snapshot: the snapshot
+ * @skb: the packet
+ * @state: the state of the netfilter hook
+ * @stage: selects the source or the destination, and the lists that apply
+ *
+ * Return: the list that decides, or NULL.
+ */
 const struct bw_list *bw_match_address(const struct bw_snapshot *snapshot, struct sk_buff *skb,
 				       const struct nf_hook_state *state, enum bw_stage stage)
 {
@@ -120,6 +129,13 @@ static bool begin_request(struct packet_query *q, const struct bw_packet *packet
 	return true;
 }
 
+/**
+ * bw_match_request() - match a name or URL, and count and report the match
+ * @packet: the parsed packet
+ * @parser: the parser that has found a request in the packet
+ *
+ * Return: the list that decides, or NULL.
+ */
 const struct bw_list *bw_match_request(const struct bw_packet *packet,
 				       const struct bw_parser *parser)
 {
@@ -133,6 +149,15 @@ const struct bw_list *bw_match_request(const struct bw_packet *packet,
 	return decide_and_count(&q.query);
 }
 
+/**
+ * bw_may_resolve_below() - test whether a name below a blocked name may be unblocked
+ * @packet: the parsed packet
+ * @parser: the parser that has found a request in the packet
+ *
+ * If so, the reply must not be NXDOMAIN, which also denies every name below (RFC 8020).
+ *
+ * Return: false only if every name below is certain to be blocked.
+ */
 bool bw_may_resolve_below(const struct bw_packet *packet, const struct bw_parser *parser)
 {
 	struct packet_query q __uninitialized;

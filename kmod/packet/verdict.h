@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Matches the addresses and requests of packets, and counts and reports each match. Under RCU. */
+/*
+ * Matches the addresses and requests of packets, and counts and reports each match. The caller
+ * holds rcu_read_lock().
+ */
 #ifndef BLOOMWALL_PACKET_VERDICT_H
 #define BLOOMWALL_PACKET_VERDICT_H
 
@@ -15,7 +18,7 @@ enum bw_verdict {
 	BW_DROP,	/* drop it silently */
 };
 
-/* The verdict of the list that decides, which may be NULL. */
+/* Returns the verdict of the list that decides. The list may be NULL. */
 static inline enum bw_verdict bw_verdict_of(const struct bw_list *list)
 {
 	if (!bw_list_blocks(list))
@@ -33,11 +36,10 @@ static inline void bw_apply_mark(struct sk_buff *skb, const struct bw_list *list
 	skb->mark = (skb->mark & ~list->settings->mask) | (list->settings->mark & list->settings->mask);
 }
 
-/* Returns the list that decides on the address that the stage is about, or NULL. */
 const struct bw_list *bw_match_address(const struct bw_snapshot *snapshot, struct sk_buff *skb,
 				       const struct nf_hook_state *state, enum bw_stage stage);
 
-/* A quick test, which is false for nearly every request that no list matches. */
+/* A quick test, which returns false for nearly every request that no list matches. */
 static inline bool bw_may_match_request(const struct bw_snapshot *snapshot,
 					const struct bw_request *request)
 {
@@ -45,11 +47,9 @@ static inline bool bw_may_match_request(const struct bw_snapshot *snapshot,
 	       (snapshot->keys && bw_key_index_lanes(snapshot->keys, request));
 }
 
-/* Returns the list that decides on the request that the parser has found, or NULL. */
 const struct bw_list *bw_match_request(const struct bw_packet *packet,
 				       const struct bw_parser *parser);
 
-/* Whether a name below the parser's blocked one may pass, which rules out NXDOMAIN (RFC 8020). */
 bool bw_may_resolve_below(const struct bw_packet *packet, const struct bw_parser *parser);
 
 #endif

@@ -4,10 +4,13 @@
 #include "core/util/local.h"
 #include "core/util/mem.h"
 
-/* One large page. No allocation is bigger, so memory alone limits a filter. */
+/*
+ * The bits are allocated in pieces of one huge page, so only the available memory limits the size
+ * of a filter.
+ */
 #define PIECE (2U << 20)
 
-/* Candidates whose blocks are fetched from memory side by side. */
+/* The number of candidates whose blocks are prefetched together. */
 #define BATCH 4
 
 struct bw_approx {
@@ -31,6 +34,20 @@ static size_t piece_size(const struct bw_approx *approx, u64 offset)
 	return min_t(u64, PIECE, approx->size - offset / PIECE * PIECE);
 }
 
+/**
+ * bw_approx_view() - open a filter whose bits stay where they are, for example in a mapped file
+ * @header: the FILTER section, which is not trusted
+ * @len: its length in bytes
+ * @fetch: is called for each block that a lookup reads
+ * @context: is passed to @fetch
+ * @result: receives the filter
+ * @why: receives an error message
+ *
+ * Use this in place of bw_approx_begin() and bw_approx_feed(). bw_approx_bits() and the number of
+ * bits that are set are not available for such a filter.
+ *
+ * Return: 0, or -EINVAL or -ENOMEM with a message in @why.
+ */
 int bw_approx_view(const u8 *header, size_t len, bw_block_fetch *fetch, void *context,
 		   struct bw_approx **result, const char **why)
 {
@@ -105,6 +122,10 @@ bool bw_approx_complete(const struct bw_approx *approx)
 	return approx->received == approx->size;
 }
 
+/**
+ * bw_approx_free() - free a filter
+ * @approx: the filter, or NULL
+ */
 void bw_approx_free(struct bw_approx *approx)
 {
 	if (!approx)
@@ -132,7 +153,7 @@ static __always_inline const u8 *block_of(const struct bw_approx *approx, u64 ha
 }
 
 /* Half of the bits are set, so testing them all is cheaper than a branch on each. */
-static bool holds(const struct bw_approx *approx, u64 hash)
+static bool contains_hash(const struct bw_approx *approx, u64 hash)
 {
 	const struct bw_geometry *geometry = &approx->bloom.geometry;
 
@@ -171,7 +192,7 @@ bool bw_approx_match(const struct bw_approx *approx, const struct bw_request *re
 				prefetch(block_of(approx, hashes[count]));
 		}
 		for (unsigned int i = 0; i < count; i++) {
-			if (holds(approx, hashes[i])) {
+			if (contains_hash(approx, hashes[i])) {
 				*match = matches[i];
 				return true;
 			}
@@ -180,26 +201,48 @@ bool bw_approx_match(const struct bw_approx *approx, const struct bw_request *re
 	return false;
 }
 
-/* Chance alone must never cut this machine off from its own network. */
+/*
+ * A false positive must never block this machine's local network. So a local address matches only
+ * if the filter was built with local addresses in it.
+ */
 bool bw_approx_has6(const struct bw_approx *approx, struct bw_ip6 address)
 {
 	unsigned int flags = approx->bloom.flags;
 
-	return flags && holds(approx, bw_hash_ip6(approx->bloom.seed, address)) &&
+	return flags && contains_hash(approx, bw_hash_ip6(approx->bloom.seed, address)) &&
 	       flags & (bw_is_local6(address) ? BLOOMWALL_FILTER_LOCAL_IPV6 : BLOOMWALL_FILTER_IPV6);
 }
 
-/* A name of depth 0 is the root URL of an address. */
+/**
+ * bw_approx_holds_names() - test whether a filter contains names
+ * @approx: the filter
+ *
+ * A name of depth 0 is the root URL of an address, so it counts as a URL.
+ *
+ * Return: true if it contains names or exact names.
+ */
 bool bw_approx_holds_names(const struct bw_approx *approx)
 {
 	return approx->bloom.shapes.names >> 1 || approx->bloom.shapes.exact;
 }
 
+/**
+ * bw_approx_holds_urls() - test whether a filter contains URLs
+ * @approx: the filter
+ *
+ * Return: true if it does.
+ */
 bool bw_approx_holds_urls(const struct bw_approx *approx)
 {
 	return approx->bloom.shapes.names & 1 || approx->bloom.shapes.tails;
 }
 
+/**
+ * bw_approx_holds_ipv6() - test whether a filter contains IPv6 addresses
+ * @approx: the filter
+ *
+ * Return: true if it does.
+ */
 bool bw_approx_holds_ipv6(const struct bw_approx *approx)
 {
 	return approx->bloom.flags;
@@ -212,6 +255,11 @@ void bw_approx_counts(const struct bw_approx *approx, struct bloomwall_counts *c
 	counts->ipv6_prefixes += approx->bloom.ipv6_addresses;
 }
 
+/**
+ * bw_approx_fill() - report a filter's size and how full it is
+ * @approx: the filter
+ * @fill: receives the statistics
+ */
 void bw_approx_fill(const struct bw_approx *approx, struct bloomwall_fill *fill)
 {
 	const struct bw_bloom *bloom = &approx->bloom;
@@ -225,12 +273,27 @@ void bw_approx_fill(const struct bw_approx *approx, struct bloomwall_fill *fill)
 	};
 }
 
+/**
+ * bw_approx_header() - get a filter's FILTER section, for a dump
+ * @approx: the filter
+ * @header: receives a pointer to it
+ *
+ * Return: its length in bytes.
+ */
 size_t bw_approx_header(const struct bw_approx *approx, const u8 **header)
 {
 	*header = approx->header;
 	return sizeof(approx->header);
 }
 
+/**
+ * bw_approx_bits() - get a part of a filter's FILTER_BITS section, for a dump
+ * @approx: the filter
+ * @offset: where the part starts, in bytes
+ * @bits: receives a pointer to it
+ *
+ * Return: the number of contiguous bytes at @bits, or 0 at the end.
+ */
 size_t bw_approx_bits(const struct bw_approx *approx, u64 offset, const u8 **bits)
 {
 	if (offset >= approx->received)

@@ -7,26 +7,27 @@
 
 struct bw_approx;
 
-/* The 64 bytes at that offset in FILTER_BITS. NULL makes the lookup in them miss. */
+/* Returns the 64 bytes at that offset in FILTER_BITS. If it returns NULL, the lookup misses. */
 typedef const u8 *bw_block_fetch(void *context, u64 offset);
 
-/* Nothing is trusted. -EINVAL, or -ENOMEM if it cannot fit, each with a sentence in *why. */
+/*
+ * Starts a filter from an untrusted header. Returns 0, -EINVAL, or -ENOMEM if the filter cannot fit
+ * in memory. After an error, *why is the message.
+ */
 int bw_approx_begin(const u8 *header, size_t len, struct bw_approx **approx, const char **why);
 
-/* The next bits. -EINVAL if they are too many or no multiple of 64 bytes, or -ENOMEM. */
+/*
+ * Appends bits. Returns 0, -ENOMEM, or -EINVAL if there are too many or len is not a multiple of
+ * 64.
+ */
 int bw_approx_feed(struct bw_approx *approx, const u8 *bits, size_t len);
 
-/* Whether all bits have arrived. Until then, it may only be fed or freed. */
+/* Returns true once all bits were received. Until then, the filter may only be fed or freed. */
 bool bw_approx_complete(const struct bw_approx *approx);
 
-/*
- * In place of those three: a filter whose bits stay where they are, as in a mapped file. Lookups
- * fetch each block that they read. bw_approx_bits() and bits_set are not available.
- */
 int bw_approx_view(const u8 *header, size_t len, bw_block_fetch *fetch, void *context,
 		   struct bw_approx **approx, const char **why);
 
-/* NULL is ignored. */
 void bw_approx_free(struct bw_approx *approx);
 size_t bw_approx_bytes(const struct bw_approx *approx);
 
@@ -34,16 +35,14 @@ bool bw_approx_match(const struct bw_approx *approx, const struct bw_request *re
 		     struct bw_key_match *match);
 bool bw_approx_has6(const struct bw_approx *approx, struct bw_ip6 address);
 
-/* Names includes exact names. */
 bool bw_approx_holds_names(const struct bw_approx *approx);
 bool bw_approx_holds_urls(const struct bw_approx *approx);
 bool bw_approx_holds_ipv6(const struct bw_approx *approx);
 
-/* Adds its own to the counts. */
+/* Adds the numbers of entries in the filter to counts. */
 void bw_approx_counts(const struct bw_approx *approx, struct bloomwall_counts *counts);
 void bw_approx_fill(const struct bw_approx *approx, struct bloomwall_fill *fill);
 
-/* The two sections again. Each returns a length: for the bits, of one run, and 0 at the end. */
 size_t bw_approx_header(const struct bw_approx *approx, const u8 **header);
 size_t bw_approx_bits(const struct bw_approx *approx, u64 offset, const u8 **bits);
 

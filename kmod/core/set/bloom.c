@@ -22,6 +22,14 @@ static bool within(u64 value, u64 most)
 	return value && value <= most;
 }
 
+/**
+ * bw_bloom_read() - parse and validate the header of a filter
+ * @bloom: receives the header, in host order
+ * @header: the FILTER section, which is not trusted
+ * @len: its length in bytes
+ *
+ * Return: NULL, or a message that says what is wrong.
+ */
 const char *bw_bloom_read(struct bw_bloom *bloom, const u8 *header, size_t len)
 {
 	if (len >= sizeof(u32) && get_unaligned_le32(FIELD(layout)) != BLOOMWALL_FILTER_LAYOUT)
@@ -51,7 +59,16 @@ const char *bw_bloom_read(struct bw_bloom *bloom, const u8 *header, size_t len)
 	return NULL;
 }
 
-/* No label starts with that byte, so no key is hashed alike. */
+/**
+ * bw_hash_ip6() - hash an IPv6 address for a filter
+ * @seed: the filter's seed
+ * @address: the address, in host order
+ *
+ * The byte 6 is hashed before the address. No label starts with that byte, so the input always
+ * differs from that of a name or URL.
+ *
+ * Return: the hash.
+ */
 u64 bw_hash_ip6(u64 seed, struct bw_ip6 address)
 {
 	u8 bytes[17] = { 6 };

@@ -10,7 +10,7 @@ struct tail {
 	u32 segments;
 };
 
-/* Takes one more segment, or the query. */
+/* Extends the tail by one path segment, or by the query. */
 static __always_inline void tail_next(struct tail *tail, const struct bw_request *request)
 {
 	const u32 most = BLOOMWALL_MAX_URL_SEGMENTS;
@@ -74,21 +74,48 @@ static __always_inline u64 hash_key(u64 seed, struct bw_key key, struct bw_shape
 	return bw_hash_url(host.hash, tail.hash);
 }
 
+/**
+ * bw_key_note() - do the work of bw_key_hash() and bw_shapes_add() in one pass
+ * @seed: the seed of the table or filter
+ * @key: the valid key of an entry
+ * @shapes: the kinds and depths of entry that are in use
+ *
+ * Return: the hash.
+ */
 u64 bw_key_note(u64 seed, struct bw_key key, struct bw_shapes *shapes)
 {
 	return hash_key(seed, key, shapes);
 }
 
+/**
+ * bw_key_hash() - hash the key of an entry
+ * @seed: the seed of the table or filter
+ * @key: the valid key of an entry
+ *
+ * Return: the hash.
+ */
 u64 bw_key_hash(u64 seed, struct bw_key key)
 {
 	return hash_key(seed, key, NULL);
 }
 
+/**
+ * bw_shapes_add() - record the kind and depth of an entry
+ * @shapes: the kinds and depths of entry that are in use
+ * @key: the valid key of an entry
+ */
 void bw_shapes_add(struct bw_shapes *shapes, struct bw_key key)
 {
 	hash_key(0, key, shapes);
 }
 
+/**
+ * bw_candidates_begin() - start to iterate over the entries that could cover a request
+ * @walk: the iterator to initialise
+ * @request: the name or URL to look up
+ * @seed: the seed of the table or filter
+ * @shapes: only candidates of these kinds and depths are produced
+ */
 void bw_candidates_begin(struct bw_candidates *walk, const struct bw_request *request, u64 seed,
 			 const struct bw_shapes *shapes)
 {
@@ -100,6 +127,14 @@ void bw_candidates_begin(struct bw_candidates *walk, const struct bw_request *re
 	bw_tails_find(&walk->tails, request, seed, shapes->tails);
 }
 
+/**
+ * bw_candidates_next() - get the next candidate, from the least to the most specific
+ * @walk: the iterator
+ * @match: receives which part of the request the candidate is
+ * @hash: receives the hash that bw_key_hash() gives the candidate
+ *
+ * Return: false if there are no more.
+ */
 bool bw_candidates_next(struct bw_candidates *walk, struct bw_key_match *match, u64 *hash)
 {
 	const struct bw_shapes *shapes = walk->shapes;

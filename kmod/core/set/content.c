@@ -51,6 +51,15 @@ static bool filter_covers(const struct bw_approx *approx, const struct bw_item *
 	return item->kind == BW_IPV6 && bw_approx_has6(approx, item->v6);
 }
 
+/**
+ * bw_content_lookup() - look up an item in the loaded content of a list
+ * @content: the loaded content of a list
+ * @item: the address or request to look up
+ * @found: receives the entry or exception that covers the item; it may be NULL, which makes the
+ *   lookup of an address faster
+ *
+ * Return: whether an exception, an entry or nothing covers the item.
+ */
 enum bw_cover bw_content_lookup(const struct bw_content *content, const struct bw_item *item,
 				union bw_found *found)
 {
@@ -64,6 +73,15 @@ enum bw_cover bw_content_lookup(const struct bw_content *content, const struct b
 	return BW_UNCOVERED;
 }
 
+/**
+ * bw_found_entry() - reconstruct the entry or exception that a lookup found
+ * @item: the item that was looked up
+ * @found: the details from the lookup
+ * @cover: the result of the lookup
+ * @buffer: receives the key of a name or URL, and has room for the request's length plus 1 byte
+ *
+ * Return: the entry.
+ */
 struct bw_entry bw_found_entry(const struct bw_item *item, const union bw_found *found,
 			       enum bw_cover cover, u8 *buffer)
 {

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What was loaded into one list: built once from the sections of uapi/bloomwall.h, which are not
- * trusted, and never changed afterwards.
+ * The content that was loaded into one list. It is built once from the sections that
+ * uapi/bloomwall.h describes, which are not trusted, and is never changed afterwards.
  */
 #ifndef BLOOMWALL_CORE_SET_CONTENT_H
 #define BLOOMWALL_CORE_SET_CONTENT_H
 
 #include "core/util/entry.h"
 
-/* Each pair is the entries, then the exceptions. What is empty is NULL. */
+/* In each array, index 0 is for entries and 1 for exceptions. An empty set is NULL. */
 struct bw_content {
 	struct bw_ipv4_set *ipv4[2];
 	struct bw_ipv6_set *ipv6[2];
@@ -24,10 +24,6 @@ struct bw_content_builder;
 struct bw_content_builder *bw_content_begin(void);
 void bw_content_abort(struct bw_content_builder *builder);
 
-/*
- * These return -ENOMEM, or -EINVAL with a sentence in *why. A builder whose feeding failed must
- * be aborted. Finishing consumes it either way.
- */
 int bw_content_feed(struct bw_content_builder *builder, unsigned int section, const u8 *records,
 		    size_t len, const char **why);
 int bw_content_finish(struct bw_content_builder *builder, struct bw_content *content,
@@ -51,17 +47,15 @@ enum bw_cover {
 	BW_EXCEPTED,	/* an exception covers it, whether or not an entry does */
 };
 
-/* Which entry or exception it was. */
+/* Identifies the entry or exception that covers an item. */
 union bw_found {
 	unsigned int prefix_length;
 	struct bw_key_match key;
 };
 
-/* Asking for found, which may be NULL, makes an address slower to look up. */
 enum bw_cover bw_content_lookup(const struct bw_content *content, const struct bw_item *item,
 				union bw_found *found);
 
-/* The entry itself. A key is written to buffer, which has room for request->len + 1 bytes. */
 struct bw_entry bw_found_entry(const struct bw_item *item, const union bw_found *found,
 			       enum bw_cover cover, u8 *buffer);
 

@@ -18,17 +18,26 @@ struct bw_content_builder {
 	struct bw_keys_builder *keys;
 };
 
-static int invalid(const char **why, const char *sentence)
+static int invalid(const char **why, const char *message)
 {
-	*why = sentence;
+	*why = message;
 	return -EINVAL;
 }
 
+/**
+ * bw_content_begin() - start to build the content of a list
+ *
+ * Return: a builder, or NULL if there is no memory.
+ */
 struct bw_content_builder *bw_content_begin(void)
 {
 	return bw_alloc(sizeof(struct bw_content_builder));
 }
 
+/**
+ * bw_content_destroy() - free the sets and the filter of a list
+ * @content: the content; the structure itself is not freed
+ */
 void bw_content_destroy(struct bw_content *content)
 {
 	int i;
@@ -41,6 +50,10 @@ void bw_content_destroy(struct bw_content *content)
 	bw_approx_free(content->approx);
 }
 
+/**
+ * bw_content_abort() - free a builder and all that it has built
+ * @builder: the builder, or NULL
+ */
 void bw_content_abort(struct bw_content_builder *builder)
 {
 	if (!builder)
@@ -104,7 +117,7 @@ static int feed_entries(struct bw_content_builder *builder, const u8 *records, s
 	for (; len; records += size, len -= size) {
 		size = bw_record_read(builder->section, records, len, &entry);
 		if (size < 0)
-			return invalid(why, "an entry is cut short or malformed");
+			return invalid(why, "an entry is truncated or malformed");
 		err = add_entry(builder, &entry);
 		if (err)
 			return err == -EINVAL ? invalid(why, "entries overlap or are out of order") :
@@ -130,6 +143,18 @@ static int feed_bits(struct bw_content *content, const u8 *bits, size_t len, con
 	return err == -EINVAL ? invalid(why, "the filter's bits do not fit its header") : err;
 }
 
+/**
+ * bw_content_feed() - add records to the content
+ * @builder: the builder
+ * @section: an enum bloomwall_section, not lower than in the previous call
+ * @records: whole records of that section, which are not trusted
+ * @len: their length in bytes
+ * @why: receives an error message
+ *
+ * After an error, the caller must call bw_content_abort().
+ *
+ * Return: 0, -ENOMEM, or -EINVAL with a message in @why.
+ */
 int bw_content_feed(struct bw_content_builder *builder, unsigned int section, const u8 *records,
 		    size_t len, const char **why)
 {
@@ -148,6 +173,14 @@ int bw_content_feed(struct bw_content_builder *builder, unsigned int section, co
 	return feed_entries(builder, records, len, why);
 }
 
+/**
+ * bw_content_finish() - complete the content
+ * @builder: the builder, which is freed even after an error
+ * @content: receives the content
+ * @why: receives an error message
+ *
+ * Return: 0, -ENOMEM, or -EINVAL with a message in @why.
+ */
 int bw_content_finish(struct bw_content_builder *builder, struct bw_content *content,
 		      const char **why)
 {
@@ -155,7 +188,7 @@ int bw_content_finish(struct bw_content_builder *builder, struct bw_content *con
 	int err = close_section(builder);
 
 	if (!err && approx && !bw_approx_complete(approx))
-		err = invalid(why, "the filter's bits are cut short");
+		err = invalid(why, "the filter's bits are truncated");
 	if (err) {
 		bw_content_abort(builder);
 		return err;

@@ -2,7 +2,7 @@
 #include "core/set/counting.h"
 #include "core/util/mem.h"
 
-/* A full filter then lets through under 1% of absent keys. */
+/* With this many, a full filter has a false positive rate below 1%. */
 #define KEYS_PER_WORD 4
 #define MIN_WORDS 64
 #define COUNTER_BYTES_PER_WORD 32
@@ -14,6 +14,12 @@ static size_t size_for(size_t capacity)
 	       capacity / KEYS_PER_WORD * (sizeof(u64) + COUNTER_BYTES_PER_WORD);
 }
 
+/**
+ * bw_counting_new() - allocate an empty counting Bloom filter
+ * @keys: the minimum capacity
+ *
+ * Return: the filter, or NULL if there is no memory.
+ */
 struct bw_counting *bw_counting_new(size_t keys)
 {
 	unsigned int order = fls64(max_t(size_t, keys / KEYS_PER_WORD, MIN_WORDS - 1));
@@ -28,12 +34,22 @@ struct bw_counting *bw_counting_new(size_t keys)
 	return filter;
 }
 
+/**
+ * bw_counting_free() - free a counting Bloom filter
+ * @filter: the filter, or NULL
+ */
 void bw_counting_free(struct bw_counting *filter)
 {
 	if (filter)
 		bw_free(filter, size_for(filter->capacity));
 }
 
+/**
+ * bw_counting_bytes() - calculate the memory that a counting Bloom filter uses
+ * @filter: the filter
+ *
+ * Return: the number of bytes.
+ */
 size_t bw_counting_bytes(const struct bw_counting *filter)
 {
 	return bw_footprint(size_for(filter->capacity));
@@ -57,11 +73,21 @@ static void count(struct bw_counting *filter, u64 hash, int step)
 	WRITE_ONCE(filter->words[index], word);
 }
 
+/**
+ * bw_counting_add() - add a key to a counting Bloom filter
+ * @filter: the filter
+ * @hash: the hash of a key
+ */
 void bw_counting_add(struct bw_counting *filter, u64 hash)
 {
 	count(filter, hash, 1);
 }
 
+/**
+ * bw_counting_remove() - remove a key from a counting Bloom filter
+ * @filter: the filter
+ * @hash: the hash of a key that was added
+ */
 void bw_counting_remove(struct bw_counting *filter, u64 hash)
 {
 	count(filter, hash, -1);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The open chunk gathers as runs at the end of the items, and takes its form when it is closed. */
+/*
+ * The addresses of the open chunk are collected as runs at the end of the items. They are converted
+ * to the chunk's final form when it is closed.
+ */
 #include "core/set/ipv4_layout.h"
 #include "core/util/vector.h"
 
@@ -10,8 +13,8 @@ struct bw_ipv4_builder {
 	u32 ranges;
 
 	u32 chunk;
-	u32 start;		/* of its items */
-	u32 addresses;		/* in it; 0 if no chunk is open */
+	u32 start;		/* the index of the open chunk's first item */
+	u32 addresses;		/* the number in the open chunk; 0 if no chunk is open */
 
 	struct bw_chunk_group groups[BW_GROUPS];
 	u16 scratch[BW_CHUNK_WORDS];

@@ -3,8 +3,9 @@
 #include "core/util/mem.h"
 
 /*
- * The summary has this many bits for each range, rounded up to a power of two. A small one can be
- * generous, and stops 49 of 50 unlisted addresses or more; a large one at least 6 of 7.
+ * The summary has this many bits for each range, rounded up to a power of two. A small summary can
+ * afford more bits, and filters out at least 49 of 50 unlisted addresses. A large one filters out
+ * at least 6 of 7.
  */
 #define SMALL_BITS_PER_RANGE 48
 #define LARGE_BITS_PER_RANGE 6
@@ -48,10 +49,10 @@ static void summarise_piece(struct bw_ipv4_summary *summary, struct bw_range4 pi
 		set_bits_between(summary->words, first & ~31, last | 31);
 }
 
-/* A single address takes one place, and any longer range more. */
+/* A single address takes one position in the set, and a longer range takes more. */
 static bool is_mostly_single(const struct bw_ipv4_set *set)
 {
-	return bw_ipv4_places(set) <= (u64)bw_ipv4_ranges(set) * 33 / 32;
+	return bw_ipv4_positions(set) <= (u64)bw_ipv4_ranges(set) * 33 / 32;
 }
 
 static int summarise(struct bw_ipv4_index *index)
@@ -73,6 +74,13 @@ static int summarise(struct bw_ipv4_index *index)
 	return 0;
 }
 
+/**
+ * bw_ipv4_index_build() - build the shared index of IPv4 addresses
+ * @sets: the lists' sets, indexed by slot, with NULL where there is none. There must be at least
+ *   one, and they must outlive the index.
+ *
+ * Return: the index, or NULL if there is no memory.
+ */
 struct bw_ipv4_index *bw_ipv4_index_build(const struct bw_ipv4_set *const sets[])
 {
 	struct bw_ipv4_index *index = bw_alloc(sizeof(*index));
@@ -84,6 +92,10 @@ struct bw_ipv4_index *bw_ipv4_index_build(const struct bw_ipv4_set *const sets[]
 	return NULL;
 }
 
+/**
+ * bw_ipv4_index_free() - free an IPv4 index
+ * @index: the index, or NULL
+ */
 void bw_ipv4_index_free(struct bw_ipv4_index *index)
 {
 	if (!index)
@@ -93,12 +105,24 @@ void bw_ipv4_index_free(struct bw_ipv4_index *index)
 	bw_free(index, sizeof(*index));
 }
 
+/**
+ * bw_ipv4_index_bytes() - calculate the memory that an IPv4 index uses
+ * @index: the index
+ *
+ * Return: the number of bytes, without the lists' sets.
+ */
 size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index)
 {
 	return bw_footprint(sizeof(*index)) + bw_footprint(summary_size(index)) +
 	       bw_merged_bytes(&index->merged);
 }
 
+/**
+ * bw_ipv4_index_lists() - find the lists that may contain an address
+ * @index: the index
+ * @address: an address for which bw_ipv4_index_has() is true
+ * @slots: gains the slot of every set that contains the address, and possibly others
+ */
 void bw_ipv4_index_lists(const struct bw_ipv4_index *index, u32 address, struct bw_slots *slots)
 {
 	bw_merged_lists(&index->merged, (struct bw_ip6){ 0, address }, slots);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The IPv4 addresses of all lists together: the one structure that a miss consults. */
+/* The IPv4 addresses of all lists together. An unlisted address is looked up only here. */
 #ifndef BLOOMWALL_CORE_SET_IPV4_INDEX_H
 #define BLOOMWALL_CORE_SET_IPV4_INDEX_H
 
@@ -7,9 +7,10 @@
 #include "core/set/merged.h"
 
 /*
- * One bit for each block of 2^shift addresses, clear if none of them is listed. Where nearly all
- * entries are single addresses, each also sets the bit of that word which its lowest five bits
- * name. That halves what gets past, and second_shift is then 0, and otherwise shift.
+ * The summary has one bit for each block of 2^shift addresses, which is clear if none of them is
+ * listed. If nearly all entries are single addresses, each also sets a second bit in the same word,
+ * which its lowest five bits select. That halves the false positives. second_shift is 0 in that
+ * case, and otherwise equals shift.
  */
 struct bw_ipv4_summary {
 	u32 *words;
@@ -21,18 +22,19 @@ struct bw_ipv4_index {
 	struct bw_merged merged;
 };
 
-/*
- * sets goes by slot, with NULL where there is none, and holds at least one. They must outlive
- * the index. NULL means no memory.
- */
 struct bw_ipv4_index *bw_ipv4_index_build(const struct bw_ipv4_set *const sets[]);
 
-/* NULL is ignored. */
 void bw_ipv4_index_free(struct bw_ipv4_index *index);
 
-/* Without the sets. */
 size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index);
 
+/**
+ * bw_ipv4_summary_has() - quickly test an address against the summary
+ * @summary: the summary of an index
+ * @address: the address, in host order
+ *
+ * Return: false if the address is certainly in no set.
+ */
 static __always_inline bool bw_ipv4_summary_has(const struct bw_ipv4_summary *summary, u32 address)
 {
 	u32 block = address >> summary->shift, word = summary->words[block / 32];
@@ -40,14 +42,19 @@ static __always_inline bool bw_ipv4_summary_has(const struct bw_ipv4_summary *su
 	return word >> block % 32 & word >> (address >> summary->second_shift) % 32 & 1;
 }
 
-/* Whether any of the sets holds the address. */
+/**
+ * bw_ipv4_index_has() - look up an address in an IPv4 index
+ * @index: the index
+ * @address: the address, in host order
+ *
+ * Return: true if any of the sets contains the address.
+ */
 static inline bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address)
 {
 	return unlikely(bw_ipv4_summary_has(&index->summary, address)) &&
 	       bw_ipv4_has(index->merged.all, address);
 }
 
-/* After a hit: adds every slot whose set holds the address, and perhaps others. */
 void bw_ipv4_index_lists(const struct bw_ipv4_index *index, u32 address, struct bw_slots *slots);
 
 #endif

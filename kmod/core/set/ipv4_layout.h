@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * An IPv4 set is a bitmap of all 2^32 addresses, cut into 65,536 chunks of one /16 each. An empty
- * chunk takes one bit. Each other one has a descriptor, which says where its 16-bit items start
- * and which of four forms they have, whichever is smallest.
+ * An IPv4 set is a bitmap of all 2^32 addresses, divided into 65,536 chunks of one /16 each. An
+ * empty chunk takes one bit. Each other one has a descriptor, which says where its 16-bit items
+ * start and which of four forms they have, whichever is smallest.
  *
  * For 192.0.2.1, 192.0.2.9, 198.18.0.0/15 and 198.51.100.0/24:
  *

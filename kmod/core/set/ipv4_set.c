@@ -2,7 +2,7 @@
 #include "core/set/ipv4_layout.h"
 #include "core/util/mem.h"
 
-/* The items in one cache line. */
+/* The number of items in one cache line. */
 #define WINDOW 32
 
 struct chunk {
@@ -22,7 +22,7 @@ size_t bw_ipv4_bytes(const struct bw_ipv4_set *set)
 	return bw_footprint(set->size);
 }
 
-u32 bw_ipv4_places(const struct bw_ipv4_set *set)
+u32 bw_ipv4_positions(const struct bw_ipv4_set *set)
 {
 	return set->item_count;
 }
@@ -32,7 +32,7 @@ u32 bw_ipv4_ranges(const struct bw_ipv4_set *set)
 	return set->ranges;
 }
 
-/* False if the chunk around the address is empty. */
+/* Returns false if the chunk that the address belongs to is empty. */
 static __always_inline bool open_chunk(const struct bw_ipv4_set *set, u32 address,
 				       struct chunk *chunk)
 {
@@ -50,8 +50,9 @@ static __always_inline bool open_chunk(const struct bw_ipv4_set *set, u32 addres
 }
 
 /*
- * The index of the last item that is at most low, or else 0. Where items are spread evenly, the
- * answer is near a guess, which spares the cache misses of bisecting them all.
+ * Returns the index of the last item that is at most low, or 0 if there is none. If the items are
+ * spread evenly, the answer is near an interpolated guess. Trying that first avoids the cache
+ * misses of a full binary search.
  */
 static __always_inline u32 search(const struct chunk *chunk, u16 low)
 {
@@ -105,7 +106,7 @@ int bw_ipv4_find(const struct bw_ipv4_set *set, u32 address)
 	return found ? (int)(chunk.items - set->items + at) : -1;
 }
 
-/* The first address from low on whose bit has that value, or BW_CHUNK_SIZE. */
+/* Returns the first address, starting at low, whose bit has that value, or BW_CHUNK_SIZE. */
 static u32 scan_bits(const u16 *bits, u32 low, bool value)
 {
 	for (; low < BW_CHUNK_SIZE; low = (low | 15) + 1) {
@@ -176,7 +177,10 @@ bool bw_ipv4_step(struct bw_ipv4_walk *walk, struct bw_range4 *piece)
 	return true;
 }
 
-/* How far the set goes on downwards from an address that it holds, as far as one chunk tells. */
+/*
+ * Returns the start of the run of consecutive addresses that includes address, which is in the set.
+ * Only this chunk's items are read, so the run may start even earlier.
+ */
 static u32 first_in_row(const struct chunk *chunk, u32 address)
 {
 	u32 low = address & U16_MAX, at;
@@ -198,6 +202,14 @@ static u32 first_in_row(const struct chunk *chunk, u32 address)
 	return (address & ~U16_MAX) | low;
 }
 
+/**
+ * bw_ipv4_next() - find the range that contains an address, or else the first one after it
+ * @set: the set
+ * @from: the address
+ * @range: receives the whole range
+ *
+ * Return: false if there is no such range.
+ */
 bool bw_ipv4_next(const struct bw_ipv4_set *set, u32 from, struct bw_range4 *range)
 {
 	struct bw_ipv4_walk walk = { .set = set, .from = from };

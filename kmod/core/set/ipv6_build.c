@@ -5,20 +5,23 @@
 /* A cell with more points than this gets a node, since they no longer fit two cache lines. */
 #define CROWDED 8
 
-/* Bounds the tree's memory and depth whatever the input. What is still crowded is bisected. */
+/*
+ * This limits the tree's memory and depth for any input. A cell that is still crowded at this depth
+ * is searched by bisection.
+ */
 #define MAX_DEPTH 4
 
-/* So that the points, and the cells of all levels, can be counted in 31 bits. */
+/* With this limit, the points and the cells of all levels can be counted in 31 bits. */
 #define MAX_POINTS (1U << 28)
 
 struct bw_ipv6_builder {
-	struct bw_vector bytes;		/* of the points, all wide */
+	struct bw_vector bytes;		/* the points, all in the wide form */
 	struct bw_vector nodes;
 	struct bw_vector cells;
 	struct bw_points points;
 	bool wide;
 	bool started;
-	struct bw_range6 pending;		/* back, because the next range may join it */
+	struct bw_range6 pending;		/* not yet stored: the next range may extend it */
 };
 
 struct bw_ipv6_builder *bw_ipv6_begin(void)
@@ -53,7 +56,7 @@ static int add_point(struct bw_ipv6_builder *builder, struct bw_ip6 address, uns
 	return 0;
 }
 
-static int add_held(struct bw_ipv6_builder *builder)
+static int add_pending(struct bw_ipv6_builder *builder)
 {
 	struct bw_entry entry = { .kind = BW_IPV6, .v6 = builder->pending };
 	struct bw_ip6 after = bw_ip6_next(entry.v6.last);
@@ -73,7 +76,7 @@ int bw_ipv6_add(struct bw_ipv6_builder *builder, const struct bw_range6 *range)
 		return -EINVAL;
 
 	if (!builder->started || !bw_ip6_equal(bw_ip6_next(builder->pending.last), range->first)) {
-		if (add_held(builder))
+		if (add_pending(builder))
 			return -ENOMEM;
 		builder->pending.first = range->first;
 	}
@@ -165,7 +168,7 @@ static struct bw_ipv6_set *assemble(struct bw_ipv6_builder *builder)
 
 struct bw_ipv6_set *bw_ipv6_finish(struct bw_ipv6_builder *builder)
 {
-	struct bw_ipv6_set *set = add_held(builder) ? NULL : assemble(builder);
+	struct bw_ipv6_set *set = add_pending(builder) ? NULL : assemble(builder);
 
 	bw_ipv6_abort(builder);
 	return set;

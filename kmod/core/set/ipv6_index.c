@@ -2,6 +2,13 @@
 #include "core/set/ipv6_index.h"
 #include "core/util/mem.h"
 
+/**
+ * bw_ipv6_index_build() - build the shared index of IPv6 addresses
+ * @sets: the lists' sets, indexed by slot, with NULL where there is none. There must be at least
+ *   one, and they must outlive the index.
+ *
+ * Return: the index, or NULL if there is no memory.
+ */
 struct bw_ipv6_index *bw_ipv6_index_build(const struct bw_ipv6_set *const sets[])
 {
 	struct bw_ipv6_index *index = bw_alloc(sizeof(*index));
@@ -12,6 +19,10 @@ struct bw_ipv6_index *bw_ipv6_index_build(const struct bw_ipv6_set *const sets[]
 	return NULL;
 }
 
+/**
+ * bw_ipv6_index_free() - free an IPv6 index
+ * @index: the index, or NULL
+ */
 void bw_ipv6_index_free(struct bw_ipv6_index *index)
 {
 	if (!index)
@@ -20,11 +31,23 @@ void bw_ipv6_index_free(struct bw_ipv6_index *index)
 	bw_free(index, sizeof(*index));
 }
 
+/**
+ * bw_ipv6_index_bytes() - calculate the memory that an IPv6 index uses
+ * @index: the index
+ *
+ * Return: the number of bytes, without the lists' sets.
+ */
 size_t bw_ipv6_index_bytes(const struct bw_ipv6_index *index)
 {
 	return bw_footprint(sizeof(*index)) + bw_merged_bytes(&index->merged);
 }
 
+/**
+ * bw_ipv6_index_lists() - find the lists that may contain an address
+ * @index: the index
+ * @address: an address for which bw_ipv6_index_has() is true
+ * @slots: gains the slot of every set that contains the address, and possibly others
+ */
 void bw_ipv6_index_lists(const struct bw_ipv6_index *index, struct bw_ip6 address,
 			 struct bw_slots *slots)
 {

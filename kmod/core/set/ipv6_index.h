@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The IPv6 addresses of all lists together: the one structure that a miss consults. */
+/* The IPv6 addresses of all lists together. An unlisted address is looked up only here. */
 #ifndef BLOOMWALL_CORE_SET_IPV6_INDEX_H
 #define BLOOMWALL_CORE_SET_IPV6_INDEX_H
 
@@ -10,25 +10,24 @@ struct bw_ipv6_index {
 	struct bw_merged merged;
 };
 
-/*
- * sets goes by slot, with NULL where there is none, and holds at least one. They must outlive
- * the index. NULL means no memory.
- */
 struct bw_ipv6_index *bw_ipv6_index_build(const struct bw_ipv6_set *const sets[]);
 
-/* NULL is ignored. */
 void bw_ipv6_index_free(struct bw_ipv6_index *index);
 
-/* Without the sets. */
 size_t bw_ipv6_index_bytes(const struct bw_ipv6_index *index);
 
-/* Whether any of the sets holds the address. */
+/**
+ * bw_ipv6_index_has() - look up an address in an IPv6 index
+ * @index: the index
+ * @address: the address, in host order
+ *
+ * Return: true if any of the sets contains the address.
+ */
 static inline bool bw_ipv6_index_has(const struct bw_ipv6_index *index, struct bw_ip6 address)
 {
 	return bw_ipv6_has(index->merged.all, address);
 }
 
-/* After a hit: adds every slot whose set holds the address, and perhaps others. */
 void bw_ipv6_index_lists(const struct bw_ipv6_index *index, struct bw_ip6 address,
 			 struct bw_slots *slots);
 

@@ -2,9 +2,9 @@
 /*
  * An IPv6 set is a sorted array of points, each an address and a prefix length. The last point at
  * or below an address decides: the set holds the address if it shares that many bits with the
- * point. A range that is no prefix takes two points: one of length 0, which matches everything,
+ * point. A range that is not a prefix takes two points: one of length 0, which matches everything,
  * and just after the range one of length BW_POINT_GAP, which matches nothing. If all points have
- * zeros in their lower half, that is left out.
+ * zeros in their lower half, that half is not stored.
  *
  * A tree finds the point. A node skips the bits that all its points share, and has a cell for each
  * value of the next few, about one cell for two points. A cell holds the index of the first point
@@ -35,8 +35,8 @@ struct bw_points {
 
 struct bw_ipv6_node {
 	struct bw_ip6 lowest;
-	u32 first, end;		/* its points */
-	u32 cells;		/* the index of its first */
+	u32 first, end;		/* the range of its points */
+	u32 cells;		/* the index of its first cell */
 	u8 skip, bits;
 };
 
@@ -65,7 +65,7 @@ static inline unsigned int bw_point_length(const struct bw_points *points, u32 i
 	return bw_point(points, index)[sizeof(u64)];
 }
 
-/* Which of a node's cells an address is in, given that it has the bits that the node skips. */
+/* Returns the cell that an address is in. The address must share the bits that the node skips. */
 static inline u32 bw_node_cell(const struct bw_ipv6_node *node, struct bw_ip6 address)
 {
 	u64 rest;

@@ -13,7 +13,7 @@ size_t bw_ipv6_bytes(const struct bw_ipv6_set *set)
 	return bw_footprint(set->size);
 }
 
-u32 bw_ipv6_places(const struct bw_ipv6_set *set)
+u32 bw_ipv6_positions(const struct bw_ipv6_set *set)
 {
 	return set->points.count;
 }
@@ -31,7 +31,7 @@ static u32 bisect(const struct bw_points *points, u32 first, u32 end, struct bw_
 	return first;
 }
 
-/* How many points lie at or below an address. */
+/* Returns the number of points at or below an address. */
 static u32 count_points(const struct bw_ipv6_set *set, struct bw_ip6 address)
 {
 	const struct bw_ipv6_node *node = set->nodes;
@@ -69,21 +69,29 @@ bool bw_ipv6_step(struct bw_ipv6_walk *walk, struct bw_range6 *range)
 	unsigned int length;
 	struct bw_ip6 first;
 
-	if (walk->place == points->count)
+	if (walk->position == points->count)
 		return false;
-	first = bw_point_address(points, walk->place);
-	length = bw_point_length(points, walk->place++);
+	first = bw_point_address(points, walk->position);
+	length = bw_point_length(points, walk->position++);
 	*range = (struct bw_range6){ first, bw_prefix6(first, length).last };
-	if (!length && walk->place < points->count)
-		range->last = bw_ip6_previous(bw_point_address(points, walk->place++));
+	if (!length && walk->position < points->count)
+		range->last = bw_ip6_previous(bw_point_address(points, walk->position++));
 	return true;
 }
 
+/**
+ * bw_ipv6_next() - find the range that contains an address, or else the first one after it
+ * @set: the set
+ * @from: the address
+ * @range: receives the whole range
+ *
+ * Return: false if there is no such range.
+ */
 bool bw_ipv6_next(const struct bw_ipv6_set *set, struct bw_ip6 from, struct bw_range6 *range)
 {
 	struct bw_ipv6_walk walk = { set, count_points(set, from) };
 
-	if (walk.place && matches(&set->points, walk.place - 1, from))
-		walk.place--;
+	if (walk.position && matches(&set->points, walk.position - 1, from))
+		walk.position--;
 	return bw_ipv6_step(&walk, range);
 }

@@ -8,38 +8,43 @@
 struct bw_ipv6_builder;
 struct bw_ipv6_set;
 
-/* NULL means no memory, here and in bw_ipv6_finish(). */
+/* This and bw_ipv6_finish() return NULL if there is no memory. */
 struct bw_ipv6_builder *bw_ipv6_begin(void);
 
-/* -EINVAL unless the range lies above all earlier ones, or -ENOMEM. Adjacent ranges are joined. */
+/*
+ * Returns 0, -ENOMEM, or -EINVAL if the range is not above all earlier ones. Adjacent ranges are
+ * merged.
+ */
 int bw_ipv6_add(struct bw_ipv6_builder *builder, const struct bw_range6 *range);
 
-/* Both consume the builder. bw_ipv6_abort() and bw_ipv6_free() ignore NULL. */
+/* Both of these free the builder. bw_ipv6_abort() and bw_ipv6_free() accept NULL. */
 struct bw_ipv6_set *bw_ipv6_finish(struct bw_ipv6_builder *builder);
 void bw_ipv6_abort(struct bw_ipv6_builder *builder);
 
 void bw_ipv6_free(struct bw_ipv6_set *set);
 size_t bw_ipv6_bytes(const struct bw_ipv6_set *set);
 
-/* Where the set keeps the range that holds an address, below bw_ipv6_places(), or else -1. */
+/*
+ * Returns the position of the range that contains an address, or -1 if there is none. All positions
+ * are below bw_ipv6_positions().
+ */
 int bw_ipv6_find(const struct bw_ipv6_set *set, struct bw_ip6 address);
-u32 bw_ipv6_places(const struct bw_ipv6_set *set);
+u32 bw_ipv6_positions(const struct bw_ipv6_set *set);
 
 static inline bool bw_ipv6_has(const struct bw_ipv6_set *set, struct bw_ip6 address)
 {
 	return bw_ipv6_find(set, address) >= 0;
 }
 
-/* The whole range that holds from, or else the first after it. False if there is neither. */
 bool bw_ipv6_next(const struct bw_ipv6_set *set, struct bw_ip6 from, struct bw_range6 *range);
 
-/* A faster way through a set. To start one, name the set and zero the rest. */
+/* An iterator, which is faster than bw_ipv6_next(). To start, fill in set and zero the rest. */
 struct bw_ipv6_walk {
 	const struct bw_ipv6_set *set;
-	u32 place;
+	u32 position;
 };
 
-/* The next range. False after the last. */
+/* Gets the next range. Returns false at the end. */
 bool bw_ipv6_step(struct bw_ipv6_walk *walk, struct bw_range6 *range);
 
 #endif

@@ -1,24 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A key's hash picks one cache line, and a position in each of its eight words. A list sets the
- * bit that lies as many places further on, around the word, as its slot's number. To look up,
- * turn each word back by its position and AND them all: bit s of the result is then what a Bloom
- * filter for the list in slot s would have answered. With two words of eight bits, positions 2
- * and 7, and the key in slot 3:
+ * A key's hash picks one cache line, and a position in each of its eight words. In each word, the
+ * list in slot s sets bit (position + s) % 64. To look up a key, rotate each word right by its
+ * position and AND them all: bit s of the result is then what a Bloom filter for the list in slot s
+ * would have answered. With two words of eight bits, positions 2 and 7, and the key in slot 3:
  *
- *	word 0	1 0 1 0 0 1 0 0  (bit 5 is the key's)	turned by 2	0 0 1 0 1 0 0 1
- *	word 1	0 1 0 0 0 1 1 0  (bit 2 is the key's)	turned by 7	1 0 0 0 1 1 0 0
+ *	word 0	1 0 1 0 0 1 0 0  (bit 5 is the key's)	rotated by 2	0 0 1 0 1 0 0 1
+ *	word 1	0 1 0 0 0 1 1 0  (bit 2 is the key's)	rotated by 7	1 0 0 0 1 1 0 0
  *								AND	0 0 0 0 1 0 0 0
  *
- * So one cache line and no branch turn away a miss, or name the lists to ask, however many there
- * are. Slots 64 apart share an answer.
+ * So a lookup reads one cache line and has no branch, however many lists there are. It either rules
+ * out the key or names the lists to search. Each bit of the result is called a lane, and slots that
+ * are 64 apart share a lane.
  *
- * The host of each URL is entered too, followed by <PATH>. A path is hashed only after that hits.
+ * The host of each URL is also inserted, followed by <PATH>. A request's path is hashed only if
+ * that key is found.
  *
- * At a million keys those lines outgrow the processor's own cache, and waiting for one costs more
- * than all the rest of a request. So a coarser filter, by then half the size, stands in
- * front. It holds only domains, the last two labels of each name, and under one that it lacks
- * nothing more is looked up.
+ * At a million keys, the lines no longer fit in the CPU's cache, and one cache miss costs more than
+ * all the other work on a request. So a coarser filter, which is half the size by then, is tested
+ * first. It contains only domains, which are the last two labels of each name. If a request's
+ * domain is not in it, no key of two or more labels is looked up.
  */
 #include "core/set/candidates.h"
 #include "core/set/key_index.h"
@@ -28,18 +29,21 @@
 #define LINE_WORDS 8
 #define LINE_BITS (LINE_WORDS * 64)
 
-/* One lookup in one list then passes wrongly about once in 1,000, or once in 11,000. */
+/* These give one lookup in one list a false positive rate of about 1 in 1,000 and 1 in 11,000. */
 #define BITS_PER_KEY 16
 #define BITS_PER_KEY_MANY_LISTS 24
 #define MANY_LISTS 4
 
-/* A small filter of domains can be generous. A large one still stops 19 of 20 unlisted ones. */
+/*
+ * A small filter of domains can afford more bits. A large one still filters out 19 of 20 unlisted
+ * domains.
+ */
 #define DOMAIN_DEPTH 2
 #define SMALL_BITS_PER_DOMAIN 32
 #define LARGE_BITS_PER_DOMAIN 8
 #define SMALL_DOMAIN_BITS BIT(21)
 
-/* Lines that are on their way from memory while later keys are hashed. */
+/* The number of lines that are being prefetched while later keys are hashed. */
 #define AHEAD 16
 
 struct line {
@@ -52,7 +56,7 @@ struct bw_key_index {
 	u64 *domains;
 	u32 domain_words;
 	u64 seed;
-	u64 lanes;		/* the union of the words of slots */
+	u64 lanes;		/* the bitwise OR of the words of slots */
 	struct bw_slots slots;
 	struct bw_shapes shapes;
 	u64 keys, bits_set;
@@ -61,7 +65,7 @@ struct bw_key_index {
 struct filler {
 	struct bw_key_index *index;
 	unsigned int slot;
-	u64 entered;
+	u64 inserted;
 	u64 waiting[AHEAD];
 	struct bw_keys_cursor cursor;
 };
@@ -71,7 +75,7 @@ static __always_inline struct line *line_of(const struct bw_key_index *index, u6
 	return &index->lines[mul_u64_u64_shr(hash, index->count, 64)];
 }
 
-/* Six bits for each word, from the top down. */
+/* Each word's position is six bits of the mixed hash, taken from the top down. */
 static __always_inline unsigned int position(u64 hash, unsigned int word)
 {
 	return (hash ^ hash >> 32) * BLOOMWALL_FILTER_NEXT_BIT >> (58 - 6 * word) & 63;
@@ -88,7 +92,10 @@ static __always_inline u64 lanes_of(const struct bw_key_index *index, u64 hash)
 	       index->lanes;
 }
 
-/* Of the first two labels of a host's key, or of 16 bytes of them. It has no loop to mispredict. */
+/*
+ * Hashes the first two labels of a host's key, or at most 16 bytes of them. There is no loop, and
+ * so no loop branch to mispredict.
+ */
 static __always_inline u64 domain_hash(const struct bw_key_index *index, const u8 *host, u32 len)
 {
 	u64 first, second = 0, early, late, hash;
@@ -101,7 +108,9 @@ static __always_inline u64 domain_hash(const struct bw_key_index *index, const u
 	} else {
 		first = len ? bw_load_short(host, len) : 0;
 	}
-	/* The dots in each word, less the first of all. What follows the next one is masked. */
+	/*
+	 * Find the dots in each word, drop the very first, and mask all that follows the next one.
+	 */
 	early = bw_word_equals(first, '.');
 	late = bw_word_equals(second, '.');
 	late &= late - !early;
@@ -119,7 +128,7 @@ static __always_inline u64 *domain_word(const struct bw_key_index *index, u64 ha
 	return &index->domains[(hash >> 32) * index->domain_words >> 32];
 }
 
-/* Those of the depths at which a key may lie over the request. */
+/* Returns the subset of depths at which some key may cover the request. */
 static __always_inline u64 possible_depths(const struct bw_key_index *index,
 					   const struct bw_request *request, u64 depths)
 {
@@ -129,7 +138,7 @@ static __always_inline u64 possible_depths(const struct bw_key_index *index,
 								  depths;
 }
 
-static void enter_domain(struct bw_key_index *index, struct bw_key host)
+static void insert_domain(struct bw_key_index *index, struct bw_key host)
 {
 	u64 hash = domain_hash(index, host.bytes, host.len);
 
@@ -144,35 +153,35 @@ static void set_bits(struct filler *filler, u64 hash)
 		line->words[word] |= BIT_ULL((position(hash, word) + filler->slot) % 64);
 }
 
-static void enter(struct filler *filler, u64 hash)
+static void insert(struct filler *filler, u64 hash)
 {
-	u64 *place = &filler->waiting[filler->entered % AHEAD];
+	u64 *oldest = &filler->waiting[filler->inserted % AHEAD];
 
 	prefetch(line_of(filler->index, hash));
-	if (filler->entered++ >= AHEAD)
-		set_bits(filler, *place);
-	*place = hash;
-	if (!(filler->entered % 4096))
+	if (filler->inserted++ >= AHEAD)
+		set_bits(filler, *oldest);
+	*oldest = hash;
+	if (!(filler->inserted % 4096))
 		cond_resched();
 }
 
-static void enter_set(struct filler *filler, const struct bw_key_set *set)
+static void insert_set(struct filler *filler, const struct bw_key_set *set)
 {
 	struct bw_key_index *index = filler->index;
 	struct bw_key key;
 
-	filler->entered = 0;
+	filler->inserted = 0;
 	bw_keys_rewind(&filler->cursor, set);
 	while (bw_keys_next(&filler->cursor, &key)) {
 		struct bw_key host = { key.bytes, bw_key_host_len(key) };
 
-		enter_domain(index, host);
-		enter(filler, bw_key_note(index->seed, key, &index->shapes));
+		insert_domain(index, host);
+		insert(filler, bw_key_note(index->seed, key, &index->shapes));
 		if (host.len < key.len && key.bytes[host.len] != BLOOMWALL_KEY_EXACT)
-			enter(filler, bw_hash_marked(bw_key_hash(index->seed, host),
-						     BLOOMWALL_KEY_PATH));
+			insert(filler, bw_hash_marked(bw_key_hash(index->seed, host),
+						      BLOOMWALL_KEY_PATH));
 	}
-	for (unsigned int i = 0; i < min_t(u64, filler->entered, AHEAD); i++)
+	for (unsigned int i = 0; i < min_t(u64, filler->inserted, AHEAD); i++)
 		set_bits(filler, filler->waiting[i]);
 }
 
@@ -185,7 +194,7 @@ static int fill(struct bw_key_index *index, const struct bw_key_set *const sets[
 	filler->index = index;
 	for (; filler->slot < BLOOMWALL_MAX_LISTS; filler->slot++)
 		if (sets[filler->slot])
-			enter_set(filler, sets[filler->slot]);
+			insert_set(filler, sets[filler->slot]);
 	bw_free(filler, sizeof(*filler));
 
 	for (size_t i = 0; i < index->count; i++) {
@@ -204,6 +213,12 @@ static u32 count_domain_words(u64 keys)
 	return min_t(u64, max(bits, keys * LARGE_BITS_PER_DOMAIN) / 64 + 1, U32_MAX);
 }
 
+/**
+ * bw_key_index_build() - build the shared index of names and URLs
+ * @sets: the lists' sets, indexed by slot, with NULL where there is none
+ *
+ * Return: the index, or NULL if there is no memory.
+ */
 struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOOMWALL_MAX_LISTS])
 {
 	struct bw_key_index *index = bw_alloc(sizeof(*index));
@@ -235,6 +250,10 @@ struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOO
 	return index;
 }
 
+/**
+ * bw_key_index_free() - free an index of names and URLs
+ * @index: the index, or NULL
+ */
 void bw_key_index_free(struct bw_key_index *index)
 {
 	if (!index)
@@ -244,6 +263,12 @@ void bw_key_index_free(struct bw_key_index *index)
 	bw_free(index, sizeof(*index));
 }
 
+/**
+ * bw_key_index_bytes() - calculate the memory that an index of names and URLs uses
+ * @index: the index
+ *
+ * Return: the number of bytes, without the lists' sets.
+ */
 size_t bw_key_index_bytes(const struct bw_key_index *index)
 {
 	return bw_footprint(sizeof(*index)) + bw_footprint(index->count * sizeof(struct line)) +
@@ -279,7 +304,7 @@ static noinline u64 lanes_of_urls(const struct bw_key_index *index,
 	return lanes;
 }
 
-/* No branch depends on a line until the end, so that their cache misses overlap. */
+/* No branch depends on a line's content until the end, so the cache misses of the lines overlap. */
 static noinline u64 lanes_at(const struct bw_key_index *index, const struct bw_request *request,
 			     u64 depths)
 {
@@ -298,11 +323,24 @@ static noinline u64 lanes_at(const struct bw_key_index *index, const struct bw_r
 	return unlikely(with_urls) ? lanes | lanes_of_urls(index, request) : lanes;
 }
 
+/**
+ * bw_key_index_prefetch() - prefetch the first word that a lookup will read
+ * @index: the index
+ * @request: the name or URL to look up
+ */
 void bw_key_index_prefetch(const struct bw_key_index *index, const struct bw_request *request)
 {
 	prefetch(domain_word(index, domain_hash(index, request->key, request->host_len)));
 }
 
+/**
+ * bw_key_index_lanes() - look up a request in the index
+ * @index: the index
+ * @request: the name or URL to look up
+ *
+ * Return: a mask in which bit (slot % 64) is set for every set that covers the request. It is 0 for
+ * nearly every request that no set covers.
+ */
 u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request)
 {
 	u64 depths = possible_depths(index, request, bw_shapes_depths(&index->shapes));
@@ -310,6 +348,12 @@ u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request
 	return depths ? lanes_at(index, request, depths) : 0;
 }
 
+/**
+ * bw_key_index_lists() - find the lists that may cover a request
+ * @index: the index
+ * @request: the name or URL to look up
+ * @slots: gains the slot of every set that covers the request, and possibly others
+ */
 void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
 			struct bw_slots *slots)
 {
@@ -319,6 +363,13 @@ void bw_key_index_lists(const struct bw_key_index *index, const struct bw_reques
 		slots->words[i] |= lanes & index->slots.words[i];
 }
 
+/**
+ * bw_key_index_wants_url() - test whether the path of a request can matter
+ * @index: the index
+ * @request: the request; only its host is read
+ *
+ * Return: true if there may be a URL entry on the request's host or on one of its parent domains.
+ */
 bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_request *request)
 {
 	/* The root of an address, http://192.0.2.1/, is a URL with the shape of a name. */
@@ -337,6 +388,11 @@ bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_re
 	return lanes;
 }
 
+/**
+ * bw_key_index_fill() - report the size of the index and how full it is
+ * @index: the index
+ * @fill: receives the statistics
+ */
 void bw_key_index_fill(const struct bw_key_index *index, struct bloomwall_fill *fill)
 {
 	*fill = (struct bloomwall_fill){

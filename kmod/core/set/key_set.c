@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keys with a path are kept apart from the others, so that asking what names lie under a host
- * never wades through its URLs. A lookup tries ever longer beginnings of the request, and stops
- * when no key begins that way.
+ * Keys with a path are in a separate table, so that a search for the names below a host does not
+ * have to skip its URLs. A lookup tries longer and longer prefixes of the request, and stops when
+ * no key starts with the prefix.
  */
 #include "core/set/candidates.h"
 #include "core/set/key_set.h"
@@ -14,7 +14,7 @@
 struct bw_key_set {
 	struct bw_key_table names, urls;
 	u64 weight;
-	u32 shortest_name;	/* in labels: so that no search is spent on "com." */
+	u32 shortest_name;	/* in labels; it avoids a useless search for "com." */
 };
 
 struct bw_keys_builder {
@@ -142,7 +142,7 @@ static bool match_name(const struct bw_key_set *set, const struct bw_request *re
 	return seek_marked(&set->names, host, BLOOMWALL_KEY_EXACT).equal;
 }
 
-/* The length of the shortest tail that is listed on that host, or 0. */
+/* Returns the length of the shortest tail that is listed on that host, or 0. */
 static u32 match_tail(const struct bw_key_table *urls, struct bw_key host, struct bw_key whole)
 {
 	struct bw_key tail = { whole.bytes, 0 };
@@ -187,6 +187,15 @@ static bool match_url(const struct bw_key_table *urls, const struct bw_request *
 	return false;
 }
 
+/**
+ * bw_keys_match() - look up a request in a set
+ * @set: the set
+ * @request: the name or URL to look up
+ * @match: receives the least specific name that covers the request, or else the exact name, or else
+ *   the least specific URL
+ *
+ * Return: true if some key covers the request.
+ */
 bool bw_keys_match(const struct bw_key_set *set, const struct bw_request *request,
 		   struct bw_key_match *match)
 {
@@ -194,6 +203,13 @@ bool bw_keys_match(const struct bw_key_set *set, const struct bw_request *reques
 	       (request->len > request->host_len && match_url(&set->urls, request, match));
 }
 
+/**
+ * bw_keys_any_below() - test whether a set has a name below a host
+ * @set: the set
+ * @host: the key of the host
+ *
+ * Return: true if it has a name or an exact name that is strictly below @host.
+ */
 bool bw_keys_any_below(const struct bw_key_set *set, struct bw_key host)
 {
 	if (!host.len)
@@ -202,6 +218,11 @@ bool bw_keys_any_below(const struct bw_key_set *set, struct bw_key host)
 	return seek_marked(&set->names, host, BLOOMWALL_KEY_QUERY).common >= host.len;
 }
 
+/**
+ * bw_keys_rewind() - start to iterate over the keys of a set
+ * @cursor: the iterator to initialise
+ * @set: the set
+ */
 void bw_keys_rewind(struct bw_keys_cursor *cursor, const struct bw_key_set *set)
 {
 	bw_table_first(&cursor->names, &set->names);
@@ -214,6 +235,13 @@ static struct bw_key key_at(const struct bw_table_cursor *cursor)
 	return (struct bw_key){ cursor->key, cursor->len };
 }
 
+/**
+ * bw_keys_next() - get the next key, in ascending order
+ * @cursor: the iterator
+ * @key: receives the key, which is valid until the next call
+ *
+ * Return: false if there are no more.
+ */
 bool bw_keys_next(struct bw_keys_cursor *cursor, struct bw_key *key)
 {
 	struct bw_table_cursor *names = &cursor->names, *urls = &cursor->urls;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each key is stored as how many bytes it shares with the one before, how many follow, and those:
+ * Each key is stored as the number of bytes that it shares with the previous key, the number of
+ * bytes that follow, and those bytes (front coding):
  *
  *	example.ads.		 0 12 example.ads.
  *	example.adserver.	11  6 erver.
@@ -10,17 +11,18 @@
  * ending in the offsets of its buckets, so a table grows without copying or knowing its size.
  *
  * A search bisects the chunks, then the buckets, and scans one bucket without rebuilding any key.
- * It need only remember how many bytes the probe has in common with the last key, which was below
- * it: for example.adz. that is 10. The next key shares 11, so it has the same low byte there, and
- * is skipped. The third shares only 8, so it must be above. Bytes are compared only on a tie.
+ * It only has to remember how many bytes the probe has in common with the previous key, which was
+ * below the probe. For the probe example.adz. and the first key above, that is 10. The second key
+ * shares 11 bytes with the first, so it is also below the probe, and is skipped. The third shares
+ * only 8, so it must be above the probe. Bytes are compared only if the two numbers are equal.
  */
 #include "core/set/key_table.h"
 #include "core/util/mem.h"
 
-/* The largest allocation that the kernel does not call costly. Offsets fit in 16 bits. */
+/* This is the largest allocation within PAGE_ALLOC_COSTLY_ORDER. Offsets fit in 16 bits. */
 #define CHUNK_SIZE 32768
 #define BUCKET_KEYS 16
-/* Two lengths, and the offset of a new bucket. */
+/* A key needs at most this many extra bytes, for its two lengths and the offset of a new bucket. */
 #define KEY_OVERHEAD 6
 
 struct bw_key_chunk {
@@ -40,14 +42,14 @@ struct probe {
 	struct bw_key head, tail;
 };
 
-static size_t offset_place(const struct bw_key_chunk *chunk, u32 bucket)
+static size_t offset_position(const struct bw_key_chunk *chunk, u32 bucket)
 {
 	return chunk->size - sizeof(*chunk) - sizeof(u16) * (bucket + 1);
 }
 
 static const u8 *bucket_start(const struct bw_key_chunk *chunk, u32 bucket)
 {
-	return chunk->data + get_unaligned_le16(chunk->data + offset_place(chunk, bucket));
+	return chunk->data + get_unaligned_le16(chunk->data + offset_position(chunk, bucket));
 }
 
 static u8 *put_length(u8 *to, u32 length)
@@ -143,7 +145,7 @@ int bw_table_append(struct bw_table_writer *writer, struct bw_key key)
 	}
 	chunk = writer->open;
 	if (!writer->in_bucket)
-		put_unaligned_le16(chunk->used, chunk->data + offset_place(chunk, chunk->buckets++));
+		put_unaligned_le16(chunk->used, chunk->data + offset_position(chunk, chunk->buckets++));
 	writer->in_bucket = (writer->in_bucket + 1) % BUCKET_KEYS;
 
 	to = put_length(put_length(chunk->data + chunk->used, shared), key.len - shared);
@@ -155,7 +157,7 @@ int bw_table_append(struct bw_table_writer *writer, struct bw_key key)
 	return 0;
 }
 
-/* The last chunk is cut to size, so that a short list costs next to nothing. */
+/* The last chunk is shrunk to fit its content, so that a short list uses very little memory. */
 static int add_last_chunk(struct bw_key_table *table, const struct bw_key_chunk *open)
 {
 	size_t size = chunk_filled(open);
@@ -166,7 +168,7 @@ static int add_last_chunk(struct bw_key_table *table, const struct bw_key_chunk 
 	memcpy(chunk, open, sizeof(*open));
 	chunk->size = size;
 	memcpy(chunk->data, open->data, open->used);
-	memcpy(chunk->data + open->used, open->data + offset_place(open, open->buckets - 1),
+	memcpy(chunk->data + open->used, open->data + offset_position(open, open->buckets - 1),
 	       sizeof(u16) * open->buckets);
 	if (add_chunk(table, chunk)) {
 		bw_free(chunk, size);
@@ -200,7 +202,9 @@ void bw_table_destroy(struct bw_key_table *table)
 	bw_free(table->chunks, table->room * sizeof(*table->chunks));
 }
 
-/* Whether a key whose shared bytes are those of the probe is below it. */
+/*
+ * Returns true if key sorts before the probe. The key's shared bytes must equal those of the probe.
+ */
 static __always_inline bool below(struct stored key, const struct probe *probe,
 				  struct bw_nearest *how)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sorted keys, stored without the beginnings that they share. */
+/* Sorted keys, stored without the prefixes that they share. */
 #ifndef BLOOMWALL_CORE_SET_KEY_TABLE_H
 #define BLOOMWALL_CORE_SET_KEY_TABLE_H
 
 #include "core/util/entry.h"
 
-/* All zero is empty, here and for the writer. */
+/* A table or a writer that is all zero is empty. */
 struct bw_key_table {
 	struct bw_key_chunk **chunks;
 	size_t count, room;
@@ -28,13 +28,16 @@ struct bw_table_cursor {
 	u8 key[BLOOMWALL_MAX_KEY];
 };
 
-/* How the first key that is not below some other compares with it. All zero if there is none. */
+/*
+ * The result of a search: how the first key that is not below the wanted key compares with it. It
+ * is all zero if there is no such key.
+ */
 struct bw_nearest {
-	u32 common;	/* bytes with which both begin */
+	u32 common;	/* the length of their common prefix */
 	bool equal;
 };
 
-/* The key must be above the last. These return 0 or -ENOMEM. */
+/* Each key must be above the previous one. Both functions return 0 or -ENOMEM. */
 int bw_table_append(struct bw_table_writer *writer, struct bw_key key);
 int bw_table_finish(struct bw_table_writer *writer, struct bw_key_table *table);
 
@@ -46,7 +49,7 @@ void bw_table_destroy(struct bw_key_table *table);
 struct bw_nearest bw_table_seek(const struct bw_key_table *table, struct bw_key head,
 				struct bw_key tail);
 
-/* After either, the cursor holds a key, or a len of 0 at the end. */
+/* After each of these, the cursor contains a key, or its len is 0 at the end of the table. */
 void bw_table_first(struct bw_table_cursor *cursor, const struct bw_key_table *table);
 void bw_table_next(struct bw_table_cursor *cursor);
 

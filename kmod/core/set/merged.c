@@ -5,7 +5,7 @@
 #include "core/set/merged.h"
 #include "core/util/mem.h"
 
-/* One list's set, and the range that it has come to. */
+/* An iterator over one list's set, and its current range. */
 struct source {
 	struct bw_range6 range;
 	struct bw_ipv4_walk v4;
@@ -110,7 +110,7 @@ static int add_union(struct merge *merge, void *builder)
 	return add(merge->kind, builder, &pending);
 }
 
-static void *unite(struct merge *merge)
+static void *build_union(struct merge *merge)
 {
 	bool v6 = merge->kind == BW_IPV6;
 	void *builder = v6 ? (void *)bw_ipv6_begin() : bw_ipv4_begin();
@@ -138,20 +138,20 @@ static void mark_group(struct bw_merged *merged, struct source *source, unsigned
 	}
 }
 
-/* With one to spare, so that it is never empty. */
+/* The table has one extra element, so that its size is never zero. */
 static size_t table_size(const struct bw_merged *merged)
 {
-	return (merged->places + 1) * sizeof(*merged->groups_at);
+	return (merged->positions + 1) * sizeof(*merged->groups_at);
 }
 
 static int merge_sets(struct bw_merged *merged, struct merge *merge)
 {
-	merged->built = unite(merge);
+	merged->built = build_union(merge);
 	if (!merged->built)
 		return -ENOMEM;
 	merged->all = merged->built;
-	merged->places = merged->kind == BW_IPV6 ? bw_ipv6_places(merged->all) :
-						   bw_ipv4_places(merged->all);
+	merged->positions = merged->kind == BW_IPV6 ? bw_ipv6_positions(merged->all) :
+						   bw_ipv4_positions(merged->all);
 	merged->groups_at = bw_alloc(table_size(merged));
 	if (!merged->groups_at)
 		return -ENOMEM;
@@ -203,9 +203,9 @@ void bw_merged_lists(const struct bw_merged *merged, struct bw_ip6 address, stru
 	u32 groups = 1;
 
 	if (merged->built) {
-		int place = find(merged, address);
+		int position = find(merged, address);
 
-		groups = place < 0 ? 0 : merged->groups_at[place];
+		groups = position < 0 ? 0 : merged->groups_at[position];
 	}
 	for (; groups; groups &= groups - 1)
 		for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
