@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What differs between Linux 6.1 and the newest kernel. The module uses the newest names, and
- * this supplies them to older kernels. Stable kernels backport, so nothing asks for a version:
- * Kbuild defines HAVE_NAME for each name in bloomwall_probes that the headers declare.
+ * this supplies them to older kernels. Stable kernels backport, so nothing here tests a version
+ * number: Kbuild defines HAVE_NAME for each name in bloomwall_probes that the headers declare.
  */
 #ifndef BLOOMWALL_COMPAT_H
 #define BLOOMWALL_COMPAT_H

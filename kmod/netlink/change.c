@@ -9,7 +9,7 @@
 #include "netlink/message.h"
 #include "netlink/settings.h"
 
-/* Enough to remove every list and create as many others. */
+/* This is enough for one change to remove every list and create as many new ones. */
 #define MAX_STEPS (2 * BLOOMWALL_MAX_LISTS)
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 
@@ -33,7 +33,10 @@ void bw_change_free(struct bw_change *change)
 	kfree(change);
 }
 
-/* A command takes its change off the list, so threads that share a socket cannot both have it. */
+/*
+ * A command removes its change from the list while it runs, so two threads that share a socket
+ * cannot use the change at the same time.
+ */
 struct bw_change *bw_change_take(struct bw_net *bw, u32 portid)
 {
 	struct bw_change *change, *found = NULL;
@@ -65,6 +68,12 @@ void bw_change_abandon(struct bw_net *bw, u32 portid)
 		bw_change_free(change);
 }
 
+/**
+ * bw_change_abandon_all() - free every uncommitted change of a namespace
+ * @bw: the namespace's state
+ *
+ * No command may be running in the namespace.
+ */
 void bw_change_abandon_all(struct bw_net *bw)
 {
 	struct bw_change *change, *next;
@@ -128,14 +137,17 @@ static int check_list(struct bw_change *change, struct genl_info *info, u32 flag
 
 	if (!*name || name[strspn(name, NAME_CHARACTERS)])
 		return bw_refuse(info->extack, -EINVAL,
-				 "a list's name is 1 to 31 characters of A-Za-z0-9_.-");
+				 "a list's name must be 1 to 31 characters from A-Za-z0-9_.-");
 	if (flags & BLOOMWALL_F_REMOVE && flags != BLOOMWALL_F_REMOVE)
-		return bw_refuse(info->extack, -EINVAL, "removing a list takes no other flag");
+		return bw_refuse(info->extack, -EINVAL,
+				 "F_REMOVE cannot be combined with other flags");
 	if (change->step_count == MAX_STEPS)
-		return bw_refuse(info->extack, -E2BIG, "one change may name at most 512 lists");
+		return bw_refuse(info->extack, -E2BIG,
+				 "one change can name at most 512 lists; split it into several");
 	list_for_each_entry(step, &change->steps, link)
 		if (!strcmp(step->name, name))
-			return bw_refuse(info->extack, -EEXIST, "a change names each list once");
+			return bw_refuse(info->extack, -EEXIST,
+					 "a change must not name the same list twice");
 	return bw_settings_validate(info->attrs, info->extack);
 }
 
@@ -181,15 +193,15 @@ int bw_change_data(struct bw_change *change, struct genl_info *info)
 	int err;
 
 	if (!step || !step->builder)
-		return bw_refuse(info->extack, -EINVAL, "DATA must follow a LIST that loads");
+		return bw_refuse(info->extack, -EINVAL, "DATA must follow a LIST with F_LOAD");
 	if (!section || !records)
-		return bw_refuse(info->extack, -EINVAL, "DATA needs a section and records");
+		return bw_refuse(info->extack, -EINVAL, "DATA needs SECTION and RECORDS");
 	err = bw_content_feed(step->builder, nla_get_u8(section), nla_data(records),
 			      nla_len(records), &why);
 	return err ? content_error(info->extack, err, why) : 0;
 }
 
-/* How many there are, or -EINVAL. */
+/* Validates the records of a batch. Returns their number, or -EINVAL. */
 static int count_records(struct bw_change *change, const struct bw_batch *batch)
 {
 	struct bw_entry entry;
@@ -246,7 +258,7 @@ int bw_change_entries(struct bw_net *bw, struct bw_change *change, struct genl_i
 
 	if (!step || step->flags & BLOOMWALL_F_REMOVE || !records)
 		return bw_refuse(info->extack, -EINVAL,
-				 "ADD and DEL need records, and follow a LIST that stays");
+				 "ADD and DEL need RECORDS, and must follow a LIST without F_REMOVE");
 	batch = bw_alloc(struct_size(batch, records, nla_len(records)));
 	if (!batch)
 		return bw_no_memory(info->extack);
@@ -258,7 +270,7 @@ int bw_change_entries(struct bw_net *bw, struct bw_change *change, struct genl_i
 	count = count_records(change, batch);
 	if (count < 0)
 		return bw_refuse(info->extack, count,
-				 "an entry is cut short, malformed, or a range that is no prefix");
+				 "an entry is truncated, malformed, or a range that is not a prefix");
 	if (!batch->delete) {
 		change->adds += count;
 		return 0;

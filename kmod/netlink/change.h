@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A change from BEGIN until COMMIT: checked and built aside, under no lock. */
+/*
+ * A change, from BEGIN until COMMIT. It is validated and built without the namespace's lock, and
+ * packets do not see it.
+ */
 #ifndef BLOOMWALL_NETLINK_CHANGE_H
 #define BLOOMWALL_NETLINK_CHANGE_H
 
@@ -17,13 +20,13 @@ struct bw_batch {
 	u8 records[];
 };
 
-/* What happens to one list. */
+/* The part of a change that affects one list: a LIST and the commands that follow it. */
 struct bw_step {
 	struct list_head link;
 	const char *name;
 	u32 flags;
-	struct bw_content_builder *builder;	/* with F_LOAD, until the step is closed */
-	struct bw_loaded *loaded;		/* from then until the list takes it */
+	struct bw_content_builder *builder;	/* with F_LOAD, until all DATA is received */
+	struct bw_loaded *loaded;		/* the builder's result, until COMMIT */
 	struct list_head batches;
 	struct nlattr *attrs[__BLOOMWALL_A_COUNT];
 	u8 message[];				/* a copy of LIST's attributes */
@@ -36,13 +39,13 @@ struct bw_change {
 	unsigned int step_count;
 	size_t adds, deletes;
 	bool flushes;
-	bool grows;				/* it has had DATA or ADD */
+	bool grows;				/* it includes DATA or ADD */
 	bool has_keys;
 };
 
 int bw_change_begin(struct bw_net *bw, struct genl_info *info);
 
-/* The socket's change, or NULL. The caller then puts it back or frees it. */
+/* Returns the socket's change, or NULL. The caller must then put it back or free it. */
 struct bw_change *bw_change_take(struct bw_net *bw, u32 portid);
 void bw_change_put_back(struct bw_net *bw, struct bw_change *change);
 void bw_change_free(struct bw_change *change);

@@ -8,7 +8,10 @@
 
 #define REPLY_MAX 60000
 
-/* An address, a request, or a URL and the address that is its host. */
+/*
+ * One CHECK command. It looks up an address, a request, or both a URL and the address that is its
+ * host.
+ */
 struct check {
 	struct bw_query queries[2];
 	const struct bw_list *deciders[2];
@@ -17,7 +20,7 @@ struct check {
 	struct bw_item client;
 	bool all;
 
-	/* Which lists are asked. An empty array leaves none out. */
+	/* These select the lists to search. An empty array selects all lists. */
 	u8 side;
 	const struct bloomwall_ports *ports;
 	const struct bloomwall_list_name *names;
@@ -59,7 +62,8 @@ int bw_put_match(struct sk_buff *skb, const struct bw_query *query, const struct
 	return 0;
 }
 
-static int put_other(struct sk_buff *skb, const struct bw_query *query, const struct bw_list *list)
+static int put_other_match(struct sk_buff *skb, const struct bw_query *query,
+			   const struct bw_list *list)
 {
 	u8 waiver = 0;
 
@@ -75,7 +79,10 @@ static int put_other(struct sk_buff *skb, const struct bw_query *query, const st
 	return bw_put_match(skb, query, list, false, waiver);
 }
 
-/* Between a URL and its address, allowing one does not cancel what is done to the other. */
+/*
+ * Ranks the results for a URL and for its address; the lowest wins. Allowing one of them does not
+ * cancel a drop, block or mark of the other, so allow ranks just before log.
+ */
 static int rank(const struct bw_list *list)
 {
 	if (!list)
@@ -90,8 +97,8 @@ static bool side_applies(u8 setting, u8 asked)
 	       (setting == BLOOMWALL_SIDE_SRC && asked == BLOOMWALL_SIDE_INBOUND);
 }
 
-static bool is_asked(const struct check *check, const struct bw_query *query,
-		     const struct bw_list *list)
+static bool is_selected(const struct check *check, const struct bw_query *query,
+			const struct bw_list *list)
 {
 	bool named = !check->name_count, on_port = !check->port_count;
 	unsigned int i;
@@ -101,22 +108,22 @@ static bool is_asked(const struct check *check, const struct bw_query *query,
 	for (i = 0; i < check->port_count && !on_port; i++)
 		on_port = bw_settings_apply(list->settings,
 					    &(struct bw_traffic){ .port = &check->ports[i] });
-	/* As in packets, the side says nothing about names and URLs. */
+	/* As for packets, the side does not affect names and URLs. */
 	return named && on_port &&
 	       (query->item.kind == BW_KEY || side_applies(list->settings->side, check->side));
 }
 
 static const struct bw_list *decide(const struct check *check, struct bw_query *query)
 {
-	struct bw_slots asked = {};
+	struct bw_slots selected = {};
 	const struct bw_list *list;
 
 	if (!bw_query_begin(query))
 		return NULL;
 	bw_for_each_list(list, query->snapshot)
-		if (bw_slots_has(&query->candidates, list->slot) && is_asked(check, query, list))
-			bw_slots_add(&asked, list->slot);
-	query->candidates = asked;
+		if (bw_slots_has(&query->candidates, list->slot) && is_selected(check, query, list))
+			bw_slots_add(&selected, list->slot);
+	query->candidates = selected;
 	return bw_query_decide(query);
 }
 
@@ -156,8 +163,8 @@ static int put_matches(struct sk_buff *skb, struct check *check, struct bw_snaps
 	for (i = 0; check->all && i < check->count; i++)
 		bw_for_each_list(list, snapshot)
 			if ((i != winner || list != decider) &&
-			    is_asked(check, &check->queries[i], list) &&
-			    put_other(skb, &check->queries[i], list))
+			    is_selected(check, &check->queries[i], list) &&
+			    put_other_match(skb, &check->queries[i], list))
 				return -EMSGSIZE;
 	return put_missing(skb, check, snapshot);
 }
@@ -211,14 +218,14 @@ static int read_check(struct check *check, struct genl_info *info)
 		return bw_refuse(info->extack, -EINVAL, "CHECK needs an address or a key");
 	if ((address && !bw_is_address_size(nla_len(address))) ||
 	    (client && !bw_is_address_size(nla_len(client))))
-		return bw_refuse(info->extack, -EINVAL, "an address is 4 or 16 bytes");
+		return bw_refuse(info->extack, -EINVAL, "an address must be 4 or 16 bytes long");
 	if (key && !read_request(&check->request, key))
-		return bw_refuse(info->extack, -EINVAL, "the key is not that of a request");
+		return bw_refuse(info->extack, -EINVAL, "KEY is not a valid name or URL");
 	if (ports && !read_ports(check, ports))
-		return bw_refuse(info->extack, -EINVAL, "CHECK takes single ports of TCP or UDP");
+		return bw_refuse(info->extack, -EINVAL, "CHECK needs single TCP or UDP ports");
 	if (names && !read_names(check, names))
 		return bw_refuse(info->extack, -EINVAL,
-				 "each name in LISTS is 32 bytes, and ends in a zero");
+				 "each name in LISTS must be 32 bytes long and end in a zero");
 
 	if (address)
 		check->queries[check->count++].item = bw_address_item(nla_data(address),
@@ -264,5 +271,7 @@ int bw_check(struct bw_net *bw, struct genl_info *info)
 
 	if (err == -EMSGSIZE)
 		err = reply(bw, &check, info, REPLY_MAX);
-	return err == -EMSGSIZE ? bw_refuse(info->extack, err, "the matches exceed 64 KiB") : err;
+	if (err == -EMSGSIZE)
+		return bw_refuse(info->extack, err, "the matches exceed 64 KiB; check fewer lists");
+	return err;
 }

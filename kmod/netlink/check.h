@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Explains verdicts: the CHECK command, and the MATCH that events share with it. */
+/* The CHECK command, and the MATCH attribute that both its replies and events contain. */
 #ifndef BLOOMWALL_NETLINK_CHECK_H
 #define BLOOMWALL_NETLINK_CHECK_H
 
@@ -7,7 +7,7 @@
 
 #include "lists/match.h"
 
-/* Room for a MATCH, but for the bytes of a key. */
+/* The maximum size of a MATCH, not counting the bytes of a key. */
 #define BW_MATCH_SIZE 128
 
 int bw_check(struct bw_net *bw, struct genl_info *info);

@@ -13,44 +13,38 @@
 #include "packet/hooks.h"
 #include "packet/inspection.h"
 
-/* Expired entries are freed in batches. Timers grow coarse with distance, and stop in suspend. */
+/*
+ * The limits of the expiry work's delay. The minimum lets it free entries in batches. The maximum
+ * is needed because long timers are imprecise, and stop during suspend.
+ */
 #define EXPIRY_MIN_MS 100
 #define EXPIRY_MAX_MS 10000
 
-static int apply_batch(struct bw_added *added, u64 generation, u8 slot,
-		       const struct bw_batch *batch)
-{
-	u64 now = bw_now(), timeout;
-	struct bw_entry entry;
-	size_t at = 0;
-
-	while (at < batch->len) {
-		at += bw_added_read(batch->records + at, batch->len - at, &entry, &timeout);
-		if (batch->delete)
-			bw_added_delete(added, generation, slot, &entry);
-		else if (bw_added_put(added, generation, slot, &entry,
-				      timeout ? bw_deadline(now, timeout) : BW_NEVER))
-			return -ENOMEM;
-		cond_resched();
-	}
-	return 0;
-}
-
+/* Applies a step's flush, and then its ADD and DEL commands in order. */
 static int apply_batches(struct bw_added *added, u64 generation, u8 slot,
 			 const struct bw_step *step)
 {
+	/* A restore flushes first. It may use the memory that was kept free for saving. */
+	bool for_saving = !(step->flags & BLOOMWALL_F_FLUSH);
 	const struct bw_batch *batch;
 
 	if (step->flags & (BLOOMWALL_F_FLUSH | BLOOMWALL_F_REMOVE))
 		bw_added_flush(added, generation, slot);
 	list_for_each_entry(batch, &step->batches, link) {
-		/* A restore flushes first. It may use the room that was left for saving. */
-		bool for_saving = !(step->flags & BLOOMWALL_F_FLUSH);
-		size_t before = added->filtered;
+		size_t before = added->filtered, at = 0;
+		u64 now = bw_now(), timeout;
+		struct bw_entry entry;
 
-		if (apply_batch(added, generation, slot, batch))
-			return -ENOMEM;
-		/* Deleting an entry or renewing it takes no memory. */
+		while (at < batch->len) {
+			at += bw_added_read(batch->records + at, batch->len - at, &entry, &timeout);
+			if (batch->delete)
+				bw_added_delete(added, generation, slot, &entry);
+			else if (bw_added_put(added, generation, slot, &entry,
+					      timeout ? bw_deadline(now, timeout) : BW_NEVER))
+				return -ENOMEM;
+			cond_resched();
+		}
+		/* Deleting an entry or changing its timeout needs no memory, so it always works. */
 		if (added->filtered > before &&
 		    !bw_mem_available(bw_added_headroom(added, for_saving)))
 			return -ENOMEM;
@@ -58,7 +52,7 @@ static int apply_batches(struct bw_added *added, u64 generation, u8 slot,
 	return 0;
 }
 
-/* The next owns whatever this puts in the list, even on failure. */
+/* The next snapshot owns whatever this stores in the list, even after an error. */
 static int update_list(struct bw_list *list, struct bw_step *step)
 {
 	const struct nlattr *pause = step->attrs[BLOOMWALL_A_PAUSE];
@@ -82,7 +76,7 @@ static int apply_step(struct bw_net *bw, struct bw_snapshot *next, struct bw_ste
 		return bw_no_such_list(extack);
 	list = list ?: bw_snapshot_append(next, step->name);
 	if (!list)
-		return bw_refuse(extack, -ENOSPC, "a namespace holds at most 256 lists");
+		return bw_refuse(extack, -ENOSPC, "there can be at most 256 lists; remove one first");
 	if (bw->added && apply_batches(bw->added, next->generation, list->slot, step))
 		return -ENOMEM;
 	if (!(step->flags & BLOOMWALL_F_REMOVE))
@@ -102,7 +96,7 @@ static int apply_steps(struct bw_net *bw, struct bw_snapshot *next, struct bw_ch
 		if (!bw->added || bw_added_reserve(bw->added, change->adds))
 			return -ENOMEM;
 	}
-	/* Removals go first, to make room. */
+	/* Remove lists first, so that their slots are free for new lists. */
 	for (removing = 1; removing >= 0; removing--) {
 		list_for_each_entry(step, &change->steps, link) {
 			if (!!(step->flags & BLOOMWALL_F_REMOVE) != removing)
@@ -115,7 +109,7 @@ static int apply_steps(struct bw_net *bw, struct bw_snapshot *next, struct bw_ch
 	return 0;
 }
 
-/* Sets up what a snapshot needs around it. */
+/* Sets up the inspector, defragmentation and hooks that a snapshot needs. */
 static int set_up(struct bw_net *bw, const struct bw_snapshot *snapshot)
 {
 	int err;
@@ -126,7 +120,7 @@ static int set_up(struct bw_net *bw, const struct bw_snapshot *snapshot)
 			return -ENOMEM;
 	}
 	if (snapshot->holds[BW_KEY] && !bw->defrag_enabled) {
-		/* On a kernel without it, fragments pass and are counted. */
+		/* If the kernel has no defragmentation, fragments pass and are counted. */
 		err = bw_defrag_enable(bw->net);
 		if (err && err != -ENOENT)
 			return err;
@@ -135,7 +129,7 @@ static int set_up(struct bw_net *bw, const struct bw_snapshot *snapshot)
 	return bw_hooks_register(bw, snapshot);
 }
 
-/* Takes down what the published snapshot does not need. */
+/* Releases the hooks, defragmentation and tables that the published snapshot does not need. */
 static void tear_down_unused(struct bw_net *bw, const struct bw_snapshot *snapshot)
 {
 	bool inspector_idle = bw->inspector && !snapshot->holds[BW_KEY];
@@ -158,24 +152,11 @@ static void tear_down_unused(struct bw_net *bw, const struct bw_snapshot *snapsh
 	}
 }
 
-static int prepare(struct bw_net *bw, struct bw_snapshot *next, struct bw_change *change,
-		   struct genl_info *info)
-{
-	const struct bw_snapshot *old = bw_snapshot_locked(bw);
-	struct netlink_ext_ack *extack = info ? info->extack : NULL;
-	int err;
-
-	err = apply_steps(bw, next, change, extack) ?: bw_snapshot_finish(next, old, bw->added);
-	if (!err && info)
-		err = bw_protect(old, next, info);
-	if (!err && fatal_signal_pending(current))
-		err = bw_refuse(extack, -ECANCELED, "the sender was killed");
-	return err ?: set_up(bw, next);
-}
-
+/* The caller holds bw->lock. info is NULL if the change comes from the expiry work. */
 static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info *info)
 {
 	struct bw_snapshot *old = bw_snapshot_locked(bw), *next;
+	struct netlink_ext_ack *extack = info ? info->extack : NULL;
 	int err;
 
 	if (bw->added)
@@ -183,7 +164,13 @@ static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info 
 	next = bw_snapshot_copy(old, change->step_count);
 	if (!next)
 		return -ENOMEM;
-	err = prepare(bw, next, change, info);
+	err = apply_steps(bw, next, change, extack) ?: bw_snapshot_finish(next, old, bw->added);
+	if (!err && info)
+		err = bw_protect(old, next, info);
+	if (!err && fatal_signal_pending(current))
+		err = bw_refuse(extack, -ECANCELED, "the sender was killed");
+	if (!err)
+		err = set_up(bw, next);
 	if (err) {
 		if (bw->added)
 			bw_added_rollback(bw->added, next->generation);
@@ -196,8 +183,9 @@ static int commit(struct bw_net *bw, struct bw_change *change, struct genl_info 
 	bw_snapshot_free(old, next);
 
 	/*
-	 * Packets on the old snapshot need the entries that leave, unless one is all that changes. If
-	 * content or settings changed too, freeing the old ones has waited for those packets.
+	 * Packets that still use the old snapshot need the deleted entries, so wait for them. A
+	 * single deletion is atomic by itself, and needs no wait. If the list's content or settings
+	 * changed too, bw_snapshot_free() has already waited.
 	 */
 	if (bw->added) {
 		if (change->flushes || change->deletes > 1 ||
@@ -232,7 +220,12 @@ int bw_commit(struct bw_net *bw, struct bw_change *change, struct genl_info *inf
 	return err == -ENOMEM ? bw_no_memory(info->extack) : err;
 }
 
-/* An empty change frees what has expired, and takes down whatever only that needed. */
+/**
+ * bw_commit_expiry() - the work function that frees expired entries
+ * @work: the expiry member of a struct bw_net
+ *
+ * It commits an empty change, which also releases whatever only those entries needed.
+ */
 void bw_commit_expiry(struct work_struct *work)
 {
 	struct bw_net *bw = container_of(to_delayed_work(work), struct bw_net, expiry);
@@ -243,6 +236,10 @@ void bw_commit_expiry(struct work_struct *work)
 	mutex_unlock(&bw->lock);
 }
 
+/**
+ * bw_commit_free_all() - free every list, when the namespace is destroyed or the module is unloaded
+ * @bw: the namespace's state
+ */
 void bw_commit_free_all(struct bw_net *bw)
 {
 	struct bw_snapshot *old;

@@ -7,7 +7,7 @@
 #include "netlink/message.h"
 #include "netlink/stats.h"
 
-/* Holds the longest record, and its buffer stays within 16 KiB. */
+/* This fits the longest record, and keeps the message's buffer within 16 KiB. */
 #define RECORDS_SIZE 12000
 
 static int queue_part(struct bw_dump *dump, struct list_head *entries)
@@ -60,7 +60,10 @@ static int queue_added(struct bw_dump *dump)
 	return err;
 }
 
-/* Each part costs a walk over all entries, so there is only one unless memory is short. */
+/*
+ * The entries are copied in parts. Each part needs a pass over all entries, so there is only one
+ * part unless memory is short.
+ */
 static int start_added(struct bw_dump *dump, struct bw_net *bw, const struct bw_list *list)
 {
 	u64 bytes = bw_added_usage(bw->added, list->slot).bytes;
@@ -72,7 +75,7 @@ static int start_added(struct bw_dump *dump, struct bw_net *bw, const struct bw_
 	return queue_added(dump);
 }
 
-static int hold_content(struct bw_dump *dump, struct bw_loaded *loaded)
+static int start_content(struct bw_dump *dump, struct bw_loaded *loaded)
 {
 	struct sk_buff *skb = bw_dump_message(dump, nla_total_size_64bit(sizeof(u64)));
 
@@ -93,7 +96,7 @@ static int prepare(struct bw_dump *dump, struct bw_net *bw, const char *name)
 	if (!list)
 		return -ENOENT;
 	if (dump->command == BLOOMWALL_CMD_DUMP)
-		return hold_content(dump, list->loaded);
+		return start_content(dump, list->loaded);
 	return start_added(dump, bw, list);
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The commands that read lists back. No lock is held while the reader takes its time. They may use
- * the reserve of memory, so that lists can be shown and saved when they have filled the rest.
+ * The commands that read lists back. No lock is held between messages, so a slow reader blocks
+ * nothing. Dumps may use the memory reserve, so lists can be shown and saved even when they have
+ * filled all other memory.
  */
 #ifndef BLOOMWALL_NETLINK_DUMP_H
 #define BLOOMWALL_NETLINK_DUMP_H

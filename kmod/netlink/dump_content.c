@@ -6,7 +6,7 @@
 #include "netlink/dump_content.h"
 #include "netlink/message.h"
 
-/* What FILTER_BITS may be cut at. */
+/* FILTER_BITS may be split between messages only at a multiple of this. */
 #define BLOCK_SIZE_BYTES 64
 
 static bool next4(const struct bw_ipv4_set *set, bool started, struct bw_range4 *range)
@@ -42,7 +42,7 @@ static bool next_entry(struct bw_dump *dump)
 	return bw_keys_next(&dump->keys, &entry->key);
 }
 
-/* Each of these says whether its section has more. */
+/* This and put_filter() return true if the section has more to send. */
 static bool put_entries(struct bw_dump *dump, struct sk_buff *skb)
 {
 	while (dump->pending || next_entry(dump)) {

@@ -11,28 +11,28 @@
 struct bw_dump {
 	struct netlink_callback *cb;
 	u8 command;
-	struct sk_buff_head messages;	/* made at the start, and sent first */
+	struct sk_buff_head messages;	/* built in advance, and sent first */
 
-	/* DUMP_ADDED makes more of them for each part of the entries, which it divides by hash. */
+	/* DUMP_ADDED divides the entries into parts by hash, and queues one part at a time. */
 	struct bw_net *bw;
-	u64 generation;			/* entries that arrive after it are left out */
+	u64 generation;			/* entries that were added after it are omitted */
 	u32 part, parts;
 	u8 slot;
 
-	/* DUMP then goes through the content itself. */
+	/* After the queued message, DUMP reads directly from the content. */
 	struct bw_loaded *loaded;
 	unsigned int section;
-	bool started;			/* on this section */
-	bool pending;			/* entry is read and not yet sent */
+	bool started;			/* some of this section was read */
+	bool pending;			/* entry was read but not yet sent */
 	struct bw_entry entry;
 	u64 offset;
 	struct bw_keys_cursor keys;
 };
 
-/* Has netlink allocate buffers that can hold that many bytes of attributes. */
+/* Makes netlink allocate buffers that can hold that many bytes of attributes. */
 void bw_dump_make_room(struct netlink_callback *cb, size_t size);
 
-/* Queues a message with room for that many bytes of attributes, which the caller puts. */
+/* Queues an empty message with room for that many bytes of attributes. The caller fills it. */
 struct sk_buff *bw_dump_message(struct bw_dump *dump, size_t size);
 
 #endif

@@ -14,7 +14,7 @@
 
 static long check_gid = -1;
 module_param(check_gid, long, 0644);
-MODULE_PARM_DESC(check_gid, "The group that may look things up without privilege (-1: none)");
+MODULE_PARM_DESC(check_gid, "ID of the group that may run checks without privilege (default -1: none)");
 
 #define NAME_POLICY { .type = NLA_NUL_STRING, .len = BLOOMWALL_MAX_LIST_NAME }
 #define BYTES_POLICY { .type = NLA_BINARY }
@@ -76,7 +76,7 @@ static const struct nla_policy check_policy[__BLOOMWALL_A_COUNT] = {
 	},
 };
 
-/* Not GENL_ADMIN_PERM, which refuses without a sentence. */
+/* GENL_ADMIN_PERM is not used, because it refuses without an extack message. */
 static int authorise(const struct sk_buff *skb, u8 command, struct netlink_ext_ack *extack)
 {
 	long gid = READ_ONCE(check_gid);
@@ -89,7 +89,7 @@ static int authorise(const struct sk_buff *skb, u8 command, struct netlink_ext_a
 	return bw_refuse(extack, -EPERM, "this needs CAP_NET_ADMIN in the initial user namespace");
 }
 
-/* LIST, DATA, ADD, DEL or COMMIT. Any error ends the change. */
+/* Handles LIST, DATA, ADD, DEL and COMMIT. Any error aborts the change. */
 static int continue_change(struct bw_net *bw, struct genl_info *info)
 {
 	struct bw_change *change = bw_change_take(bw, info->snd_portid);
@@ -99,9 +99,13 @@ static int continue_change(struct bw_net *bw, struct genl_info *info)
 	int err;
 
 	if (!change)
-		return bw_refuse(info->extack, -ENOENT, "no change has begun on this socket");
+		return bw_refuse(info->extack, -ENOENT,
+				 "no change has begun on this socket; send BEGIN");
 
-	/* Emptying or removing a list rebuilds the shared indexes before it frees anything. */
+	/*
+	 * Emptying or removing a list rebuilds the shared indexes before it frees anything. So a
+	 * change that adds nothing may use the memory reserve.
+	 */
 	change->grows |= command == BLOOMWALL_CMD_DATA || command == BLOOMWALL_CMD_ADD;
 	use_reserve = !change->grows && command != BLOOMWALL_CMD_DEL;
 	if (use_reserve)
@@ -165,7 +169,10 @@ static int start_dump(struct netlink_callback *cb)
 			    name ? nla_data(name) : NULL, &extack);
 	if (!err)
 		return 0;
-	/* Older kernels take no sentence from here. EINTR tells netlink that we have answered. */
+	/*
+	 * Older kernels do not pass on an extack message from here, so send the error ourselves.
+	 * -EINTR tells netlink not to send another.
+	 */
 	netlink_ack(cb->skb, request, err, &extack);
 	return -EINTR;
 }
@@ -218,6 +225,11 @@ static int socket_closed(struct notifier_block *block, unsigned long event, void
 
 static struct notifier_block notifier = { .notifier_call = socket_closed };
 
+/**
+ * bw_netlink_init() - register the generic netlink family
+ *
+ * Return: 0 or a negative error number.
+ */
 int bw_netlink_init(void)
 {
 	int err = netlink_register_notifier(&notifier);
@@ -231,6 +243,9 @@ int bw_netlink_init(void)
 	return err;
 }
 
+/**
+ * bw_netlink_exit() - unregister the generic netlink family
+ */
 void bw_netlink_exit(void)
 {
 	genl_unregister_family(&family);

@@ -10,10 +10,10 @@
 /* For the headers of replies and events. It is set before any command can run. */
 extern const struct genl_family *bw_family;
 
-static inline int bw_refuse(struct netlink_ext_ack *extack, int err, const char *sentence)
+static inline int bw_refuse(struct netlink_ext_ack *extack, int err, const char *message)
 {
 	if (extack)
-		extack->_msg = sentence;
+		extack->_msg = message;
 	return err;
 }
 
@@ -33,8 +33,8 @@ static inline int bw_put_u64(struct sk_buff *skb, int type, u64 value)
 }
 
 /*
- * RECORDS of a length that is not known in advance: start it, skb_put() at most
- * bw_records_room() bytes, and end it.
+ * To put RECORDS whose length is not known in advance, call bw_records_start(), skb_put() at most
+ * bw_records_room() bytes, and call bw_records_end().
  */
 static inline struct nlattr *bw_records_start(struct sk_buff *skb)
 {

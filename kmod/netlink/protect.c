@@ -13,10 +13,10 @@ struct connection {
 	struct bw_socket_tuple socket;
 	struct bw_item peer, local;
 	char interface[IFNAMSIZ];	/* empty if it is not known */
-	char vrf[IFNAMSIZ];		/* empty if the interface is in none */
+	char vrf[IFNAMSIZ];		/* empty if the interface is not in a VRF */
 };
 
-/* vrf is NULL for the default one. */
+/* vrf is NULL for the default VRF. */
 static bool has_local_address(struct net *net, const struct net_device *vrf,
 			      const struct bw_socket_tuple *socket)
 {
@@ -119,12 +119,15 @@ static bool blocked_at(struct bw_query *query, const struct connection *connecti
 	return bw_list_blocks(bw_query_decide(query));
 }
 
-/* One bit for each case that fails: this connection or a new one, now or when pauses end. */
-static unsigned int failures(const struct bw_snapshot *snapshot,
-			     const struct connection *connection, u16 dialled_port)
+/*
+ * Returns one bit for each of four cases that the snapshot blocks: this connection or a new one
+ * like it, now or after all pauses have ended.
+ */
+static unsigned int blocked_cases(const struct bw_snapshot *snapshot,
+				  const struct connection *connection, u16 dialled_port)
 {
 	struct bw_query query = { .snapshot = snapshot, .item = connection->peer };
-	unsigned int failed = 0, i;
+	unsigned int blocked = 0, i;
 
 	rcu_read_lock();
 	bw_query_begin(&query);
@@ -134,13 +137,16 @@ static unsigned int failures(const struct bw_snapshot *snapshot,
 		if (blocked_at(&query, connection, dialled_port, BW_SOURCE) ||
 		    blocked_at(&query, connection, dialled_port, BW_SOURCE_AFTER_NAT) ||
 		    blocked_at(&query, connection, dialled_port, BW_DESTINATION))
-			failed |= BIT(i);
+			blocked |= BIT(i);
 	}
 	rcu_read_unlock();
-	return failed;
+	return blocked;
 }
 
-/* Whether some list with ports matches the peer. Only then is conntrack's table worth searching. */
+/*
+ * Returns true if a list with a port setting matches the peer. Only then is it worth searching the
+ * conntrack table.
+ */
 static bool port_matters(const struct bw_snapshot *snapshot, const struct connection *connection)
 {
 	struct bw_query query = { .snapshot = snapshot, .item = connection->peer };
@@ -167,8 +173,8 @@ int bw_protect(const struct bw_snapshot *old, const struct bw_snapshot *new, str
 	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
 		if (!read_connection(net, nest, &connection))
 			return bw_refuse(info->extack, -EINVAL,
-					 "a connection to protect needs both addresses and ports");
-		/* Loopback is never judged by address. */
+					 "a connection to protect needs two addresses and two ports");
+		/* The addresses of loopback traffic are never matched. */
 		if (!strcmp(connection.interface, "lo"))
 			continue;
 		ports[0] = connection.socket.local_port;
@@ -176,10 +182,10 @@ int bw_protect(const struct bw_snapshot *old, const struct bw_snapshot *new, str
 		if (port_matters(old, &connection) || port_matters(new, &connection))
 			count = bw_dialled_ports(net, &connection.socket, ports);
 		while (count--)
-			if (failures(new, &connection, ports[count]) &
-			    ~failures(old, &connection, ports[count]))
+			if (blocked_cases(new, &connection, ports[count]) &
+			    ~blocked_cases(old, &connection, ports[count]))
 				return bw_refuse(info->extack, -EDEADLK,
-						 "this would block the connection that it comes from");
+						 "this change would block the connection that it comes from; allow that address first");
 		cond_resched();
 	}
 	return 0;

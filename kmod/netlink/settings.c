@@ -38,7 +38,7 @@ static bool prefix_valid(const void *item)
 
 static const struct setting {
 	u16 attribute;
-	u16 offset;				/* of its field */
+	u16 offset;				/* of its field in struct bw_settings */
 	u16 size;				/* of the number, or of one item */
 	bool restricts;
 	bool (*item_valid)(const void *item);	/* NULL for a number */
@@ -57,7 +57,10 @@ static const struct bw_settings defaults = {
 #define for_each_setting(setting) \
 	for (setting = table; setting < table + ARRAY_SIZE(table); setting++)
 
-/* The setting's value as its attribute has it: that of attrs if there is one, or else the old. */
+/*
+ * Returns a setting's value in the format of its attribute. It comes from attrs if the attribute is
+ * there, and otherwise from old.
+ */
 static const void *value_of(const struct setting *setting, const struct bw_settings *old,
 			    struct nlattr **attrs, u32 *size)
 {
@@ -84,7 +87,7 @@ int bw_settings_validate(struct nlattr **attrs, struct netlink_ext_ack *extack)
 		if (!attr || !setting->item_valid)
 			continue;
 		if (nla_len(attr) > BLOOMWALL_MAX_SETTINGS * setting->size)
-			return bw_refuse(extack, -E2BIG, "a setting may repeat at most 256 times");
+			return bw_refuse(extack, -E2BIG, "a setting can have at most 256 values");
 		for (at = 0; at < nla_len(attr); at += setting->size)
 			if (at + setting->size > nla_len(attr) ||
 			    !setting->item_valid(nla_data(attr) + at))

@@ -11,8 +11,8 @@
 int bw_settings_validate(struct nlattr **attrs, struct netlink_ext_ack *extack);
 
 /*
- * Returns old, which is NULL for a new list, with the settings that attrs names. That is old itself
- * if they change nothing, and NULL if there is no memory. Free it with kfree().
+ * Returns a copy of old that is updated from attrs, to be freed with kfree(). old is NULL for a new
+ * list. Returns old itself if nothing changes, and NULL if there is no memory.
  */
 struct bw_settings *bw_settings_merge(struct bw_settings *old, struct nlattr **attrs);
 

@@ -7,7 +7,7 @@
 #include "netlink/stats.h"
 #include "packet/inspection.h"
 
-/* For the namespace, or for a list without its settings. */
+/* This fits the message for the namespace, or that for a list without its settings. */
 #define MESSAGE_SIZE 1500
 
 static int put_counter(struct sk_buff *skb, const struct bw_inspector *inspector,

@@ -13,9 +13,13 @@
 
 static unsigned int watch_rate = 1000;
 module_param(watch_rate, uint, 0644);
-MODULE_PARM_DESC(watch_rate, "Events sent each second, for each action in each namespace");
+MODULE_PARM_DESC(watch_rate,
+		 "Maximum events per second, for each action in each namespace (default 1000)");
 
-/* The socket is held because its port number could pass to a stranger once it is closed. */
+/*
+ * A watcher keeps a reference to its socket. The port ID alone is not enough, because an
+ * unprivileged socket could reuse it after this one is closed.
+ */
 struct watcher {
 	struct list_head link;
 	struct sock *sk;
@@ -59,7 +63,7 @@ static int put_event(struct sk_buff *skb, const struct bw_query *query, const st
 			nla_put_u8(skb, BLOOMWALL_A_SEEN_IN, query->seen_in)));
 }
 
-/* With no query, the event holds only the number lost. */
+/* If query is NULL, the event contains only the number of lost events. */
 static bool send_event(struct watcher *watcher, const struct bw_query *query,
 		       const struct bw_list *list)
 {
@@ -167,6 +171,10 @@ void bw_watch_prune(struct bw_watch *watch)
 	release(&gone);
 }
 
+/**
+ * bw_watch_init() - initialise the watch state of a new namespace
+ * @watch: the namespace's watch state
+ */
 void bw_watch_init(struct bw_watch *watch)
 {
 	spin_lock_init(&watch->lock);
@@ -174,6 +182,12 @@ void bw_watch_init(struct bw_watch *watch)
 	INIT_DELAYED_WORK(&watch->tick, tick);
 }
 
+/**
+ * bw_watch_destroy() - stop the periodic work, and release all watching sockets
+ * @watch: the namespace's watch state
+ *
+ * No packet may still be in a hook of the namespace.
+ */
 void bw_watch_destroy(struct bw_watch *watch)
 {
 	cancel_delayed_work_sync(&watch->tick);

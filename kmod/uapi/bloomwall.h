@@ -2,19 +2,20 @@
 /*
  * The generic netlink family "bloomwall", version 1. It acts on the network namespace of the
  * socket. Every command needs CAP_NET_ADMIN in the initial user namespace, except that CHECK is
- * also open to the group in the module parameter check_gid. Every refusal carries a sentence in
+ * also open to the group in the module parameter check_gid. Every error comes with a message in
  * its extended ack. Integer attributes are in host order; 64-bit ones may be unaligned. Readers
  * skip attributes that they do not know. Below, attributes are named without BLOOMWALL_A_.
  *
  * A request with an attribute that the module does not know is refused. The controller's
- * CTRL_ATTR_MAXATTR for the family is the last attribute that it knows. A module that reports 0
- * knows those up to LOST, and its CHECK takes neither SIDE nor PORTS.
+ * CTRL_ATTR_MAXATTR for the family is the last attribute that the module knows. A module that
+ * reports 0 knows those up to LOST, and its CHECK takes neither SIDE nor PORTS.
  *
  * Keys
  * ----
- * A name or URL travels as a key, so that byte order puts it straight before what it covers. The
- * host's labels come last one first, each followed by a dot. Three control bytes, written here
- * as <EXACT>, <PATH> and <QUERY>, stand for "=", each "/" of the path, and the first "?":
+ * A name or URL is sent as a key. When keys are sorted bytewise, each comes directly before the
+ * keys that it covers. The host's labels are in reverse order, and each is followed by a dot. Three
+ * control bytes, written here as <EXACT>, <PATH> and <QUERY>, stand for "=", each "/" of the path,
+ * and the first "?":
  *
  *	ads.example				example.ads.
  *	=ads.example				example.ads.<EXACT>
@@ -34,13 +35,14 @@
  *	IPV6	the same, each 16 bytes in network order
  *	KEYS	a length of 16 bits, little-endian, then a key
  *
- * Records ascend strictly, and ranges do not overlap. Each of these sections has a twin for
- * exceptions. An approximate list also has FILTER, which is one header, and then FILTER_BITS,
- * which may be cut at any multiple of 64 bytes; it has no KEYS.
+ * Records are in strictly ascending order, and ranges do not overlap. For each of these sections,
+ * there is another of the same format for exceptions. An approximate list also has FILTER, which is
+ * one header, and then FILTER_BITS, which may be split between messages at any multiple of 64
+ * bytes. Such a list has no KEYS.
  *
- * An added record is the milliseconds that it has to live (64 bits, little-endian; 0 is for
- * ever), one byte that names a section, and one record of that section. Its range must be a
- * prefix. Added records come in any order.
+ * An added record consists of a timeout in milliseconds (64 bits, little-endian; 0 means that it
+ * never expires), one byte that names a section, and one record of that section. Its range must be
+ * a prefix. Added records come in any order.
  *
  * Filters
  * -------
@@ -67,28 +69,36 @@
  *			bit (x >> 55) of that block
  *		h = (h with its halves swapped) * BLOOMWALL_FILTER_NEXT_BLOCK
  *
- * Only the shapes that the header names are looked up. A host's depth is its number of labels,
- * with 63 for any more, and 0 for an address.
+ * The header records the shapes of the keys in the filter: their kinds and depths. Only keys of
+ * those shapes are looked up. A host's depth is its number of labels, up to a maximum of 63. The
+ * depth of an address is 0.
  *
  * Changing lists
  * --------------
  * A change is BEGIN, then for each list one LIST followed by any DATA, ADD and DEL, then COMMIT.
- * Packets see all of it or none. It belongs to the socket, and is abandoned by ABORT, by another
- * BEGIN, by closing the socket, and by any refusal, after which the rest gets ENOENT. Netlink
- * itself may turn a message away unseen, so read every answer before sending COMMIT. A change
- * names each list once.
+ * Packets see either the whole change or none of it. A change belongs to its socket. It is
+ * discarded by ABORT, by another BEGIN, by closing the socket, and by any error, after which its
+ * remaining commands get ENOENT. Netlink itself may reject a message before the module sees it, so
+ * read every acknowledgment before sending COMMIT. A change may name each list only once.
  *
  * BEGIN, ABORT
  * LIST		NAME, [FLAGS], [settings]. Settings that are not named keep their values. With
- *		F_LOAD it also takes [LOADED_AT] and [CONTENT_ID], by default now and random.
+ *		F_LOAD it also takes [LOADED_AT] and [CONTENT_ID], which default to the current
+ *		time and a random number.
  * DATA		SECTION, RECORDS: the next whole records of that section. Needs F_LOAD. Sections
  *		come in ascending order.
  * ADD		RECORDS: added records. An entry that is there already gets the new timeout.
  * DEL		RECORDS: added records, whose timeouts are ignored. The reply's PRESENT has one
- *		byte for each, which is 1 if the list holds that added entry as things stand.
+ *		byte for each record, which is 1 if the list has that added entry before the change.
  * COMMIT	[PROTECT...]. Each is a nest of SOURCE, DESTINATION, SOURCE_PORT, DESTINATION_PORT
- *		and [INTERFACE] that describes a TCP connection to this machine. If it passes now,
- *		and afterwards it or a new one like it would not, the change gets EDEADLK.
+ *		and [INTERFACE] that describes a TCP connection to this machine. The change gets
+ *		EDEADLK if it would newly block that connection or a new one like it, either at once
+ *		or when a pause ends.
+ *
+ *		The module refines the description in two ways. If DESTINATION is an address in a
+ *		VRF, it uses that VRF's interface towards SOURCE in place of INTERFACE. If conntrack
+ *		shows that DESTINATION_PORT is the result of NAT, it uses the port that the client
+ *		dialled.
  *
  * Reading
  * -------
@@ -102,22 +112,24 @@
  * DUMP		NAME, with NLM_F_DUMP. Sends CONTENT_ID, then messages of SECTION and RECORDS as
  *		DATA takes them, all of one load.
  * DUMP_ADDED	NAME, with NLM_F_DUMP. Messages of RECORDS as ADD takes them, with the time left.
- *		An entry that is there throughout is sent exactly once.
- * CHECK	[ADDRESS], [KEY], [SOURCE], [ALL], [SIDE], [PORTS], [LISTS]. KEY is that of a
- *		request; an ADDRESS beside it is the URL's host. SOURCE is the client. The reply has
- *		one MATCH for the list that decides, if any does. With ALL, one follows for each
- *		other list that covers the item. A MATCH nests NAME, ACTION, [SECTION, RECORDS] for
- *		the entry, which an inverted list lacks, and DECIDES, IS_ADDED and WAIVED as apply.
+ *		An entry that exists during the whole dump is sent exactly once.
+ * CHECK	[ADDRESS], [KEY], [SOURCE], [ALL], [SIDE], [PORTS], [LISTS]. KEY is the name or URL
+ *		of a request. An ADDRESS that comes with a KEY is the URL's host. SOURCE is the
+ *		client. The reply has one MATCH for the list that decides, if there is one. With ALL,
+ *		a MATCH follows for each other list that covers the item. A MATCH is a nest of NAME,
+ *		ACTION, [SECTION, RECORDS], [DECIDES], [IS_ADDED] and [WAIVED]. SECTION and RECORDS
+ *		give the entry, and are absent if an inverted list matches because it has none.
  *
- *		SIDE, PORTS and LISTS leave lists out, and a setting that the request says nothing
- *		about is taken as met. SIDE is what ADDRESS is to the traffic: SIDE_DST its
- *		destination, SIDE_SRC its source, SIDE_INBOUND the source of a new TCP connection.
- *		PORTS holds single ports, and a list applies if it does to any of them. LISTS names
- *		the only lists to ask; the reply's MISSING has those of them that do not exist.
+ *		SIDE, PORTS and LISTS select the lists to search. A list's setting is ignored if the
+ *		request has no attribute to compare it with. SIDE says which address of the traffic
+ *		ADDRESS is: SIDE_DST for the destination, SIDE_SRC for the source, and SIDE_INBOUND
+ *		for the source of a new TCP connection. PORTS contains single ports, and selects the
+ *		lists that apply to any of them. LISTS selects lists by name, and the reply's MISSING
+ *		has the names that do not exist.
  * WATCH	Sends this socket an EVENT for each match until it closes: TIME, MATCH, PROTOCOL,
- *		SOURCE, DESTINATION, [SOURCE_PORT, DESTINATION_PORT], [KEY, SEEN_IN], [LOST]. An
- *		EVENT may also hold LOST alone. LOST includes what overran the socket, so ENOBUFS
- *		can be ignored.
+ *		SOURCE, DESTINATION, [SOURCE_PORT, DESTINATION_PORT], [KEY, SEEN_IN], [LOST].
+ *		SEEN_IN is the protocol in which KEY was found. An EVENT may also contain only LOST.
+ *		LOST includes the events that overran the socket, so ENOBUFS can be ignored.
  */
 #ifndef _UAPI_BLOOMWALL_H
 #define _UAPI_BLOOMWALL_H
@@ -134,7 +146,7 @@
 #define BLOOMWALL_MAX_KEY		8192
 #define BLOOMWALL_MAX_URL_LABELS	16
 #define BLOOMWALL_MAX_URL_SEGMENTS	32
-#define BLOOMWALL_MAX_SETTINGS		256	/* items in each setting that repeats */
+#define BLOOMWALL_MAX_SETTINGS		256	/* items in each array setting */
 
 #define BLOOMWALL_KEY_EXACT		1
 #define BLOOMWALL_KEY_PATH		2
@@ -169,7 +181,7 @@ enum bloomwall_attribute {
 	BLOOMWALL_A_PRESENT,		/* bytes */
 	BLOOMWALL_A_PROTECT,		/* nest */
 
-	/* Settings. An empty array does not narrow the list. */
+	/* Settings. An empty array does not restrict the list. */
 	BLOOMWALL_A_ACTION,		/* u8: enum bloomwall_action */
 	BLOOMWALL_A_MARK,		/* u32 */
 	BLOOMWALL_A_MARK_MASK,		/* u32: the bits that the mark replaces */
@@ -223,7 +235,7 @@ enum bloomwall_flag {
 	BLOOMWALL_F_CREATE = 1,		/* otherwise a missing list is ENOENT */
 	BLOOMWALL_F_LOAD = 2,		/* the DATA that follows replaces what was loaded */
 	BLOOMWALL_F_FLUSH = 4,		/* first delete everything that was added */
-	BLOOMWALL_F_REMOVE = 8,		/* remove the list; takes nothing else */
+	BLOOMWALL_F_REMOVE = 8,		/* remove the list; no other flag is allowed */
 };
 
 enum bloomwall_section {
@@ -238,7 +250,7 @@ enum bloomwall_section {
 	__BLOOMWALL_SECTION_COUNT
 };
 
-/* Strongest first. A new list blocks. */
+/* In order of precedence, strongest first. The default is BLOCK. */
 enum bloomwall_action {
 	BLOOMWALL_ALLOW,
 	BLOOMWALL_DROP,
@@ -248,7 +260,7 @@ enum bloomwall_action {
 	__BLOOMWALL_ACTION_COUNT
 };
 
-/* Which address of a packet is judged. */
+/* Which addresses of a packet are matched. */
 enum bloomwall_side {
 	BLOOMWALL_SIDE_BOTH,
 	BLOOMWALL_SIDE_SRC,
@@ -269,7 +281,7 @@ enum bloomwall_seen_in {
 	BLOOMWALL_SEEN_IN_HTTP,
 	BLOOMWALL_SEEN_IN_TLS,
 	BLOOMWALL_SEEN_IN_QUIC,
-	BLOOMWALL_SEEN_IN_SOCKS,
+	BLOOMWALL_SEEN_IN_SOCKS,	/* the host in a request to a SOCKS proxy */
 };
 
 struct bloomwall_list_name {
@@ -308,8 +320,8 @@ struct bloomwall_counts {
 #define BLOOMWALL_FILTER_MAX_PER_BLOCK	16
 
 enum bloomwall_filter_flag {
-	BLOOMWALL_FILTER_IPV6 = 1,		/* it holds addresses outside the local ranges */
-	BLOOMWALL_FILTER_LOCAL_IPV6 = 2,	/* and inside them */
+	BLOOMWALL_FILTER_IPV6 = 1,		/* it has addresses outside the local ranges */
+	BLOOMWALL_FILTER_LOCAL_IPV6 = 2,	/* it has addresses inside the local ranges */
 };
 
 struct bloomwall_filter {
@@ -320,16 +332,19 @@ struct bloomwall_filter {
 	__le64 seed;
 	__le64 blocks;
 
-	/* For people: no lookup depends on these. */
+	/* These are for information only. No lookup depends on them. */
 	__le64 capacity;
-	__le64 rate;			/* that was asked for, as an IEEE 754 double */
+	__le64 rate;			/* requested false positive rate: IEEE 754 double */
 	__le64 names, urls, ipv6_addresses;
 
-	/* Shapes. Bit d: a key with no marker, or one with <EXACT>, whose host has depth d. */
+	/*
+	 * The shapes. Bit d of name_depths is set if there is a key with no marker whose host has
+	 * depth d. exact_depths is the same for keys with <EXACT>.
+	 */
 	__le64 name_depths, exact_depths;
 	/*
-	 * By the depth of the host. For a key with n times <PATH>: bit n - 1, or with a <QUERY>,
-	 * bit 31 + min(n, 32).
+	 * This is indexed by the depth of the host. A key that contains <PATH> n times sets bit n -
+	 * 1, or bit 31 + min(n, 32) if it also has a <QUERY>.
 	 */
 	__le64 url_depths[BLOOMWALL_MAX_URL_LABELS + 1];
 };
@@ -339,7 +354,7 @@ struct bloomwall_fill {
 	__u64 bits_set;
 	__u64 keys;
 	__u32 hashes;			/* bits set by each key */
-	__u32 blocks_per_key;		/* over how many blocks of 512 bits they are spread */
+	__u32 blocks_per_key;		/* the 512-bit blocks over which they are spread */
 };
 
 #endif

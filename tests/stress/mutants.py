@@ -19,12 +19,12 @@ MUTANTS = [
      "command == BLOOMWALL_CMD_CHECK && gid", "gid", PRIVILEGE),
     ("no grace period before a table is freed", "kmod/lists/snapshot.c",
      "cond_synchronize_rcu(since);", "", SLOW_PACKET),
-    ("no grace period before added entries leave", "kmod/netlink/commit.c",
-     "\t\t\tsynchronize_rcu();\n\t\tbw_added_settle", "\t\t\t(void)0;\n\t\tbw_added_settle",
+    ("no grace period before added entries are freed", "kmod/netlink/commit.c",
+     "\t\t\tsynchronize_rcu();\n\t\tbw_added_commit", "\t\t\t(void)0;\n\t\tbw_added_commit",
      SLOW_PACKET),
     ("no grace period between a load and its one deletion", "kmod/netlink/commit.c",
      "\tbw_snapshot_free(old, next);\n",
-     "\tif (bw->added && change->deletes == 1)\n\t\tbw_added_settle(bw->added);\n"
+     "\tif (bw->added && change->deletes == 1)\n\t\tbw_added_commit(bw->added);\n"
      "\tbw_snapshot_free(old, next);\n", SLOW_PACKET),
     ("a rewritten packet's version is trusted", "kmod/packet/rewrite.c",
      "protocol, bw_is_ipv4(like))", "protocol, ip_hdr(skb)->version == 4)",
