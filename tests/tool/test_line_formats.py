@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The formats that are read line by line never block what a file allows, nor change its reach."""
+import random
 import re
 
 from harness import Case, tool
@@ -247,7 +248,7 @@ class Holes(Lists):
 
     def test_emule(self):
         self.check_orders(
-            ("192.0.2.0 - 192.0.2.255 , 0 , bad\n192.0.2.8 - 192.0.2.15 , 200 , good\n"
+            ("192.0.2.0 - 192.0.2.255 , 0 , bad\n192.0.2.8 – 192.0.2.15 , 200 , good\n"
              "198.51.100.0 - 198.51.100.9 , 200 , good", "192.0.2.0/24 @@192.0.2.8/29", 1))
 
     def test_ipset(self):
@@ -294,3 +295,58 @@ class Adblock(Lists):
         said = merge("\n".join(["||a.example^", *rules])).stderr
         for rule in rules:
             self.assertRegex(said, "skipped an exception.*" + re.escape(rule))
+
+
+class Models(Case):
+    """Random rules, against what Adblock and a resolver would do with them."""
+    NAMES = ["a.example", "b.a.example", "c.b.a.example", "d.a.example"]
+    ASKED = NAMES + [f"w.{name}" for name in NAMES]
+
+    def compare(self, lines, expected):
+        """It never blocks more. It blocks less only if it says so. Returns if they are equal."""
+        done = merge("\n".join(lines))
+        entries = done.stdout.split()
+
+        def covered(name, mark):
+            return f"{mark}={name}" in entries or any(
+                mark + name.split(".", labels)[-1] in entries for labels in range(5))
+        blocked = {name for name in self.ASKED if covered(name, "") and not covered(name, "@@")}
+        with self.subTest(lines):
+            self.assertLessEqual(blocked, expected)
+            if blocked != expected:
+                self.assertRegex(done.stderr, "also lets through|inside a wider", entries)
+        return blocked == expected
+
+    @staticmethod
+    def matches(pattern, name):
+        if pattern.startswith("="):
+            return name == pattern[1:]
+        return name == pattern or name.endswith("." + pattern.removeprefix("*."))
+
+    def test_adblock(self):
+        rng, equal = random.Random(1), 0
+        for _ in range(120):
+            # From the weakest: a block, an exception, an important block, an important exception.
+            rules = [(rng.choice([0, 0, 0, 1, 1, 2, 2, 3]),
+                      rng.choice(["", "", "=", "*."]) + rng.choice(self.NAMES)) for _ in range(4)]
+            lines = ["@@" * (rank % 2) + ("||" + pattern).replace("|=", "") + "^" +
+                     "$important" * (rank // 2) for rank, pattern in rules]
+            equal += self.compare(lines, {name for name in self.ASKED if max(
+                (rank for rank, pattern in rules if self.matches(pattern, name)),
+                default=1) % 2 == 0})
+        self.assertGreater(equal, 90)
+
+    def test_rpz(self):
+        rng, equal = random.Random(2), 0
+        owners = [star + name for name in self.NAMES for star in ("", "*.")]
+        for _ in range(120):
+            rules = {owner: rng.choice([".", ".", "rpz-passthru.", "other.example."])
+                     for owner in rng.sample(owners, 4)}
+            expected = set()
+            for name in self.ASKED:
+                tried = [name] + ["*." + name.split(".", labels)[-1] for labels in range(1, 5)]
+                if next((rules[owner] for owner in tried if owner in rules), None) == ".":
+                    expected.add(name)
+            equal += self.compare([ZONE] + [f"{owner} CNAME {rules[owner]}" for owner in rules],
+                                  expected)
+        self.assertGreater(equal, 60)

@@ -16,6 +16,7 @@ enum type {
 	EXPECTED_BLOCK,		/* its detail is the kind of mark that cancels it */
 	SUBDOMAINS,		/* a block, and perhaps an exception for the name itself */
 	HOLE,			/* its detail is the cause of a skip */
+	HOLE_SUBDOMAINS,
 	PASS,
 	PASS_SUBDOMAINS,
 };
@@ -91,6 +92,11 @@ static enum bw_fault note_opening(struct bw_reader *reader, enum type type, u8 d
 enum bw_fault bw_emit_hole(struct bw_reader *reader, enum bw_fault cause)
 {
 	return note_opening(reader, HOLE, cause);
+}
+
+enum bw_fault bw_emit_wildcard_hole(struct bw_reader *reader, enum bw_fault cause)
+{
+	return note_opening(reader, HOLE_SUBDOMAINS, cause);
 }
 
 enum bw_fault bw_emit_pass(struct bw_reader *reader, bool only_subdomains)
@@ -211,9 +217,10 @@ static enum bw_fault open_hole(struct job *job, const struct bw_journal_item *it
 	if (entry->kind != BW_KEY)
 		surrounded = entry->kind == BW_IPV6 ||
 			     tfind(&entry->v4, &job->blocked_ranges, compare_ranges);
-	if (!surrounded && (item->type == HOLE || too_wide))
+	if (!surrounded && (item->type < PASS || too_wide))
 		return item->detail;
-	if (item->type == PASS_SUBDOMAINS && bw_marks_above(job->marks, entry) & BLOCKED) {
+	if ((item->type == HOLE_SUBDOMAINS || item->type == PASS_SUBDOMAINS) &&
+	    bw_marks_above(job->marks, entry) & BLOCKED) {
 		struct bw_entry name = exact_name(entry->key, room);
 
 		too_wide |= !(bw_marks_get(job->marks, &name) & OPEN);

@@ -21,6 +21,7 @@ enum bw_fault bw_emit_subdomains(struct bw_reader *reader);
 
 /* An exception if a block lies around it. Otherwise the line is skipped for this cause. */
 enum bw_fault bw_emit_hole(struct bw_reader *reader, enum bw_fault cause);
+enum bw_fault bw_emit_wildcard_hole(struct bw_reader *reader, enum bw_fault cause);
 
 /* A rule that only says "let through". It is an exception even with no block around it. */
 enum bw_fault bw_emit_pass(struct bw_reader *reader, bool only_subdomains);

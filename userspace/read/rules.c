@@ -32,6 +32,7 @@ enum type {
 #define BLOCKED		BIT(5)
 #define APPLIED		BIT(6)	/* a contested exception that is applied here */
 #define KEPT		BIT(7)	/* one that cannot be */
+#define IMPORTANT_BELOW	BIT(8)	/* an important block, of the subdomains only */
 
 struct bw_rules {
 	pthread_mutex_t lock;
@@ -209,7 +210,7 @@ static int mark_rule(void *context, const struct bw_journal_item *rule)
 	bool important = rule->detail & BW_RULE_IMPORTANT;
 	struct job *job = context;
 	u8 room[BW_HOST_ROOM + 1];
-	u64 flags = important ? IMPORTANT : 0;
+	u64 flags = !important ? 0 : is_only_below(job, rule) ? IMPORTANT_BELOW : IMPORTANT;
 
 	if (!is_live(job, rule))
 		return 0;
@@ -235,8 +236,12 @@ static int mark_block(void *context, const struct bw_journal_item *rule)
 		return 0;
 	if (rule->detail & BW_RULE_IMPORTANT)
 		bw_marks_add_above(job->marks, entry, EXCEPTED | EXCEPTED_BELOW, CONTESTED);
-	if (is_only_below(job, rule))
-		return bw_marks_set(&job->marks, entry, BLOCKED);
+	if (is_only_below(job, rule)) {
+		bool contests = rule->detail & BW_RULE_IMPORTANT &&
+				bw_marks_get(job->marks, entry) & EXCEPTED;
+
+		return bw_marks_set(&job->marks, entry, BLOCKED | (contests ? CONTESTED : 0));
+	}
 	if (bw_marks_get(job->marks, &name) & EXCEPTED_BELOW &&
 	    bw_marks_set(&job->marks, &name, CONTESTED))
 		return -1;
@@ -252,20 +257,41 @@ static int mark_block(void *context, const struct bw_journal_item *rule)
 	return bw_marks_set(&job->marks, entry, BLOCKED);
 }
 
+/* Whether an important block covers all that an exception does. */
+static bool is_outranked(const struct job *job, const struct bw_journal_item *rule)
+{
+	struct bw_entry name = with_subdomains(rule->entry);
+
+	return bw_marks_covering(job->marks, &rule->entry) & IMPORTANT ||
+	       bw_marks_above(job->marks, &name) & IMPORTANT_BELOW ||
+	       (is_only_below(job, rule) && bw_marks_get(job->marks, &name) & IMPORTANT_BELOW);
+}
+
+/* Whether the rules block a name itself, whatever they do to its subdomains. */
+static bool is_name_blocked(const struct job *job, const struct bw_entry *name)
+{
+	u8 room[BW_HOST_ROOM + 1];
+	struct bw_entry exact = without_subdomains(*name, room);
+	u64 own = bw_marks_get(job->marks, name) & (IMPORTANT | EXCEPTED);
+	u64 above = bw_marks_above(job->marks, name);
+
+	own |= bw_marks_get(job->marks, &exact);
+	return (own | above) & (IMPORTANT | IMPORTANT_BELOW) ||
+	       ((own | above) & BLOCKED && !((own | above) & (EXCEPTED | EXCEPTED_BELOW)));
+}
+
 static int mark_contested(void *context, const struct bw_journal_item *rule)
 {
 	const struct bw_entry *entry = &rule->entry;
 	struct job *job = context;
-	u64 own, above;
+	bool needed;
 
-	if (!is_live(job, rule) || !entry->exception)
+	if (!is_live(job, rule) || !entry->exception || rule->detail & BW_RULE_IMPORTANT ||
+	    !(bw_marks_get(job->marks, entry) & CONTESTED) || is_outranked(job, rule))
 		return 0;
-	own = bw_marks_get(job->marks, entry);
-	above = bw_marks_above(job->marks, entry);
-	if (!(own & CONTESTED) || (own | above) & IMPORTANT)
-		return 0;
-	return bw_marks_set(&job->marks, entry,
-			    job->has_other_entries || !is_name(entry) || above & BLOCKED ? KEPT : APPLIED);
+	needed = job->has_other_entries || !is_name(entry) ||
+		 bw_marks_above(job->marks, entry) & BLOCKED;
+	return bw_marks_set(&job->marks, entry, needed ? KEPT : APPLIED);
 }
 
 static int give(struct job *job, const struct bw_entry *entry)
@@ -303,15 +329,14 @@ static int skip(struct job *job, const struct bw_journal_item *rule, enum bw_fau
 static int give_exception(struct job *job, const struct bw_journal_item *rule)
 {
 	const struct bw_entry *entry = &rule->entry;
-	u64 own = bw_marks_get(job->marks, entry), above = bw_marks_above(job->marks, entry);
 
 	if (!(rule->detail & BW_RULE_IMPORTANT)) {
-		if ((own | above) & IMPORTANT)
+		if (is_outranked(job, rule))
 			return skip(job, rule, BW_CANCELLED);
-		if (own & APPLIED)
+		if (bw_marks_get(job->marks, entry) & APPLIED)
 			return 0;
 	}
-	if (is_only_below(job, rule) && !((own | above) & EXCEPTED) && (own | above) & BLOCKED &&
+	if (is_only_below(job, rule) && is_name_blocked(job, entry) &&
 	    report(job, rule, BW_WIDE_EXCEPTION))
 		return -1;
 	return give(job, entry);
@@ -324,7 +349,7 @@ static int give_block(struct job *job, const struct bw_journal_item *rule)
 	u8 room[BW_HOST_ROOM + 1];
 
 	if (rule->detail & BW_RULE_IMPORTANT) {
-		if (bw_marks_above(job->marks, &entry) & KEPT)
+		if ((bw_marks_above(job->marks, &entry) | own) & KEPT)
 			return skip(job, rule, BW_INSIDE_EXCEPTION);
 	} else if ((above | own | bw_marks_get(job->marks, &entry)) & APPLIED) {
 		/* An exception for the subdomains leaves the name itself blocked. */
@@ -334,11 +359,11 @@ static int give_block(struct job *job, const struct bw_journal_item *rule)
 	}
 	if (give(job, &entry))
 		return -1;
-	if (!is_only_below(job, rule) || bw_key_is_word(entry.key))
+	if (!is_only_below(job, rule) || bw_key_is_word(entry.key) || is_name_blocked(job, &entry))
 		return 0;
 	name = without_subdomains(entry, room);
 	name.exception = true;
-	return (bw_marks_get(job->marks, &name) | above) & BLOCKED ? 0 : give(job, &name);
+	return give(job, &name);
 }
 
 static int give_rule(void *context, const struct bw_journal_item *item)

@@ -23,8 +23,8 @@ static bool eat_dash(struct bw_span *text)
 {
 	struct bw_span rest = bw_span_trim(*text);
 
-	/* Word processors turn " - " into an en dash. */
-	if (!bw_span_eat(&rest, "-") && !bw_span_eat(&rest, "\xe2\x80\x93"))
+	/* Word processors turn " - " into a longer dash. */
+	if (!bw_span_eat(&rest, "-") && !bw_span_eat(&rest, "–") && !bw_span_eat(&rest, "—"))
 		return false;
 	*text = bw_span_trim(rest);
 	return true;

@@ -47,8 +47,10 @@ static enum bw_fault read_domain(struct bw_reader *reader, struct bw_span name, 
 		return fault ?: only_subdomains ? bw_emit_subdomains(reader) : bw_emit_block(reader);
 	if (fault)
 		return bw_skip_exception(reader, effect == PASSES ? fault : unblocked);
-	return effect == PASSES ? bw_emit_pass(reader, only_subdomains) :
-				  bw_emit_hole(reader, unblocked);
+	if (effect == PASSES)
+		return bw_emit_pass(reader, only_subdomains);
+	return only_subdomains ? bw_emit_wildcard_hole(reader, unblocked) :
+				 bw_emit_hole(reader, unblocked);
 }
 
 static enum bw_fault read_domains(struct bw_reader *reader, struct bw_span value, bool is_address)

@@ -8,7 +8,9 @@ static enum bw_fault parse(struct bw_span line, struct bw_parsed *parsed, u64 *l
 {
 	struct bw_span range = bw_span_trim(bw_span_cut(&line, ','));
 
-	if (!bw_span_has(range, '-') || !bw_span_number(bw_span_trim(bw_span_cut(&line, ',')), level))
+	if (!bw_span_has(range, '-') && !bw_span_contains(range, "–") && !bw_span_contains(range, "—"))
+		return BW_BAD_SYNTAX;
+	if (!bw_span_number(bw_span_trim(bw_span_cut(&line, ',')), level))
 		return BW_BAD_SYNTAX;
 	return bw_parse_addresses(range, parsed);
 }

@@ -100,7 +100,9 @@ static enum bw_fault read_policy(struct bw_reader *reader, struct bw_span name, 
 		return bw_skip_exception(reader, fault) ?: bw_emit_pass(reader, !exact);
 	if (blocks)
 		return fault ?: read_block(reader, name, exact);
-	return fault ? unblocked : bw_emit_hole(reader, unblocked);
+	if (fault)
+		return unblocked;
+	return exact ? bw_emit_hole(reader, unblocked) : bw_emit_wildcard_hole(reader, unblocked);
 }
 
 /* An indented record continues the last owner, unless it plainly starts with its own. */
