@@ -44,7 +44,8 @@ class Lists(Case):
 
 class Typed(Lists):
     def test_several_entries_on_a_line(self):
-        for separator in " ", "\t", ",", ", ", ";", "; ", " ; ", "|", " | ", "\u00a0", "，", "\u3000":
+        for separator in (" ", "\t", ",", ", ", ";", "; ", " ; ", "|", " | ", "\u00a0", "，",
+                          "\u3000"):
             for entries in (["192.0.2.1", "192.0.2.3", "2001:db8::1"],
                             ["192.0.2.0/25", "198.51.100.0/24", "203.0.113.0/24"],
                             ["a.example", "b.example", "c.example"]):

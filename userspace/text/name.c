@@ -30,7 +30,7 @@ static bool is_ascii(struct bw_span text)
 	return true;
 }
 
-static UIDNA *idna;
+static struct UIDNA *idna;
 
 static void open_idna(void)
 {
