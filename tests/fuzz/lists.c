@@ -35,6 +35,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		formats++;
 	options.format = bw_formats[size % formats]->name;
 	options.column = size % 5 ? NULL : size % 2 ? "2" : "url";
+	options.where[0] = size % 2 ? "3=de,reject" : "service=cdn";
+	options.nr_where = size % 7 == 0;
 	options.subdomains = size % 3;
 	read_list(path, &options);
 	return 0;

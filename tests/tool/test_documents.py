@@ -118,6 +118,15 @@ class Accounting(Case):
                              ("payload:\n- DOMAIN-KEYWORD,ads\n", "2: DOMAIN-KEYWORD")):
             self.assertIn(f"input:{quoted}", merge(text, "--strict", status=2).stderr)
 
+    def test_one_match_among_several_files_is_enough(self):
+        paths = [self.write(code, f"ip,country\n192.0.2.{n},{code}\n")
+                 for n, code in enumerate(("DE", "FR"))]
+        for command in ["merge"], ["compile", "-o", self.tmp / "out"]:
+            said = tool(*command, *paths, "--where", "country=FR").stderr
+            self.assertRegex(said, "(?s)DE: --where matches nothing.*read 1 IPv4 entry")
+            said = tool(*command, *paths, "--where", "country=IT", status=2).stderr
+            self.assertIn("country are: DE, FR", said)
+
     def test_rows_that_where_leaves_out_are_counted(self):
         self.assertIn("2 left out by --where", merge(CLOUD, "--where", "service=VM").stderr)
 

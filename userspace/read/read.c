@@ -152,20 +152,25 @@ int bw_read_file(const char *path, const struct bw_read_options *options,
 		 const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary)
 {
 	struct bw_infile *stream = bw_infile_open_as(path, options->label);
-	struct bw_where where;
+	struct bw_where own, *where = options->matches ?: &own;
+	u64 kept;
 	int result;
 
 	memset(summary, 0, sizeof(*summary));
 	summary->files = 1;
 	if (!stream)
 		return -1;
-	bw_where_init(&where, options);
+	bw_where_init(&own, options);
+	kept = where->kept;
 	do {
 		result = bw_infile_next(stream);
-		if (result > 0 && read_member(stream, options, &where, sinks, nr_sinks, summary))
+		if (result > 0 && read_member(stream, options, where, sinks, nr_sinks, summary))
 			result = -1;
 	} while (result > 0);
-	result = result ?: bw_where_check(&where, bw_infile_name(stream));
+	if (!result && !options->matches)
+		result = bw_where_check(where, bw_infile_name(stream));
+	else if (!result && where->count && where->kept == kept)
+		bw_notice("%s: --where matches nothing in this file", bw_infile_name(stream));
 	bw_infile_close(stream);
 	return result;
 }

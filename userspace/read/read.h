@@ -11,6 +11,7 @@
 
 struct bw_infile;
 struct bw_rules;
+struct bw_where;
 
 enum bw_subdomains {
 	BW_SUBDOMAINS_AS_WRITTEN,
@@ -26,6 +27,7 @@ struct bw_read_options {
 	const char *column;
 	const char *where[BW_WHERE_MAX];	/* each is KEY=VALUE[,VALUE...] */
 	unsigned int nr_where;
+	struct bw_where *matches;	/* if set, a match in any FILE will do: see where.h */
 	const char *label;		/* shown in place of the FILE */
 	struct bw_rules *rules;		/* if set, Adblock rules wait there: see rules.h */
 	enum bw_subdomains subdomains;

@@ -147,6 +147,7 @@ int bw_where_check(const struct bw_where *where, const char *name)
 {
 	if (!where->count || where->kept)
 		return 0;
+	name = name ?: "the input";
 	for (unsigned int i = 0; i < where->count; i++)
 		if (where->conditions[i].bit == BIT(i) && !where->conditions[i].met)
 			return report_condition(where, &where->conditions[i], name);

@@ -13,7 +13,10 @@
 
 struct bw_reader;
 
-/* The conditions, and what they have met in one FILE. */
+/*
+ * The conditions, and what they have met. A command that reads several FILEs puts one of these in
+ * its options, and calls bw_where_check() after the last. Otherwise each FILE must have a match.
+ */
 struct bw_where {
 	struct bw_condition {
 		struct bw_span key, values;
@@ -46,7 +49,7 @@ u32 bw_where_test(struct bw_reader *reader, const char *key, struct bw_span valu
 /* Whether a row that met these conditions is kept, as all are without --where. It is counted. */
 bool bw_where_keep(struct bw_reader *reader, u32 met);
 
-/* At the end of a FILE. Returns -1 after reporting that nothing matched. */
+/* Returns -1 after reporting that nothing matched. name is NULL if there were several FILEs. */
 int bw_where_check(const struct bw_where *where, const char *name);
 
 #endif

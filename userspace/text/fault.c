@@ -34,6 +34,7 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_OTHER_TYPE] = "an indicator of another type, such as a file name or a hash",
 	[BW_BEFORE_HEADING] = "a line before the table's heading (start a comment with #)",
 	[BW_NO_ENTRY] = "a record that has no address, name or URL, unlike the others",
+	[BW_OTHER_KEY] = "a value under an unknown key beside the list (choose keys with --column)",
 	[BW_EVERYTHING] = "a rule for all addresses",
 	[BW_SETTING] = "a setting, and not a rule",
 	[BW_LOCAL_NAME] = "a local name, such as localhost",

@@ -21,7 +21,6 @@ struct row_state {
 
 struct csv_state {
 	struct bw_layout layout;
-	enum bw_intent section;		/* of the last title, such as "Allowed domains" */
 	u64 opened;			/* the line of a quote that is still open, or 0 */
 	unsigned int column;		/* the one that it is in */
 	struct row_state row;
@@ -47,6 +46,11 @@ static int csv_end(struct bw_reader *reader)
 
 static void copy_field(struct cell *cell, struct bw_span field)
 {
+	cell->len = field.len;
+	if (!bw_span_has(field, '"')) {
+		memcpy(cell->text, field.text, field.len);
+		return;
+	}
 	cell->len = 0;
 	for (size_t at = 0; at < field.len; at++) {
 		cell->text[cell->len++] = field.text[at];
@@ -96,16 +100,17 @@ static enum bw_fault read_row(struct bw_reader *reader)
 	struct csv_state *state = reader->member->state;
 	const struct bw_layout *layout = &state->layout;
 	const struct row_state *row = &state->row;
-	enum bw_intent intent = row->intent ?: state->section;
+	enum bw_intent intent = row->intent;
 	struct bw_span entry = text_of(&state->entry);
 	enum bw_fault fault = BW_OK;
+	u32 met = row->met;
 
 	/* A row that is too wide has a delimiter in some field, which may be the entry. */
 	if ((layout->width && row->width > layout->width) ||
 	    (!entry.len && !state->allowed.len))
 		return intent == BW_INTENT_ALLOW ? bw_skip_exception(reader, BW_BAD_COLUMN) :
 						   BW_BAD_COLUMN;
-	if (!bw_where_keep(reader, row->met))
+	if (!bw_apply_section(reader, &intent, &met) || !bw_where_keep(reader, met))
 		return BW_OK;
 	if (state->allowed.len)
 		fault = bw_read_value(reader, text_of(&state->allowed), BW_TYPE_UNKNOWN, BW_INTENT_ALLOW);
@@ -118,18 +123,13 @@ static enum bw_fault read_row(struct bw_reader *reader)
 			     intent) ?: fault;
 }
 
-/* A line that says only "Whitelist" or the like holds for the rows after it. */
+/* Returns whether the line is a comment or the title of a section, such as "Whitelist". */
 static bool read_title(struct bw_reader *reader, struct bw_span line)
 {
-	struct csv_state *state = reader->member->state;
-	enum bw_intent intent;
-
+	bw_span_eat(&line, "\"");
 	while (line.len && bw_is_one_of(line.text[line.len - 1], ",;\t\""))
 		line.len--;
-	intent = bw_intent_of_title(line);
-	if (intent && !reader->member->options->ignore_headings)
-		state->section = intent;
-	return intent;
+	return line.len && bw_section_line(reader, line);
 }
 
 /* A stray quote is closed by the next row's, and would hide all that lies between. */
@@ -200,7 +200,7 @@ static enum bw_fault csv_read(struct bw_reader *reader, struct bw_span line)
 										   reader->number;
 	if (row.in_quotes || !state->row.width)
 		return BW_OK;
-	if (state->row.filled == 1 && !bw_span_has(line, '.') && read_title(reader, line))
+	if (state->row.filled == 1 && !continued && !bw_span_has(line, '.') && read_title(reader, line))
 		return BW_OK;
 	return read_row(reader);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A JSON or YAML document as a tree, which json.c and yaml.c build and document_read.c reads. */
+/* A JSON or YAML document as a tree, which json.c and yaml.c build and walk.c reads. */
 #ifndef BLOOMWALL_READ_DOCUMENT_H
 #define BLOOMWALL_READ_DOCUMENT_H
 

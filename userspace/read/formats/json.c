@@ -178,6 +178,8 @@ static bool json_claim(struct bw_reader *reader, const struct bw_format *rival)
 	if (bw_span_eat(&text, "{"))
 		return !bw_span_trim(text).len || bw_span_opens(bw_span_trim(text), "\"}/");
 	text = bw_span_trim(bw_span_from(text, 1));
+	if (bw_span_opens(bw_span_from(text, bw_span_within(text, "0123456789")), ","))
+		return true;
 	return !text.len || bw_span_opens(text, "\"{[") || bw_span_is(text, "]") ||
 	       bw_span_starts(text, "//") || bw_span_starts(text, "null");
 }

@@ -4,10 +4,10 @@
  * without the policy. v2ray and mosdns write "domain:a.example".
  */
 #include "read/formats/ruleset.h"
+#include "read/formats/value.h"
 
 struct ruleset_state {
 	bool clash_set;			/* it has "+.NAME", so a bare name is exact */
-	enum bw_intent section;
 };
 
 static const struct {
@@ -266,36 +266,39 @@ static int ruleset_begin(struct bw_reader *reader)
 	return 0;
 }
 
+static enum bw_fault read_in_section(struct bw_reader *reader, const struct bw_typed_rule *rule)
+{
+	enum bw_intent intent = rule->policy.len ? BW_INTENT_BLOCK : BW_INTENT_NONE;
+	u32 met = 0;
+
+	if (!bw_apply_section(reader, &intent, &met))
+		return BW_OK;
+	return bw_read_rule(reader, rule, intent, met);
+}
+
 static enum bw_fault ruleset_read(struct bw_reader *reader, struct bw_span line)
 {
-	struct ruleset_state other = {};
-	struct ruleset_state *state = reader->member->format == &bw_ruleset_format ?
-				    reader->member->state : &other;
+	const struct ruleset_state *state = reader->member->state;
+	bool clash_set = reader->member->format == &bw_ruleset_format && state->clash_set;
 	struct bw_typed_rule rule;
 
-	if (bw_is_comment(line)) {
-		state->section = bw_intent_of_title(bw_span_from(line, 1)) ?: state->section;
+	if (!bw_is_comment(line) && parse_line(line, &rule))
+		return read_in_section(reader, &rule);
+	if (bw_section_line(reader, line))
 		return BW_OK;
-	}
-	if (bw_span_opens(line, "[") && line.text[line.len - 1] == ']' && !bw_span_has(line, ':')) {
-		state->section = bw_has_word(line, "proxy") ? BW_INTENT_ALLOW : bw_intent_of_name(line);
-		return BW_OK;
-	}
-	if (parse_line(line, &rule))
-		return bw_read_rule(reader, &rule, state->section, 0);
 	line = without_comment(line);
 	if (bw_span_has(line, '=') && !bw_span_opens(line, "=") && !bw_span_starts(line, "http"))
 		return BW_SETTING;
 	if (bw_span_until(line, " \t,|^@=") < line.len || bw_span_contains(line, "://"))
 		return BW_UNKNOWN_RULE;
-	if (!state->clash_set)
+	if (!clash_set)
 		bw_span_eat(&line, "*");
 	rule = bw_clash_rule(line);
 	if (rule.type == BW_TYPED_EXACT && !bw_span_has(line, '.'))
 		return BW_BARE_WORD;
-	if (!state->clash_set && rule.type < BW_TYPED_ADDRESSES)
+	if (!clash_set && rule.type < BW_TYPED_ADDRESSES)
 		rule.type = BW_TYPED_SUFFIX;
-	return bw_read_rule(reader, &rule, state->section, 0);
+	return read_in_section(reader, &rule);
 }
 
 const struct bw_format bw_ruleset_format = {

@@ -28,7 +28,10 @@ static struct bw_span next_piece(struct bw_span *text)
 /* Whether it is several entries. A URL may have the separators in it, so it must be the last. */
 static bool is_several(struct bw_reader *reader, struct bw_span text)
 {
-	if (bw_span_until(text, SEPARATORS) == text.len)
+	if (bw_span_starts(text, "http") && !bw_span_has(text, ' ') && !bw_span_has(text, '\n'))
+		return false;
+	if (bw_span_until(text, SEPARATORS) == text.len || bw_span_starts(text, "0.0.0.0 ") ||
+	    bw_span_starts(text, "127.0.0.1 "))
 		return false;
 	while (text.len) {
 		struct bw_span piece = next_piece(&text);
@@ -44,6 +47,8 @@ static bool is_several(struct bw_reader *reader, struct bw_span text)
 
 static struct bw_span without_note(struct bw_span text)
 {
+	if (!bw_span_has(text, ' '))
+		return text;
 	for (size_t at = 0; at < text.len; at++) {
 		struct bw_span rest = bw_span_from(text, at);
 
@@ -175,6 +180,25 @@ enum bw_fault bw_read_pair(struct bw_reader *reader, struct bw_span first, struc
 			   enum bw_field_role role, enum bw_intent intent)
 {
 	return emit(reader, bw_parse_pair(first, second, role, &reader->parsed), intent);
+}
+
+bool bw_apply_section(struct bw_reader *reader, enum bw_intent *intent, u32 *met)
+{
+	const struct bw_section *section = &reader->section;
+	bool allows = false;
+
+	if (!reader->member->options->nr_where) {
+		if (!*intent && !bw_section_enter(reader, &allows))
+			return false;
+		*intent = allows ? BW_INTENT_ALLOW : *intent;
+		return true;
+	}
+	reader->section.has_entries = true;
+	if (*section->name && bw_where_key(reader, bw_string_span("section")))
+		*met |= bw_where_test(reader, "section", bw_string_span(section->name));
+	else if (!*intent && section->verdict != BW_SECTION_BLOCKS)
+		*intent = section->verdict == BW_SECTION_ALLOWS ? BW_INTENT_ALLOW : BW_INTENT_UNCLEAR;
+	return true;
 }
 
 bool bw_is_mask(struct bw_span text)

@@ -14,6 +14,12 @@ enum bw_fault bw_read_value(struct bw_reader *reader, struct bw_span text, enum 
 enum bw_fault bw_read_pair(struct bw_reader *reader, struct bw_span first, struct bw_span second,
 			   enum bw_field_role role, enum bw_intent intent);
 
+/*
+ * For a row or rule with no action of its own: sets what its section says, and adds the conditions
+ * that the section's name meets. Returns false after refusing the file.
+ */
+bool bw_apply_section(struct bw_reader *reader, enum bw_intent *intent, u32 *met);
+
 /* Whether it is "24", "/24" or "255.255.255.0". */
 bool bw_is_mask(struct bw_span text);
 

@@ -10,17 +10,18 @@
 #define BLOCK_WORDS "block blocked blocklist blocklisted blacklist blacklisted black deny denied denylist drop dropped reject rejected refuse ban banned adblock blackhole sinkhole nxdomain malicious bad"
 #define BLOCK_ACTIONS BLOCK_WORDS " malware phishing spam"
 #define NEGATIONS "no not non never dont without"
-#define TITLE_WORDS "list ip address domain host url site name entry entries network range rule section the these do to be always"
+#define TITLE_WORDS "list ip address domain host url site name entry entries network range rule section the these do to be always known false positive"
 
 #define URL_WORDS "url uri"
 #define NAME_WORDS "domain domainname subdomain host hostname fqdn site website"
 #define ADDRESS_WORDS "ip ipv4 ipv6 ip4 ip6 ipaddr ipaddress dstip srcip address addr cidr prefix subnet netblock network range"
 #define INDICATOR_WORDS "indicator ioc observable value entry pattern"
 #define LIST_WORDS "list item entries data result record payload rule attribute object blocklist blacklist denylist"
-#define NOTE_WORDS "description desc comment note title summary message text version date time timestamp uuid license licence copyright term author maintainer contact email homepage schema tag galaxy org orgc meta metadata file filename path signature hash by gateway nameserver resolver ns mx rdns ptr reverse whois registrar isp type category status logo icon image doc documentation readme mirror next previous self relatedevent shadowattribute"
-#define LINK_WORDS "link permalink href detail ref reference referer referrer report reporter source info target screenshot publisher provider vendor owner feed home repo repository download update support help about see contact license licence term doc documentation logo icon image"
+#define NOTE_WORDS "description desc comment note title summary message text version date time timestamp uuid license licence copyright term author maintainer contact email homepage schema tag galaxy org orgc meta metadata file filename path signature hash by gateway nameserver resolver ns mx rdns ptr reverse whois registrar isp type category status logo icon image doc documentation readme mirror next previous self family families credit contributor thanks technique campaign alias relatedevent shadowattribute"
+#define LINK_WORDS "link permalink href detail ref reference referer referrer report reporter source info target screenshot publisher provider upstream vendor owner feed home repo repository download update support help about see contact license licence term doc documentation logo icon image"
 
-#define ACTION_HEADINGS "action verdict policy decision disposition outbound outboundtag effect access permission"
+#define ACTION_HEADINGS "action verdict policy decision disposition outbound outboundtag"
+#define STATUS_HEADINGS "status state rule list listtype category class classification mode result label effect access permission default"
 #define ON_FLAGS "toids enabled enable active block blocked deny blacklisted blocklisted malicious"
 #define OFF_FLAGS "disabled disable inactive deleted removed revoked expired"
 #define YES "1 true yes y t on x wahr vrai"
@@ -138,6 +139,8 @@ static enum bw_content_kind content_of(struct bw_span name)
 {
 	enum bw_content_kind holds = BW_HOLDS_UNKNOWN;
 	bool links = false, notes = false;
+	/* Tor describes a relay with the names that its address resolves back to. */
+	bool reverse = bw_span_is(name, "verified_host_names") || bw_span_is(name, "unverified_host_names");
 
 	while (name.len) {
 		struct bw_span word = next_word(&name);
@@ -149,7 +152,7 @@ static enum bw_content_kind content_of(struct bw_span name)
 		notes = is_among(word, NOTE_WORDS) || (notes && is_among(word, "name id"));
 		holds = content_of_word(word);
 	}
-	if (notes)
+	if (notes || reverse)
 		return BW_HOLDS_NOTES;
 	return links && holds != BW_HOLDS_ADDRESSES ? BW_HOLDS_LINKS : holds;
 }
@@ -165,11 +168,13 @@ static enum bw_field_role role_of(struct bw_span name)
 		return BW_ROLE_OFF_FLAG;
 	if (bw_span_among(whole, ALLOW_NAMES))
 		return BW_ROLE_ALLOW_FLAG;
-	if (bw_span_among(whole, ACTION_HEADINGS " ruleaction defaultaction firewallaction"))
+	if (bw_span_among(whole, ACTION_HEADINGS " ruleaction firewallaction"))
 		return BW_ROLE_ACTION;
+	if (bw_span_among(whole, STATUS_HEADINGS))
+		return BW_ROLE_STATUS;
 	if (bw_span_among(whole, "type kind ioctype indicatortype attributetype observabletype datatype valuetype entrytype"))
 		return BW_ROLE_TYPE;
-	if (bw_span_among(whole, "mask netmask subnetmask networkmask prefixlength prefixlen masklength masklen maskbits length len bits cidr prefix subnet"))
+	if (bw_span_among(whole, "mask wildcard wildcardmask netmask subnetmask networkmask prefixlength prefixlen masklength masklen maskbits length len bits cidr prefix subnet"))
 		return BW_ROLE_MASK;
 	if (bw_has_word(name, "seen date time port"))
 		return BW_ROLE_NONE;
@@ -178,6 +183,15 @@ static enum bw_field_role role_of(struct bw_span name)
 	if (bw_has_word(name, "end last to stop high max endip lastip ipend ipto"))
 		return BW_ROLE_LAST;
 	return BW_ROLE_NONE;
+}
+
+static u32 hash_of(struct bw_span text)
+{
+	u32 hash = 0;
+
+	for (size_t at = 0; at < text.len; at++)
+		hash = 31 * hash + text.text[at];
+	return hash;
 }
 
 /* A document repeats a few keys very many times, so each thread remembers the last answers. */
@@ -189,13 +203,10 @@ struct bw_heading bw_heading_of(struct bw_span name)
 		char name[NAME_MAX_LEN];
 	} cache[251];
 	struct known *known;
-	u32 hash = 0;
 
 	if (!name.len || name.len > NAME_MAX_LEN)
 		return (struct bw_heading){};
-	for (size_t at = 0; at < name.len; at++)
-		hash = 31 * hash + name.text[at];
-	known = &cache[hash % ARRAY_SIZE(cache)];
+	known = &cache[hash_of(name) % ARRAY_SIZE(cache)];
 	if (known->len != name.len || memcmp(known->name, name.text, name.len)) {
 		known->heading = (struct bw_heading){
 			content_of(name), role_of(name), bw_intent_of_name(name)
@@ -206,11 +217,11 @@ struct bw_heading bw_heading_of(struct bw_span name)
 	return known->heading;
 }
 
-enum bw_intent bw_intent_of_value(enum bw_field_role role, struct bw_span value)
+static enum bw_intent intent_of_value(enum bw_field_role role, struct bw_span value)
 {
 	char buffer[NAME_MAX_LEN];
 
-	if (role == BW_ROLE_ACTION && value.len)
+	if (role == BW_ROLE_ACTION && value.len && !bw_span_contains(value, "://"))
 		return intent_of_words(value, ALLOW_ACTIONS, BLOCK_ACTIONS) ?: BW_INTENT_UNCLEAR;
 	if (role == BW_ROLE_ON_FLAG && bw_span_among(value, NO))
 		return BW_INTENT_OFF;
@@ -219,10 +230,35 @@ enum bw_intent bw_intent_of_value(enum bw_field_role role, struct bw_span value)
 	if (role == BW_ROLE_ALLOW_FLAG && bw_span_among(value, YES))
 		return BW_INTENT_ALLOW;
 	/* Under any heading, a cell that is one of these words is a verdict. */
-	if (value.len < 4 || value.len > 16 || bw_span_until(value, ".0123456789") < value.len)
-		return BW_INTENT_NONE;
-	return bw_span_among(joined(value, buffer), ALLOW_WORDS " safe clean harmless donotblock") ?
+	value = joined(value, buffer);
+	if ((role == BW_ROLE_STATUS || role == BW_ROLE_TYPE) &&
+	    bw_span_among(value, "accept accepted pass passthru white ignore ignored direct legit"))
+		return BW_INTENT_ALLOW;
+	return bw_span_among(value, ALLOW_WORDS " safe clean harmless donotblock notblocked") ?
 	       BW_INTENT_ALLOW : BW_INTENT_NONE;
+}
+
+/* Nearly every cell of a table comes here, and most repeat. */
+enum bw_intent bw_intent_of_value(enum bw_field_role role, struct bw_span value)
+{
+	static __thread struct known {
+		u8 role, intent, len;
+		char text[NAME_MAX_LEN];
+	} cache[251];
+	struct known *known;
+
+	if (!value.len)
+		return BW_INTENT_NONE;
+	if (value.len > NAME_MAX_LEN)
+		return role == BW_ROLE_ACTION ? intent_of_value(role, value) : BW_INTENT_NONE;
+	if (!role && (value.len > 16 || bw_is_digit(*value.text)))
+		return BW_INTENT_NONE;
+	known = &cache[(hash_of(value) + role) % ARRAY_SIZE(cache)];
+	if (known->role != role || known->len != value.len || memcmp(known->text, value.text, value.len)) {
+		*known = (struct known){ role, intent_of_value(role, value), value.len, "" };
+		memcpy(known->text, value.text, value.len);
+	}
+	return known->intent;
 }
 
 enum bw_value_type bw_type_of(struct bw_span type)

@@ -31,6 +31,7 @@ enum bw_content_kind {
 enum bw_field_role {
 	BW_ROLE_NONE,
 	BW_ROLE_ACTION,			/* "action" */
+	BW_ROLE_STATUS,			/* "status", which may be a verdict or anything else */
 	BW_ROLE_ON_FLAG,		/* "to_ids" */
 	BW_ROLE_OFF_FLAG,		/* "disabled" */
 	BW_ROLE_ALLOW_FLAG,		/* "whitelisted" */
