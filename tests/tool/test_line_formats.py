@@ -266,7 +266,7 @@ class Adblock(Lists):
             ("||a.example^$important\n@@||a.example^", "a.example", 1),
             ("||a.example^$important\n@@||ok.a.example^", "a.example", 1),
             ("||a.example^$important\n@@||ok.a.example^$important", "a.example @@ok.a.example"),
-            ("||ads.a.example^$important\n||b.a.example^\n@@||a.example^", "ads.a.example", 1),
+            ("||ads.a.example^$important\n||b.a.example^\n@@||a.example^", "ads.a.example", 2),
             ("||ads.ok.a.example^$important\n||a.example^\n@@||ok.a.example^",
              "a.example @@ok.a.example", 1),
             ("||a.example^$important\n||a.example^$important,badfilter\n@@||a.example^",
@@ -279,7 +279,7 @@ class Adblock(Lists):
                             ("@@||ok.a.example/*", "@@ok.a.example"),
                             ("@@a.example/ok/", "@@http://a.example/ok")):
             self.check((f"||a.example^\n||b.example^\n{rule}\n", f"a.example b.example {entry}"))
-        self.check(("||a.example^\n@@||*.a.example^\n", "=a.example"),
+        self.check(("||a.example^\n@@||*.a.example^\n", "=a.example", 1),
                    ("||a.example^\n@@.ok.a.example^\n", "a.example @@ok.a.example", 1))
 
     def test_open_ends(self):

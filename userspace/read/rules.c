@@ -330,12 +330,9 @@ static int give_exception(struct job *job, const struct bw_journal_item *rule)
 {
 	const struct bw_entry *entry = &rule->entry;
 
-	if (!(rule->detail & BW_RULE_IMPORTANT)) {
-		if (is_outranked(job, rule))
-			return skip(job, rule, BW_CANCELLED);
-		if (bw_marks_get(job->marks, entry) & APPLIED)
-			return 0;
-	}
+	if (!(rule->detail & BW_RULE_IMPORTANT) &&
+	    (is_outranked(job, rule) || bw_marks_get(job->marks, entry) & APPLIED))
+		return skip(job, rule, BW_CANCELLED);
 	if (is_only_below(job, rule) && is_name_blocked(job, entry) &&
 	    report(job, rule, BW_WIDE_EXCEPTION))
 		return -1;
