@@ -146,9 +146,14 @@ def tls_context():
 
 
 class HttpsServer(HttpServer):
+    # Two threads would each make a certificate, and one would be deleted while it is in use.
+    _making_context = threading.Lock()
+
     def __init__(self, addresses, port=443):
         super().__init__(addresses, port)
 
     def stream(self, sock):
-        with tls_context().wrap_socket(sock, server_side=True) as secure:
+        with self._making_context:
+            context = tls_context()
+        with context.wrap_socket(sock, server_side=True) as secure:
             super().stream(secure)
