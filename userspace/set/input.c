@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "read/rules.h"
+#include "read/where.h"
 #include "set/input.h"
 #include "set/memory.h"
 #include "set/set.h"
@@ -95,9 +96,12 @@ int bw_input_lists(char *const *paths, unsigned int nr_paths, const struct bw_re
 {
 	const struct bw_sink sink = { .take = take, .context = context };
 	struct bw_read_options shared = *options;
+	struct bw_where matches;
 	int error;
 
 	*total = (struct bw_summary){};
+	bw_where_init(&matches, options);
+	shared.matches = nr_paths > 1 ? &matches : NULL;
 	shared.rules = bw_rules_new();
 	error = shared.rules ? bw_input_check(paths, nr_paths) : -1;
 	for (unsigned int i = 0; i < nr_paths && !error; i++) {
@@ -108,6 +112,8 @@ int bw_input_lists(char *const *paths, unsigned int nr_paths, const struct bw_re
 			error = bw_refuse_unreadable(paths[i], &summary, "");
 		bw_summary_add(total, &summary);
 	}
+	if (!error && shared.matches)
+		error = bw_where_check(&matches, NULL);
 	error = error ?: bw_rules_finish(&shared, &sink, total);
 	bw_rules_free(shared.rules);
 	return error;

@@ -9,6 +9,7 @@
 #include "core/util/record.h"
 #include "filter/build.h"
 #include "read/rules.h"
+#include "read/where.h"
 #include "set/input.h"
 #include "set/set.h"
 #include "store/compiled.h"
@@ -25,6 +26,7 @@ struct job {
 	pthread_mutex_t lock;		/* of both sets */
 	struct bw_set *exact;
 	struct bw_set *undecided;	/* an allow-list's exceptions, until their FILE ends */
+	struct bw_where *matches;	/* NULL if there is one FILE */
 	struct bw_rules *rules;		/* NULL for an allow-list, whose FILEs are each decided alone */
 
 	unsigned int nr_threads;
@@ -169,6 +171,7 @@ static int read_file(struct job *job, const char *path, const char *label,
 
 	options.label = label;
 	options.rules = job->rules;
+	options.matches = job->matches;
 	options.ignore_headings = source->allow;
 	if (source->allow) {
 		bw_set_free(job->undecided);
@@ -257,6 +260,8 @@ static int run(struct job *job, char *const *files, size_t count, struct bw_summ
 		if (!job->passed_through)
 			bw_summary_add(total, &summary);
 	}
+	if (job->matches && bw_where_check(job->matches, NULL))
+		return -1;
 	options.rules = job->rules;
 	if (job->rules && bw_rules_finish(&options, job->sinks, total))
 		return -1;
@@ -270,7 +275,9 @@ static int run(struct job *job, char *const *files, size_t count, struct bw_summ
 int bw_source_read(const struct bw_source *source, char *const *files, size_t count,
 		   bw_records_fn *each, void *context, struct bw_summary *summary)
 {
+	struct bw_where matches;
 	struct job job = {
+		.matches = count > 1 ? &matches : NULL,
 		.source = source,
 		.each = each,
 		.context = context,
@@ -279,6 +286,7 @@ int bw_source_read(const struct bw_source *source, char *const *files, size_t co
 	int result;
 
 	*summary = (struct bw_summary){};
+	bw_where_init(&matches, &source->read);
 	result = bw_input_check(files, count) ?: start(&job, count) ?:
 		 run(&job, files, count, summary);
 	bw_progress_end();
