@@ -11,7 +11,7 @@ VERSION := $(file <kmod/VERSION)
 
 CFLAGS ?= -O2 -g
 TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Wall -Wextra \
-	-Ikmod -Iuserspace -DBLOOMWALL_VERSION=\"$(VERSION)\"
+	-Iuserspace -Ikmod -DBLOOMWALL_VERSION=\"$(VERSION)\"
 TOOL_LIBS := -Wl,--as-needed -lmnl -larchive -licuuc -lcurl -ljansson -linih -lmicrohttpd \
 	-lpng -lyajl -lyaml -lz -lm
 

@@ -14,7 +14,7 @@ CRYPTO := tests/kunit/native/crypto.o
 NATIVE_MAIN := build/asan/tests/kunit/native/main.o build/asan/$(CRYPTO)
 
 build/native/kunit/%: build/asan/tests/kunit/%.o $(NATIVE_MAIN) build/asan/libcore.a \
-		build/asan/userspace/shim/mem.o build/asan/userspace/shim/available.o
+		build/asan/userspace/shim/mem.o build/asan/userspace/util/available.o
 	$(call link,asan)
 
 build/obj/tests/%.o: private TOOL_FLAGS += -Itests

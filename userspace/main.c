@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "cmd/commands.h"
+#include "util/util.h"
 
 /* A row without a name is a heading. */
 static const struct command {

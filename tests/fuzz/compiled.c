@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Compiled lists. One that reads to its end is one that the kernel takes, and maps to the same. */
+#include "fileformat/compiled.h"
+#include "fileformat/mapped.h"
 #include "fuzz/file.h"
 #include "fuzz/items.h"
-#include "store/compiled.h"
-#include "store/mapped.h"
 
 struct loading {
 	struct bw_content_builder *builder;

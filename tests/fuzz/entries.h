@@ -6,7 +6,7 @@
 #include <assert.h>
 
 #include "core/util/record.h"
-#include "text/text.h"
+#include "entry/text.h"
 
 /* The kernel takes its record, and its text is printable and reads back as the same entry. */
 static inline void check_entry(const struct bw_entry *entry)

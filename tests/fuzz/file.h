@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "store/block.h"
+#include "fileformat/block.h"
 
 /* The path lasts until the next call. */
 static inline const char *as_file(const u8 *data, size_t size)

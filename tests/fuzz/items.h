@@ -4,7 +4,7 @@
 #define BLOOMWALL_FUZZ_ITEMS_H
 
 #include "core/set/content.h"
-#include "text/text.h"
+#include "entry/text.h"
 
 static const char *const items[] = {
 	"192.0.2.1", "198.51.100.77", "0.0.0.0", "255.255.255.255", "2001:db8::1", "ffff::",

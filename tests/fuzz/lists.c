@@ -2,7 +2,7 @@
 /* The readers of every list format, and the choice among them. */
 #include "fuzz/entries.h"
 #include "fuzz/file.h"
-#include "read/reader.h"
+#include "read/parser/reader.h"
 
 static int take(void *taken, const struct bw_entry *entry)
 {

@@ -2,8 +2,8 @@
 /* Saved state, read as `restore` and `restore --boot` read it. What they accept can be written again. */
 #include "core/util/record.h"
 #include "fuzz/file.h"
-#include "store/place.h"
-#include "store/salvage.h"
+#include "state/salvage.h"
+#include "state/store.h"
 
 static void check_list(const struct bw_saved_list *list)
 {

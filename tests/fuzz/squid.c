@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "answer/squid.h"
+#include "extras/server/squid.h"
 
 static struct bw_lookup *open_list(void)
 {

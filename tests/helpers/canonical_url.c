@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints standard input as the URL routine leaves it, before any rule for entries is applied. */
-#include "text/text.h"
+#include "entry/text.h"
 
 int main(void)
 {

@@ -6,9 +6,9 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "cli/json.h"
+#include "bloom/build.h"
 #include "core/set/approx.h"
-#include "filter/build.h"
+#include "util/json.h"
 
 #define THREADS 2
 #define MOST_MEMBERS_ASKED 1000000

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* read_config FILE: print each feed's sources as JSON, and fetch nothing. */
-#include "cli/json.h"
 #include "update/config.h"
+#include "util/json.h"
 
 int main(int argc, char **argv)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* sample addresses|log|urls COUNT [FIRST]: prints lines for benchmarks, each made of its number. */
-#include "cli/cli.h"
 #include "kunit/keys.h"
+#include "util/util.h"
 
 static void put_address(u32 address)
 {

@@ -5,8 +5,8 @@
  */
 #include <stdio.h>
 
-#include "cli/cli.h"
 #include "core/util/ascii.h"
+#include "util/util.h"
 
 #define PATTERN "http://HHH.example/PPPPPPP\n"
 #define LINE (sizeof(PATTERN) - 1)

@@ -2,7 +2,7 @@
 /* For each argument: hold errors, let a worker thread fail with it, and print the cause. */
 #include <pthread.h>
 
-#include "cli/cli.h"
+#include "util/util.h"
 
 static void *fail(void *cause)
 {

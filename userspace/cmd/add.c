@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
-#include "load/coverage.h"
-#include "load/machine.h"
-#include "load/settings.h"
-#include "report/advice.h"
+#include "host/host.h"
+#include "lists/advice.h"
+#include "lists/coverage.h"
+#include "lists/settings.h"
 #include "set/set.h"
 
 enum { OPTION_TIMEOUT = 256, OPTION_FORCE };

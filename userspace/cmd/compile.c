@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "set/memory.h"
-#include "store/sections.h"
-#include "store/source.h"
+#include "fileformat/sections.h"
+#include "input/source.h"
+#include "util/memory.h"
 
 #define OPTION_FORCE 256
 

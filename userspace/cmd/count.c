@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/json.h"
 #include "cmd/commands.h"
-#include "set/histogram.h"
-#include "set/input.h"
-#include "set/memory.h"
-#include "set/output.h"
-#include "text/text.h"
+#include "entry/text.h"
+#include "extras/count/histogram.h"
+#include "input/input.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "write/output.h"
 
 enum {
 	OPTION_EXACTLY = 0x100,

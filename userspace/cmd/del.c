@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "cmd/commands.h"
-#include "load/machine.h"
-#include "report/advice.h"
+#include "host/host.h"
+#include "lists/advice.h"
+#include "util/util.h"
 
 struct deletion {
 	const char *list;

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What was added is fetched and sorted first, and merged into the loaded entries as they stream. */
-#include "cli/json.h"
 #include "cmd/commands.h"
 #include "core/util/record.h"
-#include "kernel/lists.h"
-#include "load/entries.h"
-#include "load/records.h"
+#include "entry/records.h"
+#include "lists/entries.h"
+#include "netlink/lists.h"
 #include "report/sample.h"
-#include "set/output.h"
-#include "shim/available.h"
+#include "util/available.h"
+#include "util/json.h"
+#include "write/output.h"
 
 enum { OPTION_ADDED = 256, OPTION_SAMPLE };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "cmd/commands.h"
-#include "load/alter.h"
-#include "load/machine.h"
+#include "host/host.h"
+#include "lists/alter.h"
+#include "util/util.h"
 
 static const struct argp argp = {
 	.args_doc = "LIST...",

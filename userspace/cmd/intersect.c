@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "cmd/commands.h"
+#include "cmd/common/two_lists.h"
 #include "core/util/record.h"
-#include "set/algebra.h"
-#include "set/binary.h"
-#include "set/input.h"
-#include "set/sieve.h"
+#include "extras/algebra/algebra.h"
+#include "extras/algebra/prefilter.h"
+#include "input/input.h"
+#include "util/util.h"
 
 #define OPTION_APPROXIMATE 0x100
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
-#include "load/access.h"
-#include "load/load.h"
+#include "lists/access.h"
+#include "lists/load.h"
 
 static const struct argp argp = {
 	.args_doc = "LIST FILE...",

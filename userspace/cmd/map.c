@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/json.h"
 #include "cmd/commands.h"
-#include "map/islands.h"
-#include "map/picture.h"
-#include "set/input.h"
-#include "set/memory.h"
+#include "extras/map/islands.h"
+#include "extras/map/picture.h"
+#include "input/input.h"
 #include "set/set.h"
+#include "util/json.h"
+#include "util/memory.h"
 
 struct request {
 	struct bw_read_options read;

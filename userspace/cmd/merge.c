@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/json.h"
 #include "cmd/commands.h"
-#include "set/memory.h"
-#include "set/output.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "write/output.h"
 #include "write/write.h"
 
 #define OPTION_TO 0x100

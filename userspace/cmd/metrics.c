@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/json.h"
 #include "cmd/commands.h"
 #include "report/status.h"
+#include "util/json.h"
 
 static const struct argp argp = {
 	.doc = "Print the figures of \"bloomwall stats\" in Prometheus's text format.\vExamples:\n"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
-#include "store/state.h"
-#include "store/state_command.h"
+#include "cmd/common/state_args.h"
+#include "state/state.h"
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){

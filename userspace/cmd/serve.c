@@ -2,10 +2,10 @@
 #include <netdb.h>
 #include <unistd.h>
 
-#include "answer/answer.h"
-#include "answer/http.h"
-#include "cli/cli.h"
 #include "cmd/commands.h"
+#include "extras/server/answer.h"
+#include "extras/server/http.h"
+#include "util/util.h"
 
 #define DEFAULT_HOST "127.0.0.1"
 #define DEFAULT_LISTEN DEFAULT_HOST ":8053"

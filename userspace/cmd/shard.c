@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/json.h"
 #include "cmd/commands.h"
-#include "set/memory.h"
-#include "shard/split.h"
+#include "extras/shard/split.h"
+#include "util/json.h"
+#include "util/memory.h"
 
 enum { OPTION_NODE = 0x100, OPTION_OLD_NODE };
 

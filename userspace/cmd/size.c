@@ -2,9 +2,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "cli/json.h"
+#include "bloom/sizing.h"
 #include "cmd/commands.h"
-#include "filter/sizing.h"
+#include "util/json.h"
 
 #define OPTION_MEMORY 0x100
 /* JSON integers end there. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "answer/squid.h"
-#include "cli/cli.h"
 #include "cmd/commands.h"
+#include "extras/server/squid.h"
+#include "util/util.h"
 
 enum { OPTION_WITH_CLIENT = 256, OPTION_EXPLAIN, OPTION_FAIL_OPEN };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "cmd/commands.h"
-#include "set/algebra.h"
-#include "set/binary.h"
+#include "cmd/common/two_lists.h"
+#include "extras/algebra/algebra.h"
+#include "util/util.h"
 
 static const struct argp argp = {
 	.doc = "Print what A covers and B does not. Where B takes only part of a name or URL, that part is printed as an exception.\vExamples:\n"

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/json.h"
 #include "cmd/commands.h"
 #include "core/util/prefix.h"
-#include "log/log.h"
-#include "set/histogram.h"
-#include "set/input.h"
-#include "set/memory.h"
-#include "set/output.h"
+#include "extras/count/histogram.h"
+#include "extras/log/log.h"
+#include "input/input.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "write/output.h"
 
 #define DEFAULT_LIMIT 10
 

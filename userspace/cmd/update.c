@@ -5,17 +5,17 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/json.h"
 #include "cmd/commands.h"
-#include "load/access.h"
-#include "read/fetch.h"
-#include "store/boot.h"
-#include "store/directory.h"
-#include "store/state.h"
+#include "lists/access.h"
+#include "state/boot.h"
+#include "state/directory.h"
+#include "state/state.h"
+#include "stream/fetch.h"
 #include "update/cache.h"
 #include "update/digest.h"
 #include "update/feed.h"
 #include "update/status.h"
+#include "util/json.h"
 
 #define DEFAULT_CONFIG "/etc/bloomwall.conf"
 

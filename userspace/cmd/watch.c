@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "kernel/lists.h"
-#include "kernel/watch.h"
+#include "netlink/lists.h"
+#include "netlink/watch.h"
 #include "report/verdict.h"
 
 struct watcher {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "fileformat/block.h"
+#include "input/source.h"
 #include "lookup/file.h"
-#include "read/fetch.h"
-#include "store/block.h"
-#include "store/source.h"
+#include "stream/fetch.h"
 
 struct building {
 	const char *name;

@@ -3,8 +3,8 @@
 #ifndef BLOOMWALL_LOOKUP_FILE_H
 #define BLOOMWALL_LOOKUP_FILE_H
 
+#include "fileformat/mapped.h"
 #include "read/read.h"
-#include "store/mapped.h"
 
 struct bw_list_file {
 	const char *name;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "lookup/file.h"
 #include "lookup/lookup.h"
+#include "util/util.h"
 
 enum { OPTION_FILE = 0x4649, OPTION_USE_LIST };
 

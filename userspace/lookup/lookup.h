@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_LOOKUP_H
 #define BLOOMWALL_LOOKUP_H
 
-#include "kernel/check.h"
+#include "netlink/check.h"
 #include "read/read.h"
 
 /* All zeros asks the kernel. Each FILE is a list that blocks, named as it was given. */

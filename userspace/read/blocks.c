@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Cuts a stream into blocks of whole lines. Threads take turns to fill one, and then parse it. */
-#include "cli/cli.h"
-#include "read/infile.h"
-#include "read/reader.h"
+#include "read/parser/reader.h"
+#include "stream/infile.h"
+#include "util/util.h"
 
 /* Small enough to stay in a core's cache between the copy and the parsing. */
 #define BLOCK_SIZE (256 << 10)

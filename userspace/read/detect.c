@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling the format from the head of a text: each line votes for the first that recognises it. */
-#include "cli/cli.h"
-#include "read/infile.h"
-#include "read/reader.h"
+#include "read/parser/reader.h"
+#include "stream/infile.h"
+#include "util/util.h"
 
 #define VOTERS 200
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
-#include "read/reader.h"
+#include "read/parser/reader.h"
+#include "util/util.h"
 
 /* Not printable, so that they have no short form. */
 enum { FORMAT = 0x400, COLUMN, SUBDOMAINS, STRICT, WHERE };

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
-#include "read/formats/words.h"
-#include "read/infile.h"
-#include "read/reader.h"
-#include "store/compiled.h"
+#include "fileformat/compiled.h"
+#include "read/formats/table/words.h"
+#include "read/parser/reader.h"
+#include "stream/infile.h"
+#include "util/util.h"
 
 static int read_compiled(struct bw_infile *stream, const struct bw_read_options *options,
 			 const struct bw_sink *sink, struct bw_summary *summary)

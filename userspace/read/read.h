@@ -6,8 +6,8 @@
 #include <argp.h>
 
 #include "core/util/entry.h"
+#include "entry/parse_error.h"
 #include "read/formats.h"
-#include "text/fault.h"
 
 struct bw_infile;
 struct bw_rules;

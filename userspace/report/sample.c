@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "report/sample.h"
+#include "util/util.h"
 
 void bw_sample_init(struct bw_sample *sample, u64 size)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
 #include "report/status.h"
+#include "util/util.h"
 
 int bw_status_show(const char *only, bw_status_printer *print)
 {

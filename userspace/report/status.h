@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_REPORT_STATUS_H
 #define BLOOMWALL_REPORT_STATUS_H
 
-#include "kernel/lists.h"
+#include "netlink/lists.h"
 #include "update/status.h"
 
 struct bw_status {

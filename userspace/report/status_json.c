@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <time.h>
 
-#include "cli/json.h"
-#include "filter/rates.h"
-#include "load/settings.h"
+#include "bloom/rates.h"
+#include "lists/settings.h"
 #include "report/status.h"
+#include "util/json.h"
 
 static json_t *time_json(u64 seconds)
 {

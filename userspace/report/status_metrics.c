@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prometheus's text format, in which all the samples of one metric stand together. */
-#include "filter/rates.h"
-#include "load/settings.h"
+#include "bloom/rates.h"
+#include "lists/settings.h"
 #include "report/status.h"
 
 static void describe(const char *name, const char *help)

@@ -2,8 +2,8 @@
 /* A row for each list, and indented under it whatever is unusual about that list. */
 #include <time.h>
 
-#include "filter/rates.h"
-#include "load/settings.h"
+#include "bloom/rates.h"
+#include "lists/settings.h"
 #include "report/status.h"
 
 #define COLUMNS 10

@@ -3,8 +3,8 @@
 #ifndef BLOOMWALL_REPORT_VERDICT_H
 #define BLOOMWALL_REPORT_VERDICT_H
 
-#include "cli/json.h"
-#include "kernel/check.h"
+#include "netlink/check.h"
+#include "util/json.h"
 
 /* The match that speaks for an item among a lookup's, or NULL if it is unlisted. */
 static inline const struct bw_match *bw_deciding(const struct bw_match *matches, int count)

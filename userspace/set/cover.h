@@ -17,7 +17,7 @@
 #define BLOOMWALL_SET_COVER_H
 
 #include "core/util/canon.h"
-#include "set/spool.h"
+#include "util/spool.h"
 
 /* All zeros is empty. */
 struct bw_key_cover {

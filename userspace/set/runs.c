@@ -4,8 +4,8 @@
  * need be kept. A record is how many bytes a code shares with the one before, in 8 bits; the
  * length of the rest, in 16; the rest; and a count in 64 bits if that length has COUNTED set.
  */
-#include "set/memory.h"
 #include "set/runs.h"
+#include "util/memory.h"
 
 #define COUNTED 0x8000
 #define SHARED_MAX 255

@@ -5,7 +5,7 @@
 
 #include "set/code.h"
 #include "set/radix.h"
-#include "set/spool.h"
+#include "util/spool.h"
 
 /* The memory that reading one run of a spool takes. */
 #define BW_RUN_BUFFER (16 << 10)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/util/prefix.h"
-#include "set/memory.h"
+#include "entry/range.h"
 #include "set/parts.h"
-#include "set/span.h"
+#include "util/memory.h"
 
 struct bw_set *bw_set_new(void)
 {

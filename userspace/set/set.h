@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Entries collected in any order, within the memory bound of set/memory.h, and then walked as
+ * Entries collected in any order, within the memory bound of util/memory.h, and then walked as
  * the minimal set: in the order of sections, each ascending, with ranges joined and covered keys
  * left out. Entries that exceptions cancel are left out too. Exceptions always stay, because
  * they also protect inverted and approximate lists. Every failure is reported here.

@@ -2,8 +2,8 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
-#include "set/ahead.h"
-#include "set/piles.h"
+#include "set/readahead.h"
+#include "set/sortbuf.h"
 #include "set/sorter.h"
 
 #define STEP_MIN (32 << 10)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "set/span.h"
+#include "entry/range.h"
 #include "set/union.h"
 
 int bw_union_init(struct bw_union *all)

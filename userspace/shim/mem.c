@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "core/util/mem.h"
-#include "shim/available.h"
+#include "util/available.h"
 
 #define CACHE_LINE 64
 #define LARGE_PAGE (2 << 20)

@@ -6,12 +6,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "cli/atomic.h"
-#include "read/fetch.h"
-#include "store/directory.h"
+#include "state/directory.h"
+#include "stream/fetch.h"
 #include "uapi/bloomwall.h"
 #include "update/cache.h"
 #include "update/digest.h"
+#include "util/atomic.h"
 
 /* A server's slip must not switch a feed off for good. */
 #define MAX_RETRY_AFTER (7 * 86400ULL)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ini.h>
 
-#include "cli/cli.h"
-#include "read/fetch.h"
-#include "read/infile.h"
+#include "stream/fetch.h"
+#include "stream/infile.h"
 #include "update/config.h"
+#include "util/util.h"
 
 #define LINE_BYTES (BLOOMWALL_MAX_URL + 256)
 #define UTF8_BOM "\xef\xbb\xbf"

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "load/load.h"
+#include "lists/load.h"
 #include "update/guard.h"
 
 struct bw_feed {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/atomic.h"
 #include "core/util/hash.h"
-#include "store/directory.h"
+#include "state/directory.h"
 #include "update/digest.h"
+#include "util/atomic.h"
 
 static u64 seed;
 

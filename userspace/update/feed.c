@@ -11,13 +11,13 @@
  */
 #include <zlib.h>
 
-#include "cli/cli.h"
-#include "load/machine.h"
-#include "read/fetch.h"
-#include "store/recovery.h"
+#include "host/host.h"
+#include "state/recovery.h"
+#include "stream/fetch.h"
 #include "update/cache.h"
 #include "update/digest.h"
 #include "update/feed.h"
+#include "util/util.h"
 
 struct attempt {
 	const struct bw_feed *feed;

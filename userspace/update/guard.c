@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include "cli/json.h"
 #include "core/util/key.h"
-#include "set/span.h"
+#include "entry/range.h"
 #include "update/guard.h"
+#include "util/json.h"
 
 /* A local file below both of these is taken to be edited by hand, and may change size freely. */
 #define SMALL_ENTRIES 1000

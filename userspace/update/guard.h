@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-#include "load/census.h"
-#include "store/source.h"
+#include "input/source.h"
+#include "lists/counters.h"
 
 /* The factors are those at which a change is refused, and INFINITY if none is. */
 struct bw_limits {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "cli/atomic.h"
-#include "cli/json.h"
-#include "read/fetch.h"
-#include "store/directory.h"
+#include "state/directory.h"
+#include "stream/fetch.h"
 #include "update/status.h"
+#include "util/atomic.h"
+#include "util/json.h"
 
 #define STATUS_VERSION 1
 #define DAMAGED (-2)

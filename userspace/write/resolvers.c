@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names, for hosts files and DNS servers. A name's bytes need no quoting in any of them. */
-#include "read/formats/sink.h"
+#include "read/formats/dns/sinkhole.h"
 #include "write/target.h"
 
 /* "0.0.0.0 localhost" would break the machine that reads it. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <search.h>
 
-#include "cli/cli.h"
-#include "set/output.h"
-#include "text/parts.h"
+#include "entry/parts.h"
+#include "util/util.h"
+#include "write/output.h"
 #include "write/target.h"
 
 static const struct bw_target *const targets[] = {

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A set of hashes that grows. A filter cannot tell a duplicate from a false match; this can. */
+#ifndef BLOOMWALL_BLOOM_SEEN_H
+#define BLOOMWALL_BLOOM_SEEN_H
+
+#include "core/util/shim.h"
+
+/* All zero is empty. So is a slot of 0, and that one hash is never stored. */
+struct bw_seen {
+	u64 *slots;
+	size_t room, count;
+};
+
+/* Returns 0, or -1 after reporting. */
+int bw_seen_add(struct bw_seen *seen, const u64 *hashes, size_t count);
+void bw_seen_clear(struct bw_seen *seen);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bloom/sizing.h"
+#include "core/util/key.h"
+#include "extras/algebra/prefilter.h"
+#include "set/sorter.h"
+#include "util/memory.h"
+#include "util/util.h"
+
+void bw_sieve_release(struct bw_sieve *sieve)
+{
+	bw_spool_release(&sieve->hashes);
+	bw_bits_close(&sieve->bits);
+}
+
+int bw_sieve_add(struct bw_sieve *sieve, struct bw_key key)
+{
+	u64 hash;
+
+	if (!sieve->hashes.size)
+		get_random_bytes(&sieve->seed, sizeof(sieve->seed));
+	hash = bw_key_note(sieve->seed, key, &sieve->shapes);
+	return bw_spool_append(&sieve->hashes, &hash, sizeof(hash));
+}
+
+/* A key makes at most one lookup for each shape. */
+static unsigned int count_shapes(const struct bw_shapes *shapes)
+{
+	unsigned int count = hweight64(shapes->names) + hweight64(shapes->exact);
+
+	for (size_t depth = 0; depth < ARRAY_SIZE(shapes->urls); depth++)
+		count += hweight64(shapes->urls[depth]);
+	return count;
+}
+
+static int open_bits(struct bw_sieve *sieve, u64 keys, double rate)
+{
+	struct bw_geometry geometry;
+	int room = 1;
+
+	if (bw_filter_plan(keys, rate, &geometry) && bw_filter_bytes(&geometry) > 1 << 20)
+		room = bw_sorters_make_room(bw_filter_bytes(&geometry));
+	if (!room)
+		return bw_error("the filter of A takes %s, which does not fit in %s: raise --memory, or leave out --approximate",
+				bw_size_text(bw_filter_bytes(&geometry)).text,
+				bw_size_text(bw_memory_bound()).text);
+	return room < 0 ? -1 : bw_bits_open(&sieve->bits, keys, rate);
+}
+
+int bw_sieve_finish(struct bw_sieve *sieve, double rate)
+{
+	u64 keys = sieve->hashes.size / sizeof(u64), hashes[2048];
+
+	if (keys && open_bits(sieve, keys, rate / count_shapes(&sieve->shapes)))
+		return -1;
+	for (u64 done = 0; done < keys; done += ARRAY_SIZE(hashes)) {
+		size_t count = min_t(u64, keys - done, ARRAY_SIZE(hashes));
+
+		if (bw_spool_read(&sieve->hashes, done * sizeof(u64), hashes, count * sizeof(u64)))
+			return -1;
+		bw_bits_add(&sieve->bits, hashes, count);
+	}
+	bw_spool_release(&sieve->hashes);
+	return 0;
+}
+
+static bool has(const struct bw_bits *bits, u64 hash)
+{
+	for (unsigned int i = 0; i < bits->geometry.blocks_per_key; i++) {
+		u64 block = bw_bloom_block(&bits->geometry, hash), state = hash;
+
+		for (unsigned int j = 0; j < bits->geometry.bits_per_block; j++) {
+			unsigned int bit = bw_bloom_next_bit(&state);
+
+			if (!(bits->bytes[block * BLOOMWALL_FILTER_BLOCK + bit / 8] & BIT(bit % 8)))
+				return false;
+		}
+		hash = bw_bloom_next_hash(hash);
+	}
+	return true;
+}
+
+int bw_sieve_pass(const struct bw_sieve *sieve, struct bw_key key, struct bw_set *result)
+{
+	bool is_url = bw_key_is_url(key);
+	u32 host_len = bw_key_host_len(key);
+	struct bw_request request = { key.bytes, host_len, is_url ? key.len : host_len };
+	struct bw_entry entry = { .kind = BW_KEY, .key = key };
+	u8 exact[BLOOMWALL_MAX_NAME + 2];
+	struct bw_candidates walk;
+	struct bw_key_match match;
+	u64 hash;
+
+	bw_candidates_begin(&walk, &request, sieve->seed, &sieve->shapes);
+	while (bw_candidates_next(&walk, &match, &hash)) {
+		/* An exact name does not cover the subdomains that a URL does. */
+		if ((match.exact && is_url) || !has(&sieve->bits, hash))
+			continue;
+		if (match.exact)
+			entry.key = bw_key_matched(&request, &match, exact);
+		return bw_set_add(result, &entry);
+	}
+	return 0;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <microhttpd.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "extras/server/answer.h"
+#include "extras/server/http.h"
+#include "extras/shard/key.h"
+#include "report/verdict.h"
+
+#define MAX_THREADS 16L
+#define IDLE_SECONDS 75U		/* longer than nginx keeps an idle upstream connection */
+#define REQUEST_BYTES ((size_t)64 << 10)
+
+struct server {
+	const struct bw_lookup_options *options;
+	const struct bw_lookup *files;
+	pthread_key_t answerer;
+};
+
+/* The library takes a target apart and decodes it, but an item in the path is wanted as it came. */
+struct request {
+	bool begun;
+	char target[];
+};
+
+static void *begin_request(void *unused, const char *target, struct MHD_Connection *connection)
+{
+	struct request *request = calloc(1, sizeof(*request) + strlen(target) + 1);
+
+	(void)unused;
+	(void)connection;
+	if (request)
+		strcpy(request->target, target);
+	return request;
+}
+
+static void end_request(void *unused, struct MHD_Connection *connection, void **request,
+			enum MHD_RequestTerminationCode why)
+{
+	(void)unused, (void)connection, (void)why;
+	free(*request);
+}
+
+/* Takes body. headers are names and values in turn, up to a value that is NULL. */
+static enum MHD_Result reply(struct MHD_Connection *connection, unsigned int status, json_t *body,
+			     const char *const *headers)
+{
+	char *text = json_dumps(body, JSON_COMPACT);
+	size_t len = text ? strlen(text) : 0;
+	struct MHD_Response *response;
+	enum MHD_Result result;
+
+	json_decref(body);
+	if (!text)
+		return MHD_NO;
+	text[len] = '\n';
+	response = MHD_create_response_from_buffer(len + 1, text, MHD_RESPMEM_MUST_COPY);
+	free(text);
+	if (!response)
+		return MHD_NO;
+	MHD_add_response_header(response, "Content-Type", "application/json");
+	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+	MHD_add_response_header(response, "Cache-Control", "no-store");
+	for (; headers[0] && headers[1]; headers += 2)
+		MHD_add_response_header(response, headers[0], headers[1]);
+	result = MHD_queue_response(connection, status, response);
+	MHD_destroy_response(response);
+	return result;
+}
+
+static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int status,
+			      const char *why)
+{
+	static const char *const headers[] = { "Allow", "GET, HEAD", NULL };
+
+	return reply(connection, status, json_pack("{s:o}", "error", bw_json_text(why)), headers);
+}
+
+static enum MHD_Result give_verdict(struct MHD_Connection *connection, const char *item, size_t len,
+				    const struct bw_match *match)
+{
+	char *list = match ? bw_answer_encode(match->list) : NULL;
+	const char *const headers[] = { "X-Verdict", bw_verdict_name(match), "X-List", list, NULL };
+	enum MHD_Result result;
+
+	result = reply(connection, bw_match_blocks(match) ? MHD_HTTP_FORBIDDEN : MHD_HTTP_OK,
+		       bw_verdict_json(item, len, match), headers);
+	free(list);
+	return result;
+}
+
+static void free_answerer(void *value)
+{
+	struct bw_answerer *answerer = value;
+
+	bw_lookup_close(answerer->lookup);
+	free(answerer);
+}
+
+static struct bw_answerer *this_answerer(const struct server *server)
+{
+	struct bw_answerer *answerer = pthread_getspecific(server->answerer);
+
+	if (answerer)
+		return answerer;
+	answerer = calloc(1, sizeof(*answerer));
+	if (answerer) {
+		answerer->options = server->options;
+		answerer->files = server->files;
+	}
+	pthread_setspecific(server->answerer, answerer);
+	return answerer;
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+/* A router says by which key it chose this node. By a wrong one, "unlisted" would mean nothing. */
+static bool misrouted(struct MHD_Connection *connection, struct bw_answerer *answerer,
+		      const char *item, size_t len, struct bw_shard_key *key)
+{
+	const char *used = header(connection, "X-Shard-Key");
+	struct bw_question question;
+
+	if (!used || bw_parse_question(item, len, &question, &answerer->buffer))
+		return false;
+	bw_shard_key_of_question(&question, key);
+	return strcmp(used, key->text);
+}
+
+static enum MHD_Result health(const struct server *server, struct MHD_Connection *connection)
+{
+	struct bw_answerer *answerer = this_answerer(server);
+
+	if (!answerer)
+		return MHD_NO;
+	if (!bw_answer_ready(answerer))
+		return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, bw_last_error());
+	return reply(connection, MHD_HTTP_OK, json_object(), (const char *[]){ NULL });
+}
+
+static enum MHD_Result check(const struct server *server, struct MHD_Connection *connection,
+			     const char *item, size_t len)
+{
+	struct bw_traffic_hints hints = {
+		.client = header(connection, "X-Client"),
+		.port = header(connection, "X-Port"),
+		.side = header(connection, "X-Match"),
+		.lone_address = BLOOMWALL_SIDE_INBOUND,
+	};
+	struct bw_answerer *answerer = this_answerer(server);
+	const struct bw_match *match;
+	struct bw_shard_key key;
+	enum bw_answer answer;
+
+	if (!answerer)
+		return MHD_NO;
+	if (misrouted(connection, answerer, item, len, &key))
+		return reply(connection, MHD_HTTP_MISDIRECTED_REQUEST,
+			     json_pack("{s:s}", "error", "the item has another key"),
+			     (const char *[]){ "X-Shard-Key", key.text, NULL });
+	answer = bw_answer(answerer, item, len, &hints, &match);
+	if (answer != BW_ANSWERED)
+		return refuse(connection, answer == BW_UNREADABLE ? MHD_HTTP_BAD_REQUEST :
+			      MHD_HTTP_SERVICE_UNAVAILABLE, bw_last_error());
+	return give_verdict(connection, item, len, match);
+}
+
+static bool find_value(struct MHD_Connection *connection, enum MHD_ValueKind kind, const char *key,
+		       const char **value, size_t *len)
+{
+	return MHD_lookup_connection_value_n(connection, kind, key, strlen(key), value, len) &&
+	       *value;
+}
+
+static enum MHD_Result route(const struct server *server, struct MHD_Connection *connection,
+			     const char *path, char *target)
+{
+	static const char in_path[] = "/check/";
+	const char *item;
+	size_t len;
+
+	if (!strncmp(target, in_path, strlen(in_path))) {
+		target += strlen(in_path);
+		return check(server, connection, target, bw_answer_decode(target));
+	}
+	if (!strcmp(path, "/health"))
+		return health(server, connection);
+	if (strcmp(path, "/check"))
+		return refuse(connection, MHD_HTTP_NOT_FOUND, "ask for /check/ITEM or /health");
+	if (find_value(connection, MHD_HEADER_KIND, "X-Item", &item, &len) ||
+	    find_value(connection, MHD_GET_ARGUMENT_KIND, "item", &item, &len))
+		return check(server, connection, item, len);
+	return refuse(connection, MHD_HTTP_BAD_REQUEST,
+		      "give the item as /check/ITEM, as ?item=ITEM or in the header X-Item");
+}
+
+static enum MHD_Result handle(void *server, struct MHD_Connection *connection, const char *path,
+			      const char *method, const char *version, const char *body,
+			      size_t *body_len, void **state)
+{
+	struct request *request = *state;
+
+	(void)version;
+	(void)body;
+	if (!request)
+		return MHD_NO;
+	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
+		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use GET");
+	/* The library keeps a connection open only if the answer waits for the request's end. */
+	if (!request->begun || *body_len) {
+		request->begun = true;
+		*body_len = 0;
+		return MHD_YES;
+	}
+	return route(server, connection, path, request->target);
+}
+
+static struct MHD_Daemon *start(struct server *server, int listener)
+{
+	unsigned int threads = min(max(sysconf(_SC_NPROCESSORS_ONLN), 2L), MAX_THREADS);
+
+	return MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+				handle, server,
+				MHD_OPTION_LISTEN_SOCKET, listener,
+				MHD_OPTION_THREAD_POOL_SIZE, threads,
+				MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+				MHD_OPTION_CONNECTION_MEMORY_LIMIT, REQUEST_BYTES,
+				MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
+				MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
+				MHD_OPTION_END);
+}
+
+int bw_serve_http(int listener, const char *address, const struct bw_lookup_options *options,
+		  const struct bw_lookup *files)
+{
+	struct server server = { .options = options, .files = files };
+	struct MHD_Daemon *daemon;
+	sigset_t endings;
+	int ending;
+
+	sigemptyset(&endings);
+	sigaddset(&endings, SIGINT);
+	sigaddset(&endings, SIGTERM);
+	pthread_sigmask(SIG_BLOCK, &endings, NULL);
+	pthread_key_create(&server.answerer, free_answerer);
+	daemon = start(&server, listener);
+	if (!daemon)
+		return bw_error("cannot start the server: %m");
+	bw_notice("listening on %s", address);
+	/* A misspelt list is logged now, and not only at the first request. */
+	if (options->list_count && this_answerer(&server))
+		bw_answer_ready(this_answerer(&server));
+	sigwait(&endings, &ending);
+	MHD_stop_daemon(daemon);
+	return 0;
+}

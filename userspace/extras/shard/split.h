@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Dealing the entries of lists out to one file for each node. Every failure is reported here. */
+#ifndef BLOOMWALL_EXTRAS_SHARD_SPLIT_H
+#define BLOOMWALL_EXTRAS_SHARD_SPLIT_H
+
+#include "extras/shard/ring.h"
+#include "read/read.h"
+
+struct bw_tally {
+	u64 keys, entries;
+};
+
+struct bw_split {
+	struct bw_ring ring;
+	struct bw_ring old;		/* may have no nodes */
+	const char *directory;
+	struct bw_read_options read;
+
+	/* The results. Entries that go to every node are in no tally. */
+	u64 everywhere;
+	struct bw_tally total, moved;
+	struct bw_tally held[BW_MAX_NODES];
+	struct bw_tally *moves;		/* see bw_split_move() */
+};
+
+int bw_split(struct bw_split *split, char *const *paths, unsigned int nr_paths);
+void bw_split_release(struct bw_split *split);
+
+/* What leaves an old node for another node. */
+static inline struct bw_tally *bw_split_move(const struct bw_split *split, unsigned int from,
+					     unsigned int to)
+{
+	return &split->moves[from * split->ring.nr_nodes + to];
+}
+
+#endif

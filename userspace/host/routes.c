@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <libmnl/libmnl.h>
+#include <linux/rtnetlink.h>
+
+#include "host/host.h"
+#include "util/util.h"
+
+/* Dumps the routes of a family, or with a destination, asks for the one that leads there. */
+static int ask_routes(u8 family, const struct bw_address *destination, mnl_cb_t each, void *context)
+{
+	struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+	char buffer[32 << 10] __aligned(8);
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+	struct rtmsg *route = mnl_nlmsg_put_extra_header(request, sizeof(*route));
+	ssize_t result;
+
+	if (!socket)
+		return -1;
+	request->nlmsg_type = RTM_GETROUTE;
+	request->nlmsg_flags = NLM_F_REQUEST | (destination ? NLM_F_ACK : NLM_F_DUMP);
+	route->rtm_family = family;
+	if (destination)
+		mnl_attr_put(request, RTA_DST, destination->len, destination->bytes);
+	result = mnl_socket_sendto(socket, request, request->nlmsg_len);
+	while (result > 0) {
+		result = mnl_socket_recvfrom(socket, buffer, sizeof(buffer));
+		if (result > 0)
+			result = mnl_cb_run(buffer, result, 0, 0, each, context);
+	}
+	mnl_socket_close(socket);
+	return result;
+}
+
+struct gateways {
+	void (*each)(void *context, const struct bw_address *gateway);
+	void *context;
+};
+
+static void take_gateway(const struct gateways *gateways, const void *bytes, size_t len)
+{
+	struct bw_address gateway = { .len = len };
+
+	if (len != 4 && len != 16)
+		return;
+	memcpy(gateway.bytes, bytes, len);
+	gateways->each(gateways->context, &gateway);
+}
+
+static int take_next_hop(const struct nlattr *attribute, void *gateways)
+{
+	const void *payload = mnl_attr_get_payload(attribute);
+	int len = mnl_attr_get_payload_len(attribute);
+
+	switch (mnl_attr_get_type(attribute)) {
+	case RTA_GATEWAY:
+		take_gateway(gateways, payload, len);
+		break;
+	case RTA_VIA:
+		take_gateway(gateways, payload + sizeof(struct rtvia), len - sizeof(struct rtvia));
+		break;
+	case RTA_MULTIPATH:
+		for (const struct rtnexthop *hop = payload; len > 0; hop = RTNH_NEXT(hop)) {
+			mnl_attr_parse_payload(RTNH_DATA(hop), hop->rtnh_len - sizeof(*hop),
+					       take_next_hop, gateways);
+			len -= RTNH_ALIGN(hop->rtnh_len);
+		}
+	}
+	return MNL_CB_OK;
+}
+
+static int take_default_route(const struct nlmsghdr *reply, void *gateways)
+{
+	const struct rtmsg *route = mnl_nlmsg_get_payload(reply);
+
+	if (route->rtm_dst_len)
+		return MNL_CB_OK;
+	return mnl_attr_parse(reply, sizeof(*route), take_next_hop, gateways);
+}
+
+int bw_each_gateway(void (*each)(void *context, const struct bw_address *gateway), void *context)
+{
+	struct gateways gateways = { each, context };
+
+	/* EINTR says that a route changed during the dump. */
+	while (ask_routes(AF_UNSPEC, NULL, take_default_route, &gateways)) {
+		if (errno != EINTR)
+			return bw_error("cannot read the routes, to find the default gateways: %m");
+	}
+	return 0;
+}
+
+static int take_interface(const struct nlmsghdr *reply, void *name)
+{
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each(attribute, reply, sizeof(struct rtmsg)) {
+		if (mnl_attr_get_type(attribute) == RTA_OIF)
+			if_indextoname(mnl_attr_get_u32(attribute), name);
+	}
+	return MNL_CB_OK;
+}
+
+void bw_interface_towards(const struct bw_address *address, char name[IF_NAMESIZE])
+{
+	ask_routes(address->len == 4 ? AF_INET : AF_INET6, address, take_interface, name);
+}

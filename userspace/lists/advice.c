@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/util/key.h"
+#include "lists/advice.h"
+#include "report/status.h"
+#include "report/verdict.h"
+
+struct blockers {
+	size_t entries, count;
+	char names[BLOOMWALL_MAX_LISTS][BLOOMWALL_MAX_LIST_NAME + 1];
+};
+
+/* Asks about the name or URL that an entry is, or the first address of a prefix. */
+static int ask(struct bw_kernel *kernel, const struct bw_entry *entry,
+	       const struct bw_match **matches)
+{
+	struct bw_question question = { .has_address = entry->kind != BW_KEY, .address = *entry };
+
+	if (entry->kind == BW_KEY) {
+		struct bw_key key = entry->key;
+
+		key.len -= key.bytes[key.len - 1] == BLOOMWALL_KEY_EXACT;
+		question.has_request = true;
+		question.request = (struct bw_request){ key.bytes, bw_key_host_len(key), key.len };
+	}
+	return bw_kernel_check(kernel, &question, NULL, true, matches);
+}
+
+static bool ends_sooner(const struct bw_match *match, const struct bw_entry *entry)
+{
+	if (!match->has_entry || entry->kind == BW_KEY)
+		return false;
+	return entry->kind == BW_IPV4 ? match->entry.v4.last < entry->v4.last :
+					bw_ip6_less(match->entry.v6.last, entry->v6.last);
+}
+
+static bool is_news(struct blockers *blockers, const char *list)
+{
+	for (size_t i = 0; i < blockers->count; i++) {
+		if (!strcmp(blockers->names[i], list))
+			return false;
+	}
+	if (blockers->count < ARRAY_SIZE(blockers->names))
+		strcpy(blockers->names[blockers->count++], list);
+	return true;
+}
+
+/* After the first few entries, only a list that has not been named yet gets a notice. */
+static int name_blockers(struct bw_kernel *kernel, struct blockers *blockers, struct bw_entry entry)
+{
+	char text[BW_TEXT_MAX], room[BW_TEXT_MAX];
+	const struct bw_match *matches;
+	int count = ask(kernel, &entry, &matches);
+
+	if (!bw_match_blocks(bw_deciding(matches, count)))
+		return min(count, 0);
+	blockers->entries++;
+	entry.exception = false;
+	bw_format_entry(&entry, text);
+	for (const struct bw_match *match = matches; match < matches + count; match++) {
+		if (!bw_match_blocks(match) ||
+		    (!is_news(blockers, match->list) && blockers->entries > BW_NOTICES))
+			continue;
+		bw_notice("%s%s is still blocked by %s (%s); \"bloomwall add %s @@%s\" overrules that",
+			  ends_sooner(match, &entry) ? "part of " : "", text, match->list,
+			  bw_match_entry(match, room) ?: "inverted", match->list, text);
+	}
+	return 0;
+}
+
+void bw_advise_on_deleted(struct bw_kernel *kernel, const struct bw_entries *entries)
+{
+	struct blockers blockers = {};
+
+	for (size_t i = 0; i < entries->count; i++) {
+		if (name_blockers(kernel, &blockers, entries->items[i].entry))
+			return;
+	}
+	if (blockers.entries > BW_NOTICES)
+		bw_notice("in all, %s of them are still blocked",
+			  bw_count_text(blockers.entries).text);
+}
+
+static int name_exception(struct bw_kernel *kernel, const char *list, const struct bw_entry *entry)
+{
+	char text[BW_TEXT_MAX], room[BW_TEXT_MAX];
+	const struct bw_match *matches;
+	int count = ask(kernel, entry, &matches);
+
+	for (int i = 0; i < count; i++) {
+		const struct bw_match *match = &matches[i];
+
+		if (match->waived != BLOOMWALL_WAIVED_EXCEPTION || strcmp(match->list, list) ||
+		    !bw_match_entry(match, room))
+			continue;
+		bw_format_entry(entry, text);
+		bw_notice("%s: the added exception %s wins over %s; \"bloomwall del %s %s\" ends that",
+			  list, room, text, list, room);
+	}
+	return min(count, 0);
+}
+
+void bw_advise_on_added(struct bw_kernel *kernel, const char *list,
+			const struct bw_entries *entries)
+{
+	struct blockers blockers = {};
+
+	for (size_t i = 0; i < min_t(size_t, entries->count, BW_NOTICES); i++) {
+		const struct bw_entry *entry = &entries->items[i].entry;
+
+		if (entry->exception ? name_blockers(kernel, &blockers, *entry) :
+				       name_exception(kernel, list, entry))
+			return;
+	}
+}
+
+static bool allows_one_way(const struct bw_settings *settings)
+{
+	return settings->action == BLOOMWALL_ALLOW &&
+	       (settings->interfaces.count || settings->ports.count || settings->clients.count);
+}
+
+void bw_advise_on_list(struct bw_kernel *kernel, const char *list)
+{
+	struct bloomwall_counts counts;
+	struct bw_lists lists;
+
+	if (bw_lists_get(kernel, list, &lists))
+		return;
+	counts = bw_list_counts(lists.items);
+	if (lists.items->settings.invert && !counts.ipv4_addresses != !counts.ipv6_prefixes)
+		bw_notice("%s holds no %s address, so --invert leaves that family alone", list,
+			  counts.ipv4_addresses ? "IPv6" : "IPv4");
+	if (allows_one_way(&lists.items->settings) && (counts.ipv4_addresses || counts.ipv6_prefixes))
+		bw_notice("%s allows only the packets that meet its settings, and not the replies to them; a list that blocks those addresses needs --match dst, or --match inbound",
+			  list);
+	if (lists.items->settings.pause)
+		bw_notice("%s is paused; \"bloomwall resume %s\" puts it in force", list, list);
+	bw_lists_free(&lists);
+}

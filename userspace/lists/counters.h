@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a list's content amounts to, taken from its sections as they stream past. */
+#ifndef BLOOMWALL_LISTS_COUNTERS_H
+#define BLOOMWALL_LISTS_COUNTERS_H
+
+#include "core/util/entry.h"
+
+/* Starts zeroed. Exceptions count in no member but their own. */
+struct bw_census {
+	u64 ipv4_prefixes, ipv6_prefixes, names, urls;
+	u64 approximate;		/* keys in a filter, which cannot be told apart */
+	u64 ipv4_addresses;
+	double ipv6_addresses;
+	char **tlds;			/* the top-level domains that are listed whole: "zip" */
+	size_t tld_count;
+	u64 exceptions;
+
+	u64 entries_read;		/* by bw_load(), before any were joined; otherwise 0 */
+};
+
+/* A bw_records_fn whose context is a census, so bw_dump_loaded() takes that of a loaded list. */
+int bw_census_take(void *census, unsigned int section, const void *records, size_t len);
+void bw_census_free(struct bw_census *census);
+
+/* Lines of canonical text, without the exceptions. */
+static inline u64 bw_census_entries(const struct bw_census *census)
+{
+	return census->ipv4_prefixes + census->ipv6_prefixes + census->names + census->urls +
+	       census->approximate;
+}
+
+#endif

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lists/load.h"
+#include "util/util.h"
+
+enum { OPTION_FORCE = 256, OPTION_INCLUDE_LOCAL };
+
+int bw_load_set(struct bw_load *load, const char *key, const char *value)
+{
+	if (!strcmp(key, "force"))
+		return bw_parse_switch(key, value, &load->force) ?: 1;
+	if (!strcmp(key, "include-local"))
+		return bw_parse_switch(key, value, &load->include_local) ?: 1;
+	return bw_settings_set(&load->settings, key, value) ?:
+	       bw_source_set(&load->source, key, value);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct bw_load *load = state->input;
+
+	(void)arg;
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &load->source;
+		state->child_inputs[1] = &load->settings;
+		return 0;
+	case OPTION_FORCE:
+		load->force = true;
+		return 0;
+	case OPTION_INCLUDE_LOCAL:
+		load->include_local = true;
+		return 0;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+const struct argp bw_load_argp = {
+	.options = (const struct argp_option[]){
+		{ "force", OPTION_FORCE, NULL, 0,
+		  "Load it even if it is empty, mostly unreadable or a /0, or blocks your SSH connection",
+		  0 },
+		{ "include-local", OPTION_INCLUDE_LOCAL, NULL, 0,
+		  "Keep private and other local addresses, gateways and resolvers", 0 },
+		{}
+	},
+	.parser = parse_option,
+	.children = (const struct argp_child[]){
+		{ &bw_source_argp, 0, "Reading:", 1 },
+		{ &bw_settings_argp, 0, BW_SETTINGS_HELP, 2 },
+		{}
+	},
+};

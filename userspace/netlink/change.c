@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <arpa/inet.h>
+
+#include "netlink/change.h"
+#include "netlink/netlink.h"
+#include "util/util.h"
+
+/* libmnl copies an attribute in whole, so the batch is grown in place and closed here. */
+static int send_batch(struct bw_kernel *kernel, bw_reply_fn *each, void *context)
+{
+	struct nlattr *batch = kernel->batch;
+
+	if (!batch)
+		return 0;
+	kernel->batch = NULL;
+	kernel->request.nlmsg_len += MNL_ALIGN(mnl_attr_get_payload_len(batch));
+	return bw_exchange(kernel, each, context);
+}
+
+static size_t batch_room(const struct bw_kernel *kernel)
+{
+	return BW_RECORDS_MAX - mnl_attr_get_payload_len(kernel->batch);
+}
+
+/* Leaves a batch of that kind open, with room for size bytes. */
+static int open_batch(struct bw_kernel *kernel, u8 command, unsigned int section, size_t size)
+{
+	const struct genlmsghdr *header = mnl_nlmsg_get_payload(&kernel->request);
+	struct nlmsghdr *request;
+
+	if (kernel->batch && header->cmd == command && kernel->batch_section == section &&
+	    size <= batch_room(kernel))
+		return 0;
+	if (send_batch(kernel, NULL, NULL))
+		return -1;
+	request = bw_start_request(kernel, command, 0, NULL);
+	if (command == BLOOMWALL_CMD_DATA)
+		mnl_attr_put_u8(request, BLOOMWALL_A_SECTION, section);
+	kernel->batch_section = section;
+	kernel->batch = mnl_nlmsg_get_payload_tail(request);
+	mnl_attr_put(request, BLOOMWALL_A_RECORDS, 0, "");
+	return 0;
+}
+
+static u8 *grow_batch(struct bw_kernel *kernel, size_t size)
+{
+	u8 *end = (u8 *)kernel->batch + kernel->batch->nla_len;
+
+	kernel->batch->nla_len += size;
+	return end;
+}
+
+int bw_change_begin(struct bw_kernel *kernel)
+{
+	bw_start_request(kernel, BLOOMWALL_CMD_BEGIN, 0, NULL);
+	return bw_exchange(kernel, NULL, NULL);
+}
+
+#define put_array(request, type, array) \
+	mnl_attr_put(request, type, (array)->count * sizeof(*(array)->items), (array)->items)
+
+static void put_settings(struct nlmsghdr *request, const struct bw_settings *settings)
+{
+	if (settings->named & BW_SET_ACTION) {
+		mnl_attr_put_u8(request, BLOOMWALL_A_ACTION, settings->action);
+		mnl_attr_put_u32(request, BLOOMWALL_A_MARK, settings->mark);
+		mnl_attr_put_u32(request, BLOOMWALL_A_MARK_MASK, settings->mark_mask);
+	}
+	if (settings->named & BW_SET_SIDE)
+		mnl_attr_put_u8(request, BLOOMWALL_A_SIDE, settings->side);
+	if (settings->named & BW_SET_INVERT)
+		mnl_attr_put_u8(request, BLOOMWALL_A_INVERT, settings->invert);
+	if (settings->named & BW_SET_INTERFACES)
+		put_array(request, BLOOMWALL_A_INTERFACES, &settings->interfaces);
+	if (settings->named & BW_SET_PORTS)
+		put_array(request, BLOOMWALL_A_PORTS, &settings->ports);
+	if (settings->named & BW_SET_CLIENTS)
+		put_array(request, BLOOMWALL_A_CLIENTS, &settings->clients);
+	if (settings->named & BW_SET_EXCEPT_CLIENTS)
+		put_array(request, BLOOMWALL_A_EXCEPT_CLIENTS, &settings->except_clients);
+	if (settings->named & BW_SET_SPARED)
+		put_array(request, BLOOMWALL_A_SPARED, &settings->spared);
+	if (settings->named & BW_SET_PAUSE)
+		mnl_attr_put_u64(request, BLOOMWALL_A_PAUSE, settings->pause);
+}
+
+int bw_change_list(struct bw_kernel *kernel, const struct bw_list_change *change)
+{
+	struct nlmsghdr *request;
+
+	if (bw_validate_list_name(change->name) || send_batch(kernel, NULL, NULL))
+		return -1;
+	request = bw_start_request(kernel, BLOOMWALL_CMD_LIST, 0, change->name);
+	mnl_attr_put_u32(request, BLOOMWALL_A_FLAGS, change->flags);
+	if (change->settings)
+		put_settings(request, change->settings);
+	if (change->loaded_at)
+		mnl_attr_put_u64(request, BLOOMWALL_A_LOADED_AT, change->loaded_at);
+	if (change->content_id)
+		mnl_attr_put_u64(request, BLOOMWALL_A_CONTENT_ID, change->content_id);
+	return bw_exchange(kernel, NULL, NULL);
+}
+
+/* How many of these bytes fit in room, without cutting a record. */
+static size_t whole_records(unsigned int section, const u8 *records, size_t len, size_t room)
+{
+	size_t end = 0;
+
+	if (len <= room)
+		return len;
+	/* A filter's block is also a whole number of ranges. */
+	if (section != BLOOMWALL_SECTION_KEYS && section != BLOOMWALL_SECTION_EXCEPT_KEYS)
+		return room - room % BLOOMWALL_FILTER_BLOCK;
+	while (end + 2 <= room && end + 2 + get_unaligned_le16(records + end) <= room)
+		end += 2 + get_unaligned_le16(records + end);
+	return end;
+}
+
+int bw_change_data(struct bw_kernel *kernel, unsigned int section, const void *records, size_t len)
+{
+	while (len) {
+		size_t size;
+
+		if (open_batch(kernel, BLOOMWALL_CMD_DATA, section, min_t(size_t, len, BW_RECORD_MAX)))
+			return -1;
+		size = whole_records(section, records, len, batch_room(kernel));
+		if (!size)
+			return bw_error("the list is damaged: a key is longer than %d bytes",
+					BLOOMWALL_MAX_KEY);
+		memcpy(grow_batch(kernel, size), records, size);
+		records += size;
+		len -= size;
+	}
+	return 0;
+}
+
+int bw_change_add(struct bw_kernel *kernel, const struct bw_entry *entry, u64 milliseconds)
+{
+	size_t size = BW_ADDED_HEAD + bw_record_size(entry);
+	struct bw_entry prefix;
+
+	bw_for_each_prefix(&prefix, entry) {
+		if (open_batch(kernel, BLOOMWALL_CMD_ADD, 0, size))
+			return -1;
+		bw_added_write(&prefix, milliseconds, grow_batch(kernel, size));
+	}
+	return 0;
+}
+
+struct deletion {
+	bool *present;
+	size_t count;
+};
+
+static int take_present(void *context, const struct nlmsghdr *reply)
+{
+	struct deletion *deletion = context;
+	struct bw_attributes attributes;
+
+	bw_attributes_of(reply, &attributes);
+	bw_attribute_copy(attributes.of[BLOOMWALL_A_PRESENT], deletion->present, deletion->count);
+	return 0;
+}
+
+int bw_change_del(struct bw_kernel *kernel, const struct bw_timed_entry *entries, size_t count,
+		  bool *present)
+{
+	for (size_t done = 0; done < count;) {
+		struct deletion deletion = { present + done, 0 };
+
+		if (open_batch(kernel, BLOOMWALL_CMD_DEL, 0, BW_RECORDS_MAX))
+			return -1;
+		for (; done < count; done++, deletion.count++) {
+			size_t size = BW_ADDED_HEAD + bw_record_size(&entries[done].entry);
+
+			if (size > batch_room(kernel))
+				break;
+			bw_added_write(&entries[done].entry, 0, grow_batch(kernel, size));
+		}
+		if (send_batch(kernel, take_present, &deletion))
+			return -1;
+	}
+	return 0;
+}
+
+static void put_connection(struct nlmsghdr *request, const struct bw_connection *connection)
+{
+	struct nlattr *nest = mnl_attr_nest_start(request, BLOOMWALL_A_PROTECT);
+
+	mnl_attr_put(request, BLOOMWALL_A_SOURCE, connection->address_len, connection->source);
+	mnl_attr_put(request, BLOOMWALL_A_DESTINATION, connection->address_len,
+		     connection->destination);
+	mnl_attr_put_u16(request, BLOOMWALL_A_SOURCE_PORT, connection->source_port);
+	mnl_attr_put_u16(request, BLOOMWALL_A_DESTINATION_PORT, connection->destination_port);
+	if (*connection->interface)
+		mnl_attr_put_strz(request, BLOOMWALL_A_INTERFACE, connection->interface);
+	mnl_attr_nest_end(request, nest);
+}
+
+static int report_lockout(const struct bw_connection *connections, size_t count)
+{
+	char clients[256], address[INET6_ADDRSTRLEN];
+	size_t len = 0;
+
+	for (size_t i = 0; i < count && len < sizeof(clients); i++) {
+		inet_ntop(connections[i].address_len == 4 ? AF_INET : AF_INET6,
+			  connections[i].source, address, sizeof(address));
+		len += snprintf(clients + len, sizeof(clients) - len, "%s%s", i ? " or " : "",
+				address);
+	}
+	return bw_error("refused: this would block your own SSH connection, from %s; put that address on an allow list first, or use --force",
+			clients);
+}
+
+int bw_change_commit(struct bw_kernel *kernel, const struct bw_connection *protect, size_t count)
+{
+	struct nlmsghdr *request;
+	int result;
+
+	if (send_batch(kernel, NULL, NULL))
+		return -1;
+	request = bw_start_request(kernel, BLOOMWALL_CMD_COMMIT, 0, NULL);
+	for (size_t i = 0; i < count; i++)
+		put_connection(request, &protect[i]);
+	result = bw_exchange(kernel, NULL, NULL);
+	return result == -EDEADLK ? report_lockout(protect, count) : result;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Asking the kernel which lists match an address, name or URL. */
+#ifndef BLOOMWALL_NETLINK_CHECK_H
+#define BLOOMWALL_NETLINK_CHECK_H
+
+#include "entry/text.h"
+#include "netlink/kernel.h"
+
+struct bw_match {
+	const char *list;
+	enum bloomwall_action action;
+	bool decides, added;
+	enum bloomwall_waiver waived;	/* 0 if the list matches */
+	bool has_entry;			/* an inverted list has none */
+	struct bw_entry entry;
+};
+
+/* The traffic that an item belongs to. With all zeros, every setting is taken as met. */
+struct bw_traffic {
+	struct bw_address client;
+	enum bloomwall_side side;	/* what the item's address is to it */
+	struct bloomwall_ports ports[2];	/* it goes to one of these */
+	unsigned int port_count;
+};
+
+/* The only lists to ask. With none, all are asked. */
+struct bw_list_names {
+	struct bloomwall_list_name items[BLOOMWALL_MAX_LISTS];
+	unsigned int count;
+};
+
+/*
+ * Returns the number of matches: the one that decides, if any does, and then with all the
+ * others. All that they point to lasts until the connection's next call. client may be NULL.
+ */
+int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
+		    const struct bw_address *client, bool all, const struct bw_match **matches);
+
+/**
+ * bw_kernel_check_traffic() - bw_kernel_check() for only the lists that apply to some traffic
+ * @kernel: the connection
+ * @question: the item
+ * @traffic: its client, side and port. An old module ignores the last two, which is said once.
+ * @names: the lists to ask, or NULL for all. Call bw_kernel_missing_list() afterwards.
+ * @all: as for bw_kernel_check()
+ * @matches: as for bw_kernel_check()
+ *
+ * Return: the number of matches, or -1.
+ */
+int bw_kernel_check_traffic(struct bw_kernel *kernel, const struct bw_question *question,
+			    const struct bw_traffic *traffic, const struct bw_list_names *names,
+			    bool all, const struct bw_match **matches);
+
+/* The first list that the last check named and that does not exist, or NULL. */
+const char *bw_kernel_missing_list(const struct bw_kernel *kernel);
+
+#endif

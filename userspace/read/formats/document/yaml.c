@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* YAML, with libyaml for the syntax. Aliases are never expanded, so a small file stays small. */
+#include <yaml.h>
+
+#include "read/formats/document/document.h"
+#include "read/formats/document/ruleset.h"
+#include "stream/infile.h"
+#include "util/util.h"
+
+#define SAMPLE_LINES 200
+
+struct parser {
+	struct bw_document document;
+	u64 document_bytes;
+	bool has_key;			/* the next node is a key's value */
+	bool found;
+};
+
+static int supply(void *context, u8 *buffer, size_t size, size_t *len)
+{
+	struct parser *parser = context;
+	struct bw_reader *reader = parser->document.reader;
+	ssize_t got = bw_infile_read(reader->member->stream, buffer, size);
+
+	reader->failed |= got < 0;
+	*len = max_t(ssize_t, got, 0);
+	parser->document_bytes += *len;
+	return got >= 0 && bw_document_check_size(&parser->document, parser->document_bytes);
+}
+
+static void add(struct parser *parser, enum bw_node_type type, struct bw_span text)
+{
+	struct bw_document *document = &parser->document;
+
+	if (document->depth && !parser->has_key &&
+	    document->nodes[document->open[document->depth - 1]].type == BW_NODE_OBJECT) {
+		if (type >= BW_NODE_ALIAS)
+			bw_refuse(document->reader, "a key is not plain text; correct it");
+		parser->has_key = bw_document_key(document, text);
+		return;
+	}
+	parser->has_key = false;
+	bw_document_add(document, type, text);
+}
+
+/* A block of lines, "ips: |", is read as an array of them. */
+static void add_lines(struct parser *parser, struct bw_span text)
+{
+	struct bw_reader *reader = parser->document.reader;
+
+	add(parser, BW_NODE_ARRAY, bw_string_span(""));
+	while (text.len && !reader->failed) {
+		reader->number++;
+		add(parser, BW_NODE_STRING, bw_span_cut(&text, '\n'));
+	}
+	if (!reader->failed)
+		bw_document_close(&parser->document);
+}
+
+static void add_scalar(struct parser *parser, const yaml_event_t *event)
+{
+	struct bw_span text = { (char *)event->data.scalar.value, event->data.scalar.length };
+	bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+	u64 number;
+
+	if (event->data.scalar.style == YAML_LITERAL_SCALAR_STYLE && parser->has_key)
+		add_lines(parser, text);
+	else if (is_plain && bw_span_among(text, "~ null"))
+		add(parser, BW_NODE_LITERAL, bw_string_span(""));
+	else if (is_plain && (bw_span_number(text, &number) || bw_span_among(text, "true false")))
+		add(parser, BW_NODE_LITERAL, text);
+	else if (!text.len && parser->has_key)
+		add_lines(parser, text);
+	else
+		add(parser, BW_NODE_STRING, text);
+}
+
+static void take_event(struct parser *parser, const yaml_event_t *event)
+{
+	parser->document.reader->number = event->start_mark.line + 1;
+	switch (event->type) {
+	case YAML_SCALAR_EVENT:
+		add_scalar(parser, event);
+		break;
+	case YAML_ALIAS_EVENT:
+		add(parser, BW_NODE_ALIAS, bw_string_span((char *)event->data.alias.anchor));
+		break;
+	case YAML_SEQUENCE_START_EVENT:
+		add(parser, BW_NODE_ARRAY, bw_string_span(""));
+		break;
+	case YAML_MAPPING_START_EVENT:
+		add(parser, BW_NODE_OBJECT, bw_string_span(""));
+		break;
+	case YAML_SEQUENCE_END_EVENT:
+	case YAML_MAPPING_END_EVENT:
+		bw_document_close(&parser->document);
+		break;
+	case YAML_DOCUMENT_START_EVENT:
+		parser->document_bytes = 0;
+		break;
+	case YAML_DOCUMENT_END_EVENT:
+		parser->found |= bw_document_read(&parser->document, false);
+		break;
+	default:
+		break;
+	}
+}
+
+static int yaml_stream(struct bw_reader *reader)
+{
+	struct parser parser = { .document.reader = reader };
+	yaml_parser_t yaml;
+	yaml_event_t event;
+	bool ended = false;
+
+	if (!yaml_parser_initialize(&yaml))
+		return bw_error("out of memory");
+	yaml_parser_set_input(&yaml, supply, &parser);
+	while (!ended && !reader->failed) {
+		if (!yaml_parser_parse(&yaml, &event)) {
+			reader->number = max(yaml.problem_mark.line, yaml.context_mark.line) + 1;
+			bw_refuse(reader, "this is not valid YAML (%s); correct it, or name another --format%s",
+				  yaml.problem ?: "out of memory",
+				  bw_scan_would_help(reader->member->head) ? ", such as --format scan" : "");
+			break;
+		}
+		ended = event.type == YAML_STREAM_END_EVENT;
+		take_event(&parser, &event);
+		yaml_event_delete(&event);
+	}
+	if (!parser.found && parser.document.nodes)
+		bw_document_refuse_empty(reader);
+	yaml_parser_delete(&yaml);
+	bw_document_release(&parser.document);
+	return reader->failed ? -1 : 0;
+}
+
+/* "key: value", with a key of one word. */
+static bool eat_key(struct bw_span *line)
+{
+	size_t len = bw_span_until(*line, ": \t.,/[");
+	struct bw_span rest = bw_span_from(*line, len);
+
+	if (!len || !bw_span_eat(&rest, ":") || (rest.len && !bw_span_opens(rest, " \t")))
+		return false;
+	*line = bw_span_trim(rest);
+	return true;
+}
+
+/*
+ * Nearly any text is valid YAML. It must start as YAML does, and show structure that a typed list
+ * with bullets or a resolver's configuration would not.
+ */
+static bool yaml_claim(struct bw_reader *reader, const struct bw_format *rival)
+{
+	unsigned int lines = 0, foreign = 0, keys = 0;
+	bool structured = false, after_key = false;
+	struct bw_span start = bw_span_trim(reader->member->head);
+	struct bw_head_line sample = {};
+	struct bw_typed_rule rule;
+
+	if (rival == &bw_unbound_format || rival == &bw_hosts_deny_format)
+		return false;
+	/* One line may be too long to be sampled. */
+	if (!rival && eat_key(&start) && bw_span_opens(start, "[{"))
+		return true;
+	while (lines < SAMPLE_LINES && bw_head_next(reader->member, &sample)) {
+		struct bw_span line = sample.line;
+		bool is_item, has_key;
+
+		if (bw_span_opens(line, "#") || bw_span_is(line, "---") || bw_span_starts(line, "%yaml"))
+			continue;
+		if (!lines && (bw_span_starts(line, "['") || bw_span_starts(line, "{'") ||
+			       bw_span_starts(line, "[{'")))
+			return true;
+		is_item = bw_span_eat(&line, "- ") || bw_span_is(line, "-");
+		line = bw_span_trim(line);
+		has_key = eat_key(&line);
+		if (!is_item && !has_key) {
+			if (!lines)
+				return false;
+			foreign += !bw_is_one_of(line.text[-1], " \t");
+		}
+		if (is_item)
+			structured |= after_key || (has_key && lines == keys) ||
+				      bw_span_opens(line, "'\"{") || bw_parse_rule(line, &rule);
+		else if (has_key)
+			structured |= bw_span_opens(line, "[{|&") || (after_key && !rival) ||
+				      (!line.len && bw_span_starts(sample.line, "payload:"));
+		keys += has_key;
+		after_key = has_key && !line.len;
+		lines++;
+	}
+	return structured && 10 * foreign < lines;
+}
+
+const struct bw_format bw_yaml_format = {
+	.name = "yaml",
+	.aliases = "yml",
+	.comments = "#",
+	.claim = yaml_claim,
+	.read_stream = yaml_stream,
+};

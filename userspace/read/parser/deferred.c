@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Lines that wait for the end of the text, such as a zone that later lines may fill with data. They
+ * wait in a spool, so memory grows only with the marks that the later lines leave.
+ */
+#include "read/parser/holes.h"
+#include "read/parser/marks.h"
+#include "read/parser/rules.h"
+#include "util/util.h"
+
+struct held_line {
+	const struct bw_format *format;
+	u64 number;
+	size_t len;
+};
+
+static int append(struct bw_spool *spool, const struct held_line *held, struct bw_span line)
+{
+	if (bw_spool_append(spool, held, sizeof(*held)))
+		return -1;
+	while (line.len) {
+		size_t piece = min_t(size_t, line.len, BW_SPOOL_PIECE);
+
+		if (bw_spool_append(spool, line.text, piece))
+			return -1;
+		line = bw_span_from(line, piece);
+	}
+	return 0;
+}
+
+enum bw_fault bw_hold(struct bw_reader *reader)
+{
+	struct held_line held = { reader->format, reader->number, reader->line.len };
+	struct bw_member *member = reader->member;
+
+	pthread_mutex_lock(&member->lock);
+	if (append(&member->held, &held, reader->line))
+		reader->failed = true;
+	pthread_mutex_unlock(&member->lock);
+	return BW_OK;
+}
+
+/* Reads the lines that lie whole in a part of the spool, and returns how many bytes they took. */
+static size_t read_part(struct bw_reader *reader, struct bw_span part)
+{
+	struct held_line held;
+	size_t at = 0;
+
+	while (!reader->failed && part.len - at >= sizeof(held)) {
+		memcpy(&held, part.text + at, sizeof(held));
+		if (part.len - at - sizeof(held) < held.len)
+			break;
+		reader->number = held.number;
+		reader->line = (struct bw_span){ part.text + at + sizeof(held), held.len };
+		bw_read_as(reader, held.format, bw_span_trim(reader->line));
+		at += sizeof(held) + held.len;
+	}
+	return at;
+}
+
+int bw_read_held(struct bw_reader *reader)
+{
+	const struct bw_spool *spool = &reader->member->held;
+	struct bw_read_options options = *reader->member->options;
+	char part[2 * BW_LINE_MAX];
+
+	reader->again = true;
+	for (u64 at = 0; at < spool->size && !reader->failed;) {
+		size_t len = min_t(u64, sizeof(part), spool->size - at);
+
+		if (bw_spool_read(spool, at, part, len))
+			return -1;
+		at += read_part(reader, (struct bw_span){ part, len });
+	}
+	if (reader->failed || bw_holes_finish(reader))
+		return -1;
+	if (options.rules || !reader->member->rules)
+		return 0;
+	options.rules = reader->member->rules;
+	return bw_rules_finish(&options, reader->sink, &reader->summary);
+}
+
+void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
+{
+	struct bw_member *member = reader->member;
+
+	pthread_mutex_lock(&member->lock);
+	if (bw_marks_set(&member->marks, entry, BIT_ULL(kind)))
+		reader->failed = true;
+	pthread_mutex_unlock(&member->lock);
+}
+
+bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
+{
+	return bw_marks_get(reader->member->marks, entry) & BIT_ULL(kind);
+}
+
+void bw_held_release(struct bw_member *member)
+{
+	bw_spool_release(&member->held);
+	bw_marks_free(member->marks);
+	bw_holes_free(member->holes);
+	if (member->rules != member->options->rules)
+		bw_rules_free(member->rules);
+}

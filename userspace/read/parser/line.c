@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One line, from its format's reader to the sink and the summary. */
+#include <stdarg.h>
+
+#include "read/parser/reader.h"
+#include "util/util.h"
+
+static void set_subdomains(struct bw_reader *reader, bool covered)
+{
+	struct bw_key *key = &reader->parsed.entry.key;
+
+	key->len -= bw_key_is_exact(*key);
+	if (!covered)
+		reader->buffer.bytes[key->len++] = BLOOMWALL_KEY_EXACT;
+}
+
+/* A key starts with the last label, and each label ends with a dot. */
+static bool is_top_level(struct bw_key key)
+{
+	const u8 *at = key.bytes + 1;
+
+	while (*at != '.')
+		at++;
+	return at + 1 == key.bytes + key.len;
+}
+
+enum bw_fault bw_emit(struct bw_reader *reader)
+{
+	struct bw_entry *entry = &reader->parsed.entry;
+	struct bw_summary *summary = &reader->summary;
+	u64 *counter = entry->kind == BW_IPV4 ? &summary->ipv4 : &summary->ipv6;
+
+	entry->exception |= reader->member->is_allow_list;
+	if (entry->kind == BW_KEY && reader->parsed.from_url && !bw_key_is_exact(entry->key)) {
+		counter = &summary->urls;
+	} else if (entry->kind == BW_KEY) {
+		enum bw_subdomains subdomains = reader->member->options->subdomains;
+
+		counter = &summary->names;
+		summary->roots += reader->parsed.from_url && subdomains != BW_SUBDOMAINS_YES;
+		if (subdomains)
+			set_subdomains(reader, subdomains == BW_SUBDOMAINS_YES);
+		if (unlikely(is_top_level(entry->key)) && !entry->exception)
+			bw_note_top_level(reader, entry->key);
+	}
+	++*(entry->exception ? &summary->exceptions : counter);
+	reader->emitted = true;
+	if (!reader->failed && reader->sink->take(reader->sink->context, entry))
+		reader->failed = true;
+	return BW_OK;
+}
+
+enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
+			   bool exception)
+{
+	reader->parsed.entry.exception = exception;
+	return bw_parse_name(name, exact, &reader->parsed) ?: bw_emit(reader);
+}
+
+enum bw_fault bw_refuse(struct bw_reader *reader, const char *format, ...)
+{
+	char message[1024];
+	va_list arguments;
+
+	if (reader->failed)
+		return BW_OK;
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	reader->failed = bw_error("%s:%llu: %s", reader->member->name, reader->number, message);
+	return BW_OK;
+}
+
+static enum bw_fault run(struct bw_reader *reader, const struct bw_format *format,
+			 struct bw_span line)
+{
+	reader->format = format;
+	reader->parsed.entry.exception = false;
+	return format->read(reader, line);
+}
+
+/* People join lists with cat, and AdGuard's own syntax takes hosts lines among its rules. */
+static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, enum bw_fault fault)
+{
+	const struct bw_member *member = reader->member;
+
+	if (!member->format->mixes || member->options->format || reader->again || reader->emitted ||
+	    member->options->nr_where || bw_is_comment(line))
+		return fault;
+	if (fault >= BW_FIRST_UNSUPPORTED && fault != BW_WILDCARD && fault != BW_UNANCHORED)
+		return fault;
+	for (unsigned int i = 0; bw_formats[i]; i++) {
+		const struct bw_format *other = bw_formats[i];
+
+		if (other == &bw_plain_format && member->format == &bw_adblock_format &&
+		    (member->of_patterns || bw_span_opens(line, ".-_*@")))
+			continue;
+		if (other != member->format && other->mixes && other->recognise(reader, line)) {
+			reader->summary.formats[i] = true;
+			reader->skips_exception = false;
+			return run(reader, other, line);
+		}
+	}
+	return fault;
+}
+
+void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line)
+{
+	enum bw_fault fault;
+
+	reader->emitted = false;
+	fault = run(reader, format, line);
+	if (unlikely(fault))
+		fault = try_others(reader, line, fault);
+	reader->summary.lines_read += reader->emitted;
+	if (unlikely(fault))
+		bw_summary_skip(reader, fault);
+}
+
+void bw_account(struct bw_reader *reader, enum bw_fault fault)
+{
+	reader->summary.lines_read += reader->emitted;
+	reader->emitted = false;
+	if (fault)
+		bw_summary_skip(reader, fault);
+}
+
+void bw_read_line(struct bw_reader *reader, struct bw_span line)
+{
+	const struct bw_format *format = reader->member->format;
+
+	reader->number++;
+	reader->line = line;
+	if (unlikely(line.len > BW_LINE_MAX) &&
+	    line.len - (line.text[line.len - 1] == '\r') > BW_LINE_MAX) {
+		bw_summary_skip(reader, BW_LONG_LINE);
+		return;
+	}
+	line = bw_span_trim(line);
+	if (line.len && !bw_span_opens(line, format->comments))
+		bw_read_as(reader, format, line);
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The loop of bloomwall-save.service. While nothing changes it opens no state file, and is silent. */
+#include <signal.h>
+#include <time.h>
+
+#include "netlink/generation.h"
+#include "state/boot.h"
+#include "state/saved.h"
+#include "state/state.h"
+
+#define CLOCK_STEP_MS 1000
+
+/* While these stay the same, so does what a save would write. */
+struct version {
+	u64 module, generation;
+	s64 booted_at;		/* Unix milliseconds: it moves when the clock is set, as deadlines do */
+	enum bw_descent descent;
+};
+
+static int save_if_changed(struct version *saved)
+{
+	struct version now = { .module = bw_module_instance(), .descent = bw_descent_get() };
+	struct timespec uptime;
+
+	/* Asking netlink for a family that is absent would run modprobe each time. */
+	if (!now.module)
+		return 0;
+	if (bw_generation_fetch(&now.generation))
+		return -1;
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
+	now.booted_at = bw_now_ms() - (uptime.tv_sec * 1000ULL + uptime.tv_nsec / 1000000);
+	if (now.module == saved->module && now.generation == saved->generation &&
+	    now.descent == saved->descent && llabs(now.booted_at - saved->booted_at) < CLOCK_STEP_MS)
+		return 0;
+	if (bw_save_changes())
+		return -1;
+	*saved = now;
+	return 0;
+}
+
+int bw_save_every(u64 milliseconds)
+{
+	struct timespec interval = {
+		.tv_sec = min_t(u64, milliseconds / 1000, INT_MAX),
+		.tv_nsec = milliseconds % 1000 * 1000000,
+	};
+	struct version saved = {};
+	bool failing = false;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGINT);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	do {
+		bool failed;
+
+		/* A failure that lasts, such as a full disk, is reported once. */
+		bw_hold_errors(failing);
+		failed = save_if_changed(&saved);
+		bw_hold_errors(false);
+		if (failed && !failing)
+			bw_notice("changes are not saved; trying again every %s",
+				  bw_duration_text(milliseconds).text);
+		else if (failing && !failed)
+			bw_notice("saving works again");
+		failing = failed;
+	} while (sigtimedwait(&signals, NULL, &interval) < 0);
+	return bw_save_auto();
+}

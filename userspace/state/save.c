@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "core/util/record.h"
+#include "fileformat/compiled.h"
+#include "state/recovery.h"
+#include "state/state.h"
+
+/* A result: a list was loaded again while it was being saved. */
+#define OVERTAKEN 1
+#define ATTEMPTS 10
+
+enum mode {
+	BY_HAND,
+	AUTOMATIC,
+	PERIODIC,
+};
+
+struct save {
+	enum mode mode;
+	struct bw_kernel *kernel;
+	struct bw_place place;
+	struct bw_saved fresh;
+	struct bw_place_reader old;
+	bool old_is_sound;
+	struct bw_pending pending;	/* what fresh keeps from the old state */
+};
+
+/* The kernel works out every time left as a dump starts, however long the dump then takes. */
+struct added_dump {
+	struct bw_saved_list *list;
+	u64 started;
+};
+
+static u64 deadline_after(u64 now, u64 milliseconds)
+{
+	u64 deadline;
+
+	if (!milliseconds)
+		return 0;
+	return __builtin_add_overflow(now, milliseconds, &deadline) ? U64_MAX : deadline;
+}
+
+static int take_added(void *context, const struct bw_entry *entry, u64 milliseconds)
+{
+	u8 record[BW_ADDED_HEAD + BW_RECORD_MAX];
+	struct added_dump *dump = context;
+	u64 deadline = deadline_after(dump->started, milliseconds);
+
+	return bw_saved_append(dump->list, record, bw_added_write(entry, deadline, record));
+}
+
+static int describe_list(struct bw_saved *fresh, const struct bw_list *list)
+{
+	struct bw_saved_list *saved = bw_saved_new_list(fresh);
+
+	if (!saved)
+		return -1;
+	strcpy(saved->name, list->name);
+	saved->settings = list->settings;
+	saved->settings.pause = deadline_after(fresh->saved_at, list->settings.pause);
+	saved->loaded_at = list->loaded_at;
+	saved->content_id = list->loaded_at ? list->content_id : 0;
+	return 0;
+}
+
+static int describe_kernel(struct save *save)
+{
+	struct bw_saved *fresh = &save->fresh;
+	struct bw_lists lists;
+	int result = 0;
+
+	bw_saved_free(fresh);
+	fresh->saved_at = bw_now_ms();
+	fresh->holds_content = !save->place.is_directory;
+	if (bw_lists_get(save->kernel, NULL, &lists))
+		return -1;
+	for (size_t i = 0; !result && i < lists.count; i++) {
+		if (strncmp(lists.items[i].name, BW_UNSAVED_PREFIX, strlen(BW_UNSAVED_PREFIX)))
+			result = describe_list(fresh, &lists.items[i]);
+	}
+	bw_lists_free(&lists);
+	for (size_t i = 0; !result && i < fresh->count; i++)
+		result = bw_dump_added(save->kernel, fresh->lists[i]->name, take_added,
+				       &(struct added_dump){ fresh->lists[i], bw_now_ms() });
+	return result;
+}
+
+static int dump_content(struct save *save, const struct bw_saved_list *list,
+			struct bw_block_writer *blocks)
+{
+	struct bw_sections_writer sections = { .blocks = blocks };
+	u64 content_id;
+
+	if (bw_dump_loaded(save->kernel, list->name, &content_id, bw_sections_write, &sections))
+		return -1;
+	return content_id == list->content_id ? bw_sections_finish(&sections) : OVERTAKEN;
+}
+
+/* A file that is there is verified, or its damage would outlast every save. */
+static int save_content_file(struct save *save, const struct bw_saved_list *list)
+{
+	struct bw_path path = bw_place_content(&save->place, list);
+	struct bw_block_writer blocks;
+	int result;
+
+	if (!access(path.text, F_OK)) {
+		if (save->mode == PERIODIC || !bw_compiled_read_file(path.text, NULL, NULL))
+			return 0;
+		bw_notice("writing %s afresh", path.text);
+	}
+	result = bw_blocks_create(&blocks, path.text, BW_FILE_COMPILED) ?:
+		 dump_content(save, list, &blocks) ?: bw_blocks_commit(&blocks);
+	bw_atomic_abort(&blocks.file);
+	return result;
+}
+
+static int write_state(struct save *save)
+{
+	const struct bw_saved *fresh = &save->fresh;
+	struct bw_block_writer blocks;
+	int result = bw_blocks_create(&blocks, save->place.state, BW_FILE_SAVED) ?:
+		     bw_saved_write(fresh, &blocks);
+
+	for (size_t i = 0; !result && fresh->holds_content && i < fresh->count; i++) {
+		if (fresh->lists[i]->loaded_at)
+			result = dump_content(save, fresh->lists[i], &blocks);
+	}
+	if (result == OVERTAKEN && !blocks.file.target)
+		result = bw_error("a list was loaded again while it was being saved; try again");
+	result = result ?: bw_blocks_commit(&blocks);
+	bw_atomic_abort(&blocks.file);
+	return result;
+}
+
+static int write_changes(struct save *save)
+{
+	struct bw_saved *fresh = &save->fresh;
+	int result = 0;
+
+	for (size_t i = 0; !result && !fresh->holds_content && i < fresh->count; i++) {
+		if (fresh->lists[i]->loaded_at)
+			result = save_content_file(save, fresh->lists[i]);
+	}
+	result = result ?: bw_recovery_merge(fresh, &save->pending, &save->old.saved);
+	/*
+	 * What has run out is still dropped at shutdown, or it would come back on a machine whose
+	 * clock starts in the past.
+	 */
+	if (result || (save->old_is_sound &&
+		       bw_saved_equal(fresh, &save->old.saved, save->mode == PERIODIC ? bw_now_ms() : 0)))
+		return result;
+	return write_state(save);
+}
+
+static int save_lists(struct save *save)
+{
+	int result = OVERTAKEN;
+
+	for (int i = 0; result == OVERTAKEN && i < ATTEMPTS; i++)
+		result = describe_kernel(save) ?: write_changes(save);
+	if (result == OVERTAKEN)
+		result = bw_error("lists keep being loaded while they are saved; try again later");
+	bw_place_tidy(&save->place, save->mode != BY_HAND && bw_recovery_allow_is_lost());
+	return result;
+}
+
+static bool would_lose(const struct save *save)
+{
+	for (size_t i = 0; i < save->fresh.count; i++) {
+		const struct bw_saved_list *list = save->fresh.lists[i];
+		const struct bw_saved_list *old = bw_saved_find(&save->old.saved, list->name);
+
+		if (old && !bw_saved_list_keeps(list, old, save->fresh.saved_at))
+			return true;
+	}
+	return false;
+}
+
+static const char *reason_not_to_save(const struct save *save, enum bw_descent descent)
+{
+	if (access(save->place.state, F_OK))
+		return NULL;
+	if (descent == BW_RESTORE_FAILED)
+		return "the last restore failed";
+	if (bw_switched_off())
+		return "bloomwall.off kept the saved lists from being restored";
+	if (!save->old_is_sound || save->old.saved.holds_content || would_lose(save))
+		return "the saved lists were never restored";
+	return NULL;
+}
+
+static void keep_unrestored(struct save *save)
+{
+	for (size_t i = 0; i < save->old.saved.count; i++) {
+		const struct bw_saved_list *old = save->old.saved.lists[i];
+
+		if (!bw_saved_find(&save->fresh, old->name))
+			bw_pending_add(&save->pending, old->name, BW_PENDING_ABSENT |
+				       BW_PENDING_CONTENT | (old->added_len ? BW_PENDING_ADDED : 0));
+	}
+}
+
+static int review_pending(struct save *save)
+{
+	if (!save->old_is_sound && !access(save->place.state, F_OK)) {
+		bw_saved_free(&save->old.saved);
+		if ((bw_recovery_salvage(&save->old.saved, &save->place, false) ||
+		     bw_recovery_keep_damaged(&save->place, false)) && save->mode != BY_HAND)
+			return -1;
+	}
+	return bw_recovery_review(save->kernel, &save->pending, &save->old.saved,
+				  save->mode == BY_HAND);
+}
+
+static int save_to_default(struct save *save)
+{
+	enum bw_descent descent = bw_descent_read(&save->pending);
+	static const char *last_reason;
+	const char *reason = NULL;
+
+	if (save->pending.state_damaged && save->old_is_sound && save->mode != BY_HAND) {
+		reason = "the saved lists have been repaired since the last restore";
+	} else if (descent == BW_PARTLY_RESTORED) {
+		save->pending.state_damaged = false;
+		if (review_pending(save))
+			return -1;
+	} else if (descent != BW_IN_STEP && save->mode != BY_HAND) {
+		if (describe_kernel(save))
+			return -1;
+		reason = reason_not_to_save(save, descent);
+		keep_unrestored(save);
+	}
+	if (reason && reason != last_reason)
+		bw_notice("not saving, because %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" replaces them",
+			  reason);
+	last_reason = reason;
+	if (reason)
+		return 0;
+
+	if (save_lists(save))
+		return -1;
+	if (!save->pending.count) {
+		bw_descent_set(BW_IN_STEP, NULL);
+	} else {
+		bw_descent_set(BW_PARTLY_RESTORED, &save->pending);
+		if (save->mode != PERIODIC || descent != BW_PARTLY_RESTORED)
+			bw_notice("keeping saved lists that were never restored whole, such as %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" drops what the kernel lacks",
+				  save->pending.lists[0].name);
+	}
+	if (save->mode == BY_HAND)
+		bw_recovery_accept_loss();
+	if (save->mode == BY_HAND && bw_namespace_is_unnamed())
+		bw_notice("this network namespace has no name, so %s lasts only until the next boot; name it with \"ip netns attach\", or save to a FILE",
+			  save->place.state);
+	return 0;
+}
+
+static int run(const char *path, enum mode mode)
+{
+	struct save save = { .mode = mode, .kernel = bw_kernel_open() };
+	int result;
+
+	if (!save.kernel)
+		return -1;
+	result = bw_place_open(&save.place, path, true);
+	if (!result) {
+		save.old_is_sound = bw_is_stored_file(save.place.state) &&
+				    !bw_place_verify_state(&save.old, &save.place);
+		result = path ? save_lists(&save) : save_to_default(&save);
+	}
+	bw_place_read_end(&save.old);
+	bw_saved_free(&save.fresh);
+	bw_place_close(&save.place);
+	bw_kernel_close(save.kernel);
+	return result;
+}
+
+int bw_save(const char *path)
+{
+	return run(path, BY_HAND);
+}
+
+int bw_save_auto(void)
+{
+	return bw_kernel_present() ? run(NULL, AUTOMATIC) : 0;
+}
+
+int bw_save_changes(void)
+{
+	return run(NULL, PERIODIC);
+}

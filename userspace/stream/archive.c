@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What libarchive opens. It is offered only the kind that the magic names, one layer at a time. */
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "stream/layer.h"
+#include "util/util.h"
+
+struct kind {
+	const char *name;
+	const char *magic;
+	size_t at, len;
+	int (*support)(struct archive *archive);
+	bool has_members;
+};
+
+static const struct kind kinds[] = {
+	{ "xz", "\3757zXZ", 0, 6, archive_read_support_filter_xz, false },
+	{ "zstd", "\x28\xb5\x2f\xfd", 0, 4, archive_read_support_filter_zstd, false },
+	{ "zstd", "\x50\x2a\x4d\x18", 0, 4, archive_read_support_filter_zstd, false },
+	{ "bzip2", "1AY&SY", 4, 6, archive_read_support_filter_bzip2, false },
+	{ "bzip2", "\x17\x72\x45\x38\x50\x90", 4, 6, archive_read_support_filter_bzip2, false },
+	{ "zip", "PK\3\4", 0, 4, archive_read_support_format_zip_streamable, true },
+	{ "tar", "ustar", 257, 6, archive_read_support_format_tar, true },
+	{ "tar", "ustar  ", 257, 8, archive_read_support_format_tar, true },
+};
+
+struct archive_layer {
+	struct bw_layer layer;
+	const struct kind *kind;
+	struct archive *archive;
+	bool failed_below;
+	u8 packed[BW_LAYER_CHUNK];
+};
+
+static const struct kind *kind_of(struct bw_span head)
+{
+	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
+		if (bw_has_magic(head, kind->at, kind->magic, kind->len))
+			return kind;
+	return NULL;
+}
+
+bool bw_is_archive(struct bw_span head)
+{
+	return kind_of(head);
+}
+
+static int fail(struct archive_layer *self)
+{
+	if (self->failed_below)
+		return -1;
+	return bw_error("%s: the %s data is truncated or corrupt: %s", self->layer.name,
+			self->kind->name, archive_error_string(self->archive) ?: "it ends too soon");
+}
+
+static la_ssize_t supply(struct archive *archive, void *context, const void **bytes)
+{
+	struct archive_layer *self = context;
+	ssize_t len = bw_layer_read(self->layer.below, self->packed, sizeof(self->packed));
+
+	if (len < 0) {
+		self->failed_below = true;
+		archive_set_error(archive, EIO, "no input");
+	}
+	*bytes = self->packed;
+	return len;
+}
+
+static ssize_t unpack(struct bw_layer *layer, void *buffer, size_t size)
+{
+	struct archive_layer *self = (struct archive_layer *)layer;
+	ssize_t len = archive_read_data(self->archive, buffer, size);
+
+	return len < 0 || self->failed_below ? fail(self) : len;
+}
+
+static int next_member(struct bw_layer *layer)
+{
+	struct archive_layer *self = (struct archive_layer *)layer;
+	struct archive_entry *entry;
+
+	do {
+		int result = archive_read_next_header(self->archive, &entry);
+
+		if (result == ARCHIVE_EOF && !self->failed_below)
+			return 0;
+		/* A warning is about a name that this locale cannot show. */
+		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
+			return fail(self);
+	} while (archive_entry_filetype(entry) != AE_IFREG);
+	if (archive_entry_is_encrypted(entry))
+		return bw_error("%s: the archive is encrypted; unpack it first", layer->name);
+	layer->member = archive_entry_pathname(entry) ?: "?";
+	return 1;
+}
+
+static void release(struct bw_layer *layer)
+{
+	archive_read_free(((struct archive_layer *)layer)->archive);
+}
+
+static int start(struct archive_layer *self)
+{
+	int members;
+
+	self->archive = archive_read_new();
+	if (!self->archive)
+		return bw_error("out of memory");
+	self->kind->support(self->archive);
+	if (!self->kind->has_members) {
+		archive_read_support_format_raw(self->archive);
+		archive_read_support_format_empty(self->archive);
+	}
+	if (archive_read_open(self->archive, self, NULL, supply, NULL))
+		return fail(self);
+	if (self->kind->has_members)
+		return 0;
+	/* The count includes the input. Fewer means a broken header, and more would hide a bomb. */
+	if (archive_filter_count(self->archive) < 2)
+		return fail(self);
+	if (archive_filter_count(self->archive) > 2)
+		return bw_error("%s: %s is nested in itself; unpack it first", self->layer.name,
+				self->kind->name);
+	members = next_member(&self->layer);
+	self->layer.member = NULL;
+	self->layer.ended = !members;
+	return min(members, 0);
+}
+
+struct bw_layer *bw_archive_layer(struct bw_layer *below, struct bw_span head)
+{
+	static const struct bw_layer_ops single = { .read = unpack, .release = release };
+	static const struct bw_layer_ops many = { unpack, next_member, release };
+	const struct kind *kind = kind_of(head);
+	struct archive_layer *self;
+
+	self = bw_layer_new(sizeof(*self), kind->has_members ? &many : &single, below);
+	if (!self)
+		return NULL;
+	self->kind = kind;
+	if (!start(self))
+		return &self->layer;
+	bw_layer_pop(&self->layer);
+	return NULL;
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/json.h"
+
+#define OPTION_JSON 0x4a53
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	(void)arg;
+	if (key != OPTION_JSON)
+		return ARGP_ERR_UNKNOWN;
+	*(bool *)state->input = true;
+	return 0;
+}
+
+static const struct argp_option options[] = {
+	{ .name = "json", .key = OPTION_JSON, .doc = "Print JSON" },
+	{}
+};
+
+const struct argp bw_json_argp = { .options = options, .parser = parse_option };
+
+static json_t *escaped_string(const char *text, size_t len)
+{
+	char *escaped = NULL;
+	size_t escaped_len;
+	FILE *out = open_memstream(&escaped, &escaped_len);
+	json_t *string;
+
+	if (!out)
+		return NULL;
+	bw_put_escaped(out, text, len);
+	string = fclose(out) ? NULL : json_stringn(escaped, escaped_len);
+	free(escaped);
+	return string;
+}
+
+json_t *bw_json_bytes(const char *text, size_t len)
+{
+	if (!text)
+		return json_null();
+	for (size_t at = 0, size; at < len; at += size) {
+		size = bw_printable_length(text + at, len - at);
+		if (!size)
+			return escaped_string(text, len);
+	}
+	return json_stringn_nocheck(text, len);
+}
+
+json_t *bw_json_text(const char *text)
+{
+	return bw_json_bytes(text, text ? strlen(text) : 0);
+}
+
+json_t *bw_json_count(u64 count)
+{
+	return count > LLONG_MAX ? json_real(count) : json_integer(count);
+}
+
+int bw_json_print(json_t *value)
+{
+	/* With 17 digits, 0.0001 would print as 0.00010000000000000000479. */
+	char *line = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+
+	json_decref(value);
+	if (!line)
+		return bw_error("out of memory");
+	puts(line);
+	free(line);
+	return ferror(stdout) ? bw_flush_output() : 0;
+}
