@@ -19,7 +19,7 @@ static inline const char *as_file(const u8 *data, size_t size)
 	if (!fd) {
 		fd = memfd_create("input", 0);
 		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-		bw_hold_errors(true);
+		bw_defer_errors(true);
 	}
 	assert(!ftruncate(fd, size) && pwrite(fd, data, size, 0) == (ssize_t)size);
 	return path;

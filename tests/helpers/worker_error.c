@@ -15,10 +15,10 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		pthread_t worker;
 
-		bw_hold_errors(true);
+		bw_defer_errors(true);
 		if (pthread_create(&worker, NULL, fail, argv[i]) || pthread_join(worker, NULL))
 			return BW_EXIT_ERROR;
-		bw_hold_errors(false);
+		bw_defer_errors(false);
 		puts(bw_last_error());
 	}
 	return 0;

@@ -12,7 +12,7 @@ struct addition {
 	const char *list;
 	struct bw_entries entries;
 	struct bw_read_options read;
-	struct bw_settings settings;
+	struct bw_list_settings settings;
 	u64 timeout;
 	bool force, create, is_new;
 };
@@ -138,14 +138,14 @@ static void report(struct bw_kernel *kernel, const struct addition *addition)
 
 static int add(struct addition *addition)
 {
-	struct bw_lifelines lifelines;
+	struct bw_upstreams upstreams;
 	struct bw_kernel *kernel;
 	bool failed;
 
 	if (addition->settings.invert) {
-		if (bw_lifelines_find(&lifelines))
+		if (bw_upstreams_find(&upstreams))
 			return -1;
-		bw_lifelines_spare(&lifelines, &addition->settings);
+		bw_upstreams_exempt(&upstreams, &addition->settings);
 	}
 	kernel = addition->create ? bw_kernel_open_loading() : bw_kernel_open();
 	failed = !kernel || find_list(kernel, addition) ||

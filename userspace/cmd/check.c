@@ -9,7 +9,7 @@ enum { OPTION_ALL = 256, OPTION_CLIENT };
 
 struct checker {
 	struct bw_lookup_options options;
-	struct bw_traffic traffic;
+	struct bw_check_traffic traffic;
 	bool all, json;
 
 	struct bw_lookup *lookup;
@@ -163,14 +163,15 @@ static int check_item(struct checker *checker, const char *text, size_t len)
 	struct item item = { .text = text, .len = len };
 	size_t mark = mark_length(text);
 	struct bw_question question;
-	enum bw_fault fault = len > BW_LINE_MAX ? BW_LONG_LINE :
+	enum bw_parse_error reason = len > BW_LINE_MAX ? BW_LONG_LINE :
 			      bw_parse_question(text + mark, len - mark, &question, &checker->buffer);
 
-	if (fault) {
+	if (reason) {
 		checker->any_unreadable = true;
 		if (bw_flush_output())
 			return -1;
-		bw_error("\"%.*s\": %s", (int)min_t(size_t, len, 200), text, bw_fault_text(fault));
+		bw_error("\"%.*s\": %s", (int)min_t(size_t, len, 200), text,
+			 bw_parse_error_text(reason));
 		return 0;
 	}
 	item.count = bw_lookup_check(checker->lookup, &question, &checker->traffic, checker->all,

@@ -12,7 +12,7 @@
 struct request {
 	struct bw_binary binary;
 	double rate;
-	struct bw_sieve sieve;
+	struct bw_prefilter prefilter;
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -56,7 +56,7 @@ static int take_from_a(void *context, const struct bw_entry *entry)
 	struct request *request = context;
 
 	if (bw_section_of(entry) == BLOOMWALL_SECTION_KEYS)
-		return bw_sieve_add(&request->sieve, entry->key);
+		return bw_prefilter_add(&request->prefilter, entry->key);
 	return bw_set_add(request->binary.a, entry);
 }
 
@@ -65,7 +65,7 @@ static int take_from_b(void *context, const struct bw_entry *entry)
 	struct request *request = context;
 
 	if (bw_section_of(entry) == BLOOMWALL_SECTION_KEYS)
-		return bw_sieve_pass(&request->sieve, entry->key, request->binary.result);
+		return bw_prefilter_pass(&request->prefilter, entry->key, request->binary.result);
 	return bw_set_add(request->binary.b, entry);
 }
 
@@ -75,11 +75,11 @@ static int intersect_approximately(struct bw_binary *binary)
 	struct request *request = container_of(binary, struct request, binary);
 	int error = bw_input_list(binary->paths[0], &binary->read, take_from_a, request,
 				  &binary->summaries[0]) ?:
-		    bw_sieve_finish(&request->sieve, request->rate) ?:
+		    bw_prefilter_finish(&request->prefilter, request->rate) ?:
 		    bw_input_list(binary->paths[1], &binary->read, take_from_b, request,
 				  &binary->summaries[1]);
 
-	bw_sieve_release(&request->sieve);
+	bw_prefilter_release(&request->prefilter);
 	return error ?: bw_set_intersect(binary->a, binary->b, binary->result);
 }
 

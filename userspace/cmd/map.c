@@ -75,7 +75,7 @@ static int read_grid(const struct request *request, char *const *paths, unsigned
 	struct bw_summary summary = {};
 	int error = set ? bw_input_lists(paths, nr_paths, &request->read, collect, set, &summary) : -1;
 
-	error = error ?: bw_set_walk(set, BW_VIEW_CUT, plot, grid);
+	error = error ?: bw_set_walk(set, BW_VIEW_SUBTRACTED, plot, grid);
 	bw_set_free(set);
 	if (error)
 		return -1;

@@ -7,7 +7,7 @@
 #define OPTION_FOR 256
 
 struct options {
-	struct bw_settings settings;
+	struct bw_list_settings settings;
 	bool force;
 };
 

@@ -14,7 +14,7 @@ static const struct argp argp = {
 
 int bw_cmd_resume(int argc, char **argv)
 {
-	struct bw_settings settings = { .named = BW_SET_PAUSE, .pause = 0 };
+	struct bw_list_settings settings = { .named = BW_SET_PAUSE, .pause = 0 };
 	struct bw_list_change change = { .settings = &settings };
 	bool force = false;
 	int first = bw_parse_args(&argp, argc, argv, &force);

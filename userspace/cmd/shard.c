@@ -68,7 +68,7 @@ static json_t *moved_json(const struct bw_split *split)
 
 	for (unsigned int from = 0; from < split->old.nr_nodes; from++) {
 		for (unsigned int to = 0; to < split->ring.nr_nodes; to++) {
-			const struct bw_tally *move = bw_split_move(split, from, to);
+			const struct bw_shard_counters *move = bw_split_move(split, from, to);
 
 			if (!move->entries)
 				continue;
@@ -88,14 +88,15 @@ static int print_json(const struct bw_split *split)
 	json_t *nodes = json_array();
 
 	for (unsigned int i = 0; i < split->ring.nr_nodes; i++) {
-		const struct bw_node *node = &split->ring.nodes[i];
-		const struct bw_tally *held = &split->held[i];
+		const struct bw_ring_node *node = &split->ring.nodes[i];
+		const struct bw_shard_counters *assigned = &split->assigned[i];
 
 		json_array_append_new(nodes, json_pack("{ss so sf so so}", "node", node->name,
 						       "weight", bw_json_count(node->weight),
 						       "ring_share", node->share,
-						       "keys", bw_json_count(held->keys),
-						       "entries", bw_json_count(held->entries)));
+						       "keys", bw_json_count(assigned->keys),
+						       "entries",
+						       bw_json_count(assigned->entries)));
 	}
 	return bw_json_print(json_pack("{s:o, s:o, s:o, s:o, s:o}",
 				       "keys", bw_json_count(split->total.keys),
@@ -119,25 +120,26 @@ static double percent(u64 part, u64 whole)
 	return whole ? 100.0 * part / whole : 0;
 }
 
-#define TALLY_HEADING "           KEYS   SHARE        ENTRIES   SHARE"
+#define COUNTERS_HEADING "           KEYS   SHARE        ENTRIES   SHARE"
 
-static void print_tally(const struct bw_tally *tally, const struct bw_tally *total)
+static void print_counters(const struct bw_shard_counters *counters,
+			   const struct bw_shard_counters *total)
 {
-	printf(" %14s %6.1f%% %14s %6.1f%%\n", bw_count_text(tally->keys).text,
-	       percent(tally->keys, total->keys), bw_count_text(tally->entries).text,
-	       percent(tally->entries, total->entries));
+	printf(" %14s %6.1f%% %14s %6.1f%%\n", bw_count_text(counters->keys).text,
+	       percent(counters->keys, total->keys), bw_count_text(counters->entries).text,
+	       percent(counters->entries, total->entries));
 }
 
 static void print_balance(const struct bw_split *split)
 {
 	int width = name_width(&split->ring);
 
-	printf("%-*s  WEIGHT    RING" TALLY_HEADING "\n", width, "NODE");
+	printf("%-*s  WEIGHT    RING" COUNTERS_HEADING "\n", width, "NODE");
 	for (unsigned int i = 0; i < split->ring.nr_nodes; i++) {
-		const struct bw_node *node = &split->ring.nodes[i];
+		const struct bw_ring_node *node = &split->ring.nodes[i];
 
 		printf("%-*s %7llu %6.1f%%", width, node->name, node->weight, 100 * node->share);
-		print_tally(&split->held[i], &split->total);
+		print_counters(&split->assigned[i], &split->total);
 	}
 	if (split->everywhere)
 		printf("Every node holds %s more: prefixes and top-level domains.\n",
@@ -148,18 +150,18 @@ static void print_moves(const struct bw_split *split)
 {
 	int from_width = name_width(&split->old), to_width = name_width(&split->ring);
 
-	printf("\n%-*s  %-*s" TALLY_HEADING "\n", from_width, "FROM", to_width, "TO");
+	printf("\n%-*s  %-*s" COUNTERS_HEADING "\n", from_width, "FROM", to_width, "TO");
 	for (unsigned int from = 0; from < split->old.nr_nodes; from++) {
 		for (unsigned int to = 0; to < split->ring.nr_nodes; to++) {
 			if (!bw_split_move(split, from, to)->entries)
 				continue;
 			printf("%-*s  %-*s", from_width, split->old.nodes[from].name, to_width,
 			       split->ring.nodes[to].name);
-			print_tally(bw_split_move(split, from, to), &split->total);
+			print_counters(bw_split_move(split, from, to), &split->total);
 		}
 	}
 	printf("%-*s", from_width + 2 + to_width, "All moves");
-	print_tally(&split->moved, &split->total);
+	print_counters(&split->moved, &split->total);
 }
 
 static int print_text(const struct bw_split *split)

@@ -75,10 +75,10 @@ static int take_lock(void)
 	struct bw_path path = bw_directory_path(BW_DIRECTORY_RUN, "update.lock");
 	int fd = -1;
 
-	bw_hold_errors(true);
+	bw_defer_errors(true);
 	if (!bw_directory_create(BW_DIRECTORY_RUN))
 		fd = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	bw_hold_errors(false);
+	bw_defer_errors(false);
 	if (fd < 0)
 		return bw_error("cannot open %s: %s%s", path.text, strerror(errno),
 				errno == EACCES ? "; run this as root" : "");
@@ -156,9 +156,9 @@ static int refresh(struct update *update, const struct bw_feed *feed)
 		return -1;
 	bw_feed_upgrade(feed->name, status->memo);
 	json_object_set_new(status->memo, "config", json_string(update->config.path));
-	bw_hold_errors(true);
+	bw_defer_errors(true);
 	outcome = bw_feed_refresh(feed, status->memo, update->force);
-	bw_hold_errors(false);
+	bw_defer_errors(false);
 	record(update, status, outcome);
 	return bw_feed_statuses_write(&update->statuses);
 }
@@ -167,9 +167,9 @@ static int undo(struct update *update, struct bw_feed_status *status)
 {
 	enum bw_outcome outcome;
 
-	bw_hold_errors(true);
+	bw_defer_errors(true);
 	outcome = bw_feed_undo(status->name, status->memo, update->force);
-	bw_hold_errors(false);
+	bw_defer_errors(false);
 	record(update, status, outcome);
 	if (outcome == BW_FEED_REMOVED || outcome == BW_FEED_KEPT)
 		bw_feed_status_remove(&update->statuses, status);

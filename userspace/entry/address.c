@@ -60,7 +60,7 @@ static bool is_glued(struct bw_span text, u32 address)
 	return false;
 }
 
-static enum bw_fault parse_mask4(struct bw_span text, struct bw_range4 *range)
+static enum bw_parse_error parse_mask4(struct bw_span text, struct bw_range4 *range)
 {
 	struct bw_span rest = text;
 	u64 length;
@@ -87,7 +87,7 @@ static enum bw_fault parse_mask4(struct bw_span text, struct bw_range4 *range)
 										BW_BAD_SYNTAX;
 }
 
-static enum bw_fault parse_after4(struct bw_span rest, struct bw_range4 *range)
+static enum bw_parse_error parse_after4(struct bw_span rest, struct bw_range4 *range)
 {
 	range->last = range->first;
 	if (!rest.len || is_port(rest))
@@ -99,7 +99,7 @@ static enum bw_fault parse_after4(struct bw_span rest, struct bw_range4 *range)
 	return range->first <= range->last ? BW_OK : BW_BAD_RANGE;
 }
 
-static enum bw_fault parse_after6(struct bw_span rest, struct bw_range6 *range)
+static enum bw_parse_error parse_after6(struct bw_span rest, struct bw_range6 *range)
 {
 	u64 length;
 
@@ -130,24 +130,24 @@ static void unmap(struct bw_entry *entry, bool dotted)
 	}
 }
 
-static enum bw_fault parse_ip6(struct bw_span text, struct bw_entry *entry)
+static enum bw_parse_error parse_ip6(struct bw_span text, struct bw_entry *entry)
 {
 	struct bw_span rest = text;
 	bool bracket = bw_span_eat(&rest, "[");
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (!eat_ip6(&rest, &entry->v6.first))
 		return BW_BAD_SYNTAX;
 	if (bracket && (!bw_span_eat(&rest, "]") || (rest.len && !is_port(rest))))
 		return BW_BAD_SYNTAX;
 	entry->kind = BW_IPV6;
-	fault = parse_after6(bw_span_first(rest, bracket ? 0 : rest.len), &entry->v6);
-	if (!fault)
+	reason = parse_after6(bw_span_first(rest, bracket ? 0 : rest.len), &entry->v6);
+	if (!reason)
 		unmap(entry, bw_span_has(text, '.'));
-	return fault;
+	return reason;
 }
 
-enum bw_fault bw_parse_addresses(struct bw_span text, struct bw_parsed *parsed)
+enum bw_parse_error bw_parse_addresses(struct bw_span text, struct bw_parsed *parsed)
 {
 	parsed->from_url = false;
 	if (!eat_ip4(&text, &parsed->entry.v4.first))

@@ -54,7 +54,7 @@ static bool opens_with_punctuation(struct bw_span host)
 }
 
 /* UTS 46 as browsers apply it: emoji, underscores, and hyphens in any place are allowed. */
-static enum bw_fault to_punycode(struct bw_span *host, char *ascii)
+static enum bw_parse_error to_punycode(struct bw_span *host, char *ascii)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	UIDNAInfo info = UIDNA_INFO_INITIALIZER;
@@ -83,7 +83,7 @@ static enum bw_fault to_punycode(struct bw_span *host, char *ascii)
 }
 
 /* What is wrong with the host of a key, as that of an entry. */
-static enum bw_fault check_name(const u8 *key, u32 len)
+static enum bw_parse_error check_name(const u8 *key, u32 len)
 {
 	struct bw_span name = { (const char *)key, len };
 
@@ -101,10 +101,11 @@ static enum bw_fault check_name(const u8 *key, u32 len)
 	return BW_OK;
 }
 
-static enum bw_fault parse_ascii_name(struct bw_span text, bool exact, struct bw_parsed *parsed)
+static enum bw_parse_error parse_ascii_name(struct bw_span text, bool exact,
+					    struct bw_parsed *parsed)
 {
 	u8 *key = parsed->buffer->bytes;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 	u32 len;
 
 	if (!is_plain(text))
@@ -114,9 +115,9 @@ static enum bw_fault parse_ascii_name(struct bw_span text, bool exact, struct bw
 		return BW_BAD_NAME;
 	if (*key == '[' || bw_is_digit(*key))
 		return BW_BAD_ADDRESS;
-	fault = text.len > BW_LABEL_MAX ? check_name(key, len) : BW_OK;
-	if (fault)
-		return fault;
+	reason = text.len > BW_LABEL_MAX ? check_name(key, len) : BW_OK;
+	if (reason)
+		return reason;
 	/* The key is shorter if it has dropped empty labels. */
 	if (len != text.len + (text.text[text.len - 1] != '.'))
 		return BW_BAD_NAME;
@@ -128,17 +129,17 @@ static enum bw_fault parse_ascii_name(struct bw_span text, bool exact, struct bw
 	return BW_OK;
 }
 
-enum bw_fault bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *parsed)
+enum bw_parse_error bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *parsed)
 {
-	enum bw_fault fault = parse_ascii_name(text, exact, parsed);
+	enum bw_parse_error reason = parse_ascii_name(text, exact, parsed);
 	char ascii[UNICODE_MAX];
 
-	if (fault != BW_BAD_NAME || is_ascii(text))
-		return fault;
+	if (reason != BW_BAD_NAME || is_ascii(text))
+		return reason;
 	return to_punycode(&text, ascii) ?: parse_ascii_name(text, exact, parsed);
 }
 
-static enum bw_fault strip_user_and_port(struct bw_span *host)
+static enum bw_parse_error strip_user_and_port(struct bw_span *host)
 {
 	const char *at = memrchr(host->text, '@', host->len), *colon;
 	struct bw_span port;
@@ -174,20 +175,20 @@ static struct bw_span unescape_once(struct bw_span text, char *to)
 	return (struct bw_span){ to, len };
 }
 
-static enum bw_fault parse_odd_host(struct bw_span host, u8 *key, u32 *len)
+static enum bw_parse_error parse_odd_host(struct bw_span host, u8 *key, u32 *len)
 {
-	enum bw_fault fault = strip_user_and_port(&host);
+	enum bw_parse_error reason = strip_user_and_port(&host);
 	char unescaped[3 * UNICODE_MAX], ascii[UNICODE_MAX];
 	struct bw_span unicode = host;
 
-	if (fault)
-		return fault;
+	if (reason)
+		return reason;
 	if (host.len <= sizeof(unescaped))
 		unicode = unescape_once(host, unescaped);
 	if (!is_ascii(unicode)) {
-		fault = to_punycode(&unicode, ascii);
-		if (fault)
-			return fault;
+		reason = to_punycode(&unicode, ascii);
+		if (reason)
+			return reason;
 		host = unicode;
 		/* Their full-width forms are mapped to these, and would then split the host. */
 		if (bw_span_until(host, "@:") < host.len)
@@ -198,11 +199,11 @@ static enum bw_fault parse_odd_host(struct bw_span host, u8 *key, u32 *len)
 }
 
 /* *plain tells whether the host needs no check of its bytes or its length. */
-static enum bw_fault parse_request(struct bw_span text, struct bw_request *request,
-				   struct bw_key_buffer *buffer, bool *plain)
+static enum bw_parse_error parse_request(struct bw_span text, struct bw_request *request,
+					 struct bw_key_buffer *buffer, bool *plain)
 {
 	struct bw_span host, tail;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 	u32 len = 0;
 
 	host = bw_span_from(text, bw_canon_scheme(bw_span_bytes(text), text.len));
@@ -212,9 +213,9 @@ static enum bw_fault parse_request(struct bw_span text, struct bw_request *reque
 	if (likely(*plain)) {
 		len = bw_canon_host(bw_span_bytes(host), host.len, buffer->bytes);
 	} else {
-		fault = parse_odd_host(host, buffer->bytes, &len);
-		if (fault)
-			return fault;
+		reason = parse_odd_host(host, buffer->bytes, &len);
+		if (reason)
+			return reason;
 	}
 	if (!len)
 		return BW_BAD_URL;
@@ -225,8 +226,8 @@ static enum bw_fault parse_request(struct bw_span text, struct bw_request *reque
 	return BW_OK;
 }
 
-enum bw_fault bw_parse_request(struct bw_span text, struct bw_request *request,
-			       struct bw_key_buffer *buffer)
+enum bw_parse_error bw_parse_request(struct bw_span text, struct bw_request *request,
+				     struct bw_key_buffer *buffer)
 {
 	bool plain;
 
@@ -257,20 +258,20 @@ static bool too_deep(const struct bw_request *url)
 	       BLOOMWALL_MAX_URL_SEGMENTS;
 }
 
-enum bw_fault bw_parse_url(struct bw_span text, struct bw_parsed *parsed)
+enum bw_parse_error bw_parse_url(struct bw_span text, struct bw_parsed *parsed)
 {
 	u8 *key = parsed->buffer->bytes;
 	struct bw_request url;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 	bool plain;
 
 	if (text.len > BLOOMWALL_MAX_URL)
 		return BW_LONG_URL;
-	fault = parse_request(text, &url, parsed->buffer, &plain);
-	if (!fault && *key != '[' && (!plain || bw_is_digit(*key)))
-		fault = check_name(key, url.host_len);
-	if (fault)
-		return fault;
+	reason = parse_request(text, &url, parsed->buffer, &plain);
+	if (!reason && *key != '[' && (!plain || bw_is_digit(*key)))
+		reason = check_name(key, url.host_len);
+	if (reason)
+		return reason;
 	url.len -= key[url.len - 1] == BLOOMWALL_KEY_PATH;
 	if (url.len == url.host_len && *key != '[')
 		key[url.len++] = BLOOMWALL_KEY_EXACT;

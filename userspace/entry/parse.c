@@ -14,16 +14,16 @@ static struct bw_span authority_of(struct bw_span text)
 }
 
 /* Only a scheme makes "10/8", "and/or" or "me@a.example/x" a URL. */
-static enum bw_fault parse_bare_url(struct bw_span text, struct bw_parsed *parsed)
+static enum bw_parse_error parse_bare_url(struct bw_span text, struct bw_parsed *parsed)
 {
 	struct bw_span host = authority_of(text);
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (!host.len || bw_span_has(host, '@') || text.text[host.len] == '#')
 		return BW_BAD_SYNTAX;
-	fault = bw_parse_url(text, parsed);
-	if (fault)
-		return fault;
+	reason = bw_parse_url(text, parsed);
+	if (reason)
+		return reason;
 	if (*parsed->entry.key.bytes == '[') {
 		struct bw_parsed address;
 
@@ -32,25 +32,25 @@ static enum bw_fault parse_bare_url(struct bw_span text, struct bw_parsed *parse
 	return bw_key_is_word(parsed->entry.key) ? BW_BAD_SYNTAX : BW_OK;
 }
 
-static enum bw_fault parse_marked_name(struct bw_span text, struct bw_parsed *parsed)
+static enum bw_parse_error parse_marked_name(struct bw_span text, struct bw_parsed *parsed)
 {
 	bool exact = bw_span_eat(&text, "=");
 	bool marked = exact || bw_span_eat(&text, "*.") || bw_span_eat(&text, ".");
 	struct bw_span port = text, name = bw_span_cut(&port, ':');
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 	u64 number;
 
 	if (name.len < text.len && (!bw_span_number(port, &number) || number > U16_MAX))
 		return bw_span_within(text, "0123456789abcdefABCDEF:.[]") == text.len ?
 		       BW_BAD_ADDRESS : BW_BAD_SYNTAX;
-	fault = bw_parse_name(name, exact, parsed);
-	return fault ?: !marked && bw_key_is_word(parsed->entry.key) ? BW_BARE_WORD : BW_OK;
+	reason = bw_parse_name(name, exact, parsed);
+	return reason ?: !marked && bw_key_is_word(parsed->entry.key) ? BW_BARE_WORD : BW_OK;
 }
 
-static __always_inline enum bw_fault parse_any(struct bw_span text, struct bw_parsed *parsed,
-					       bool refanged)
+static __always_inline enum bw_parse_error parse_any(struct bw_span text, struct bw_parsed *parsed,
+						     bool refanged)
 {
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	parsed->entry.exception = bw_span_eat(&text, "@@");
 	if (!text.len)
@@ -59,15 +59,15 @@ static __always_inline enum bw_fault parse_any(struct bw_span text, struct bw_pa
 		/* The path of "hxxp://..." may be defanged even if its host is not. */
 		if (unlikely(bw_lower(text.text[1]) == 'x') && !refanged)
 			return BW_BAD_URL;
-		fault = bw_parse_url(text, parsed);
+		reason = bw_parse_url(text, parsed);
 		/* The root of "http://localhost/" would block that name. */
-		if (!fault && bw_key_is_exact(parsed->entry.key) && bw_key_is_word(parsed->entry.key))
+		if (!reason && bw_key_is_exact(parsed->entry.key) && bw_key_is_word(parsed->entry.key))
 			return BW_BARE_WORD;
-		return fault;
+		return reason;
 	}
-	fault = bw_parse_addresses(text, parsed);
-	if (fault != BW_BAD_SYNTAX)
-		return fault;
+	reason = bw_parse_addresses(text, parsed);
+	if (reason != BW_BAD_SYNTAX)
+		return reason;
 	if (authority_of(text).len < text.len)
 		return parse_bare_url(text, parsed);
 	return parse_marked_name(text, parsed);
@@ -113,43 +113,43 @@ struct bw_span bw_refang(struct bw_span text, char *room)
 	return (struct bw_span){ room, to - room };
 }
 
-static noinline enum bw_fault parse_defanged(struct bw_span text, struct bw_parsed *parsed,
-					     enum bw_fault fault)
+static noinline enum bw_parse_error parse_defanged(struct bw_span text, struct bw_parsed *parsed,
+						   enum bw_parse_error reason)
 {
 	char room[BLOOMWALL_MAX_URL];
 
 	if (text.len > sizeof(room))
-		return fault == BW_BAD_URL ? BW_LONG_URL : fault;
-	if (fault != BW_BAD_URL && bw_span_until(text, "[({") == text.len)
-		return fault;
+		return reason == BW_BAD_URL ? BW_LONG_URL : reason;
+	if (reason != BW_BAD_URL && bw_span_until(text, "[({") == text.len)
+		return reason;
 	return parse_any(bw_refang(text, room), parsed, true);
 }
 
-enum bw_fault bw_parse_any(struct bw_span text, struct bw_parsed *parsed)
+enum bw_parse_error bw_parse_any(struct bw_span text, struct bw_parsed *parsed)
 {
-	enum bw_fault fault = parse_any(text, parsed, false);
+	enum bw_parse_error reason = parse_any(text, parsed, false);
 
-	return likely(!fault) ? BW_OK : parse_defanged(text, parsed, fault);
+	return likely(!reason) ? BW_OK : parse_defanged(text, parsed, reason);
 }
 
-enum bw_fault bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,
-			     struct bw_key_buffer *buffer)
+enum bw_parse_error bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,
+				   struct bw_key_buffer *buffer)
 {
 	struct bw_span span = bw_span_trim((struct bw_span){ text, len });
 	struct bw_parsed parsed = { .buffer = buffer };
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (len > BW_LINE_MAX)
 		return BW_LONG_LINE;
 	/* The URL routine would drop these, and join what they separate. */
 	if (bw_span_until(span, "\t\r\n") < span.len)
 		return BW_TRAILING_TEXT;
-	fault = bw_parse_any(span, &parsed);
+	reason = bw_parse_any(span, &parsed);
 	*entry = parsed.entry;
-	return fault;
+	return reason;
 }
 
-static enum bw_fault parse_asked_name(struct bw_span text, struct bw_question *question)
+static enum bw_parse_error parse_asked_name(struct bw_span text, struct bw_question *question)
 {
 	struct bw_request *request = &question->request;
 
@@ -159,27 +159,27 @@ static enum bw_fault parse_asked_name(struct bw_span text, struct bw_question *q
 	return bw_span_until(text, " \t\r\n@=*|^,;\"'<>") < text.len ? BW_BAD_NAME : BW_OK;
 }
 
-enum bw_fault bw_parse_question(const char *text, size_t len, struct bw_question *question,
-				struct bw_key_buffer *buffer)
+enum bw_parse_error bw_parse_question(const char *text, size_t len, struct bw_question *question,
+				      struct bw_key_buffer *buffer)
 {
 	struct bw_span span = bw_span_trim((struct bw_span){ text, len }), authority;
 	struct bw_parsed parsed = {};
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	*question = (struct bw_question){};
 	if (!span.len || len > BW_LINE_MAX)
 		return span.len ? BW_LONG_LINE : BW_BAD_SYNTAX;
-	fault = bw_parse_addresses(span, &parsed);
-	if (!fault) {
+	reason = bw_parse_addresses(span, &parsed);
+	if (!reason) {
 		question->has_address = true;
 		question->address = parsed.entry;
 		return bw_prefix_length(&parsed.entry) == (parsed.entry.kind == BW_IPV4 ? 32 : 128) ?
 		       BW_OK : BW_NOT_ONE_ADDRESS;
 	}
-	if (fault == BW_BAD_SYNTAX)
-		fault = bw_parse_request(span, &question->request, buffer);
-	if (fault)
-		return fault;
+	if (reason == BW_BAD_SYNTAX)
+		reason = bw_parse_request(span, &question->request, buffer);
+	if (reason)
+		return reason;
 	question->has_request = true;
 	if (*buffer->bytes == '[') {
 		struct bw_span host = { (char *)buffer->bytes + 1, question->request.host_len - 3 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "entry/parse_error.h"
 
-static const char *const texts[BW_FAULTS] = {
+static const char *const texts[BW_NR_PARSE_ERRORS] = {
 	[BW_OK] = "no fault",
 	[BW_BAD_SYNTAX] = "not an address, name or URL",
 	[BW_BAD_ADDRESS] = "not a valid address",
@@ -49,7 +49,7 @@ static const char *const texts[BW_FAULTS] = {
 	[BW_NO_ADDRESS] = "a line without an address",
 };
 
-const char *bw_fault_text(enum bw_fault fault)
+const char *bw_parse_error_text(enum bw_parse_error reason)
 {
-	return texts[fault];
+	return texts[reason];
 }

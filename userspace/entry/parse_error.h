@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_ENTRY_PARSE_ERROR_H
 #define BLOOMWALL_ENTRY_PARSE_ERROR_H
 
-enum bw_fault {
+enum bw_parse_error {
 	BW_OK,
 
 	/* Unreadable: many of these mean that the file is no list. */
@@ -57,10 +57,10 @@ enum bw_fault {
 	BW_DISABLED,
 	BW_NO_ADDRESSES,
 	BW_NO_ADDRESS,
-	BW_FAULTS
+	BW_NR_PARSE_ERRORS
 };
 
 /* A phrase that names the cause, and the cure if there is one: "not a valid address". */
-const char *bw_fault_text(enum bw_fault fault);
+const char *bw_parse_error_text(enum bw_parse_error reason);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "core/util/entry.h"
 
-static inline struct bw_range6 bw_span_of(const struct bw_entry *entry)
+static inline struct bw_range6 bw_range_of(const struct bw_entry *entry)
 {
 	if (entry->kind == BW_IPV6)
 		return entry->v6;
@@ -13,7 +13,7 @@ static inline struct bw_range6 bw_span_of(const struct bw_entry *entry)
 }
 
 /* The entry keeps its kind. */
-static inline void bw_span_put(struct bw_entry *entry, struct bw_ip6 first, struct bw_ip6 last)
+static inline void bw_range_put(struct bw_entry *entry, struct bw_ip6 first, struct bw_ip6 last)
 {
 	if (entry->kind == BW_IPV6)
 		entry->v6 = (struct bw_range6){ first, last };

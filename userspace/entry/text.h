@@ -17,10 +17,10 @@ struct bw_key_buffer {
 
 /*
  * An address, prefix, range, name or URL, with any "@@", and nothing else but blanks around it.
- * ADDRESS/digits is a prefix. A failure is for the caller to report, with bw_fault_text().
+ * ADDRESS/digits is a prefix. A failure is for the caller to report, with bw_parse_error_text().
  */
-enum bw_fault bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,
-			     struct bw_key_buffer *buffer);
+enum bw_parse_error bw_parse_entry(const char *text, size_t len, struct bw_entry *entry,
+				   struct bw_key_buffer *buffer);
 
 struct bw_address {
 	size_t len;			/* 4 or 16; 0 if there is none */
@@ -39,8 +39,8 @@ struct bw_question {
 };
 
 /* An address or name, either with a port, or a URL. A prefix is refused. */
-enum bw_fault bw_parse_question(const char *text, size_t len, struct bw_question *question,
-				struct bw_key_buffer *buffer);
+enum bw_parse_error bw_parse_question(const char *text, size_t len, struct bw_question *question,
+				      struct bw_key_buffer *buffer);
 
 /* Room for the text of any entry and its final zero. A request needs its len + 16 bytes. */
 #define BW_TEXT_MAX (BLOOMWALL_MAX_KEY + 16)

@@ -23,7 +23,7 @@ int bw_compiled_read_file(const char *path, bw_records_fn *each, void *context)
 	return result;
 }
 
-static u64 *tally_for(struct bw_summary *summary, const struct bw_entry *entry)
+static u64 *counter_for(struct bw_summary *summary, const struct bw_entry *entry)
 {
 	if (entry->exception)
 		return &summary->exceptions;
@@ -42,7 +42,7 @@ int bw_compiled_take(const char *name, unsigned int section, const u8 *records, 
 				name);
 	for (size_t at = 0; at < len; ) {
 		at += bw_record_read(section, records + at, len - at, &entry);
-		++*tally_for(summary, &entry);
+		++*counter_for(summary, &entry);
 		if (sink->take(sink->context, &entry))
 			return -1;
 	}

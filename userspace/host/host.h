@@ -8,7 +8,7 @@
 #include "netlink/change.h"
 #include "netlink/check.h"
 
-struct bw_lifeline {
+struct bw_upstream {
 	const char *role;		/* "gateway" or "resolver" */
 	struct bw_entry address;
 };
@@ -22,24 +22,24 @@ struct bw_exact_name {
 #define BW_MAX_RESOLVER_NAMES 32
 
 /* Default gateways and resolvers, without those in the local ranges. */
-struct bw_lifelines {
+struct bw_upstreams {
 	unsigned int count;
-	struct bw_lifeline items[BLOOMWALL_MAX_SETTINGS];
+	struct bw_upstream items[BLOOMWALL_MAX_SETTINGS];
 	bool overflowed;
 	/* The names by which resolvers are reached, as for DNS over TLS. They ascend. */
 	unsigned int name_count;
 	struct bw_exact_name names[BW_MAX_RESOLVER_NAMES];
 };
 
-int bw_lifelines_find(struct bw_lifelines *lifelines);
+int bw_upstreams_find(struct bw_upstreams *upstreams);
 
 /**
- * bw_list_matches_lifeline() - whether what was loaded into a list matches a gateway or resolver
+ * bw_list_matches_upstream() - whether what was loaded into a list matches a gateway or resolver
  * @list: the list's name
  *
  * Return: true if it does, so that loading it again would exclude more.
  */
-bool bw_list_matches_lifeline(const char *list);
+bool bw_list_matches_upstream(const char *list);
 
 /**
  * bw_entry_of_address() - make the entry for a single address
@@ -50,7 +50,7 @@ bool bw_list_matches_lifeline(const char *list);
 struct bw_entry bw_entry_of_address(const struct bw_address *address);
 
 /* Names them in a list's settings, so that inverting it leaves them alone. */
-void bw_lifelines_spare(const struct bw_lifelines *lifelines, struct bw_settings *settings);
+void bw_upstreams_exempt(const struct bw_upstreams *upstreams, struct bw_list_settings *settings);
 
 /* --force, for commands whose only guard is this one. Its input is a bool. */
 extern const struct argp bw_ssh_force_argp;

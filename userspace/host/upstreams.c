@@ -22,36 +22,36 @@ struct bw_entry bw_entry_of_address(const struct bw_address *address)
 	return entry;
 }
 
-static void add(struct bw_lifelines *lifelines, const char *role, const struct bw_address *address)
+static void add(struct bw_upstreams *upstreams, const char *role, const struct bw_address *address)
 {
 	struct bw_entry entry = bw_entry_of_address(address);
 
 	if (entry.kind == BW_IPV4 ? bw_is_local4(entry.v4.first) : bw_is_local6(entry.v6.first))
 		return;
-	for (unsigned int i = 0; i < lifelines->count; i++) {
-		if (same_address(&lifelines->items[i].address, &entry))
+	for (unsigned int i = 0; i < upstreams->count; i++) {
+		if (same_address(&upstreams->items[i].address, &entry))
 			return;
 	}
-	if (lifelines->count < ARRAY_SIZE(lifelines->items))
-		lifelines->items[lifelines->count++] = (struct bw_lifeline){ role, entry };
+	if (upstreams->count < ARRAY_SIZE(upstreams->items))
+		upstreams->items[upstreams->count++] = (struct bw_upstream){ role, entry };
 	else
-		lifelines->overflowed = true;
+		upstreams->overflowed = true;
 }
 
-static void add_gateway(void *lifelines, const struct bw_address *gateway)
+static void add_gateway(void *upstreams, const struct bw_address *gateway)
 {
-	add(lifelines, "gateway", gateway);
+	add(upstreams, "gateway", gateway);
 }
 
-static void add_resolver(void *lifelines, const struct bw_address *resolver)
+static void add_resolver(void *upstreams, const struct bw_address *resolver)
 {
-	add(lifelines, "resolver", resolver);
+	add(upstreams, "resolver", resolver);
 }
 
 static void add_resolver_name(void *context, const struct bw_request *name)
 {
-	struct bw_lifelines *lifelines = context;
-	struct bw_exact_name new = { .len = name->host_len + 1 }, *names = lifelines->names;
+	struct bw_upstreams *upstreams = context;
+	struct bw_exact_name new = { .len = name->host_len + 1 }, *names = upstreams->names;
 	unsigned int at = 0;
 	int order = 1;
 
@@ -59,26 +59,26 @@ static void add_resolver_name(void *context, const struct bw_request *name)
 		return;
 	memcpy(new.key, name->key, name->host_len);
 	new.key[name->host_len] = BLOOMWALL_KEY_EXACT;
-	while (at < lifelines->name_count &&
+	while (at < upstreams->name_count &&
 	       (order = memcmp(new.key, names[at].key, sizeof(new.key))) > 0)
 		at++;
 	if (!order)
 		return;
-	if (lifelines->name_count == ARRAY_SIZE(lifelines->names)) {
-		lifelines->overflowed = true;
+	if (upstreams->name_count == ARRAY_SIZE(upstreams->names)) {
+		upstreams->overflowed = true;
 		return;
 	}
-	memmove(&names[at + 1], &names[at], (lifelines->name_count++ - at) * sizeof(*names));
+	memmove(&names[at + 1], &names[at], (upstreams->name_count++ - at) * sizeof(*names));
 	names[at] = new;
 }
 
-int bw_lifelines_find(struct bw_lifelines *lifelines)
+int bw_upstreams_find(struct bw_upstreams *upstreams)
 {
-	*lifelines = (struct bw_lifelines){};
-	if (bw_each_gateway(add_gateway, lifelines))
+	*upstreams = (struct bw_upstreams){};
+	if (bw_each_gateway(add_gateway, upstreams))
 		return -1;
-	bw_each_resolver(add_resolver, add_resolver_name, lifelines);
-	if (lifelines->overflowed)
+	bw_each_resolver(add_resolver, add_resolver_name, upstreams);
+	if (upstreams->overflowed)
 		bw_notice("only the first %d addresses and %d names of this machine's gateways and resolvers are protected; put the others on an allow list",
 			  BLOOMWALL_MAX_SETTINGS, BW_MAX_RESOLVER_NAMES);
 	return 0;
@@ -97,21 +97,21 @@ static bool loaded_matches(struct bw_kernel *kernel, const char *list,
 	return false;
 }
 
-bool bw_list_matches_lifeline(const char *list)
+bool bw_list_matches_upstream(const char *list)
 {
-	struct bw_lifelines lifelines;
-	struct bw_kernel *kernel = bw_lifelines_find(&lifelines) ? NULL : bw_kernel_open();
+	struct bw_upstreams upstreams;
+	struct bw_kernel *kernel = bw_upstreams_find(&upstreams) ? NULL : bw_kernel_open();
 	bool found = false;
 
-	for (unsigned int i = 0; kernel && !found && i < lifelines.count; i++) {
+	for (unsigned int i = 0; kernel && !found && i < upstreams.count; i++) {
 		struct bw_question question = {
-			.has_address = true, .address = lifelines.items[i].address,
+			.has_address = true, .address = upstreams.items[i].address,
 		};
 
 		found = loaded_matches(kernel, list, &question);
 	}
-	for (unsigned int i = 0; kernel && !found && i < lifelines.name_count; i++) {
-		const struct bw_exact_name *name = &lifelines.names[i];
+	for (unsigned int i = 0; kernel && !found && i < upstreams.name_count; i++) {
+		const struct bw_exact_name *name = &upstreams.names[i];
 		struct bw_question question = {
 			.has_request = true, .request = { name->key, name->len - 1, name->len - 1 },
 		};
@@ -122,10 +122,10 @@ bool bw_list_matches_lifeline(const char *list)
 	return found;
 }
 
-void bw_lifelines_spare(const struct bw_lifelines *lifelines, struct bw_settings *settings)
+void bw_upstreams_exempt(const struct bw_upstreams *upstreams, struct bw_list_settings *settings)
 {
-	settings->named |= BW_SET_SPARED;
-	settings->spared.count = 0;
-	for (unsigned int i = 0; i < lifelines->count; i++)
-		bw_prefixes_add(&settings->spared, &lifelines->items[i].address);
+	settings->named |= BW_SET_EXEMPT;
+	settings->exempt.count = 0;
+	for (unsigned int i = 0; i < upstreams->count; i++)
+		bw_prefixes_add(&settings->exempt, &upstreams->items[i].address);
 }

@@ -72,7 +72,7 @@ static int emit_set(struct job *job, struct bw_set *set)
 {
 	struct batch batch = { .job = job };
 
-	return bw_set_walk(set, BW_VIEW_CUT, batch_entry, &batch) ?: flush(&batch);
+	return bw_set_walk(set, BW_VIEW_SUBTRACTED, batch_entry, &batch) ?: flush(&batch);
 }
 
 static int refuse_company(void)

@@ -34,7 +34,7 @@ struct access {
 	struct bw_kernel *kernel;
 	struct bw_lists lists;		/* as they were when the download began */
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
-	struct bw_settings settings;
+	struct bw_list_settings settings;
 	char *records;			/* the entries, as added records */
 	size_t records_len;
 	bool changed, created, widened, failed;
@@ -59,7 +59,7 @@ static bool stops_packets(enum bloomwall_action action)
 }
 
 /* Whether a list applies to the download, its DNS questions, or the replies to their high ports. */
-static bool may_apply(const struct access *access, const struct bw_settings *settings,
+static bool may_apply(const struct access *access, const struct bw_list_settings *settings,
 		      bool is_address)
 {
 	const u16 ports[] = { 53, 853, access->server_port, access->peer_port };
@@ -86,7 +86,7 @@ static bool is_blocked(struct access *access, const struct bw_question *question
 	int count = bw_kernel_check(access->kernel, question, NULL, true, &matches);
 
 	for (int i = 0; i < count; i++) {
-		const struct bw_list *list = bw_lists_find(&access->lists, matches[i].list);
+		const struct bw_list_info *list = bw_lists_find(&access->lists, matches[i].list);
 
 		if (stops_packets(matches[i].action) && !matches[i].waived &&
 		    (!list || may_apply(access, &list->settings, question->has_address)))
@@ -408,7 +408,7 @@ static void close_access(void *context)
 	free(access);
 }
 
-static bool is_left_over(const struct bw_list *list)
+static bool is_left_over(const struct bw_list_info *list)
 {
 	return !strncmp(list->name, LIST_PREFIX, strlen(LIST_PREFIX)) && !list->loaded_at &&
 	       list->settings.action == BLOOMWALL_ALLOW &&
@@ -430,7 +430,7 @@ static void *open_access(void)
 	if (access->kernel)
 		bw_lists_get(access->kernel, NULL, &access->lists);
 	for (size_t i = 0; i < access->lists.count; i++) {
-		const struct bw_list *list = &access->lists.items[i];
+		const struct bw_list_info *list = &access->lists.items[i];
 
 		if (is_left_over(list))
 			remove_list(access->kernel, list->name);

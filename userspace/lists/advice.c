@@ -113,7 +113,7 @@ void bw_advise_on_added(struct bw_kernel *kernel, const char *list,
 	}
 }
 
-static bool allows_one_way(const struct bw_settings *settings)
+static bool allows_one_way(const struct bw_list_settings *settings)
 {
 	return settings->action == BLOOMWALL_ALLOW &&
 	       (settings->interfaces.count || settings->ports.count || settings->clients.count);

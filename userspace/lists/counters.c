@@ -12,60 +12,60 @@ static double count_ipv6(const struct bw_range6 *range)
 	return hi * 0x1p64 + (range->last.lo - range->first.lo) + 1;
 }
 
-static int take_name(struct bw_census *census, struct bw_key key)
+static int take_name(struct bw_counters *counters, struct bw_key key)
 {
 	char **tlds;
 
-	census->names++;
+	counters->names++;
 	if (!bw_key_is_tld(key))
 		return 0;
-	tlds = reallocarray(census->tlds, census->tld_count + 1, sizeof(*tlds));
+	tlds = reallocarray(counters->tlds, counters->tld_count + 1, sizeof(*tlds));
 	if (!tlds)
 		return bw_error("out of memory");
-	census->tlds = tlds;
-	tlds[census->tld_count] = strndup((const char *)key.bytes, key.len - 1);
-	return tlds[census->tld_count++] ? 0 : bw_error("out of memory");
+	counters->tlds = tlds;
+	tlds[counters->tld_count] = strndup((const char *)key.bytes, key.len - 1);
+	return tlds[counters->tld_count++] ? 0 : bw_error("out of memory");
 }
 
 static int take_entry(void *context, const struct bw_entry *entry)
 {
-	struct bw_census *census = context;
+	struct bw_counters *counters = context;
 
 	if (entry->exception) {
-		census->exceptions += bw_count_prefixes(entry);
+		counters->exceptions += bw_count_prefixes(entry);
 	} else if (entry->kind == BW_IPV4) {
-		census->ipv4_prefixes += bw_count_prefixes(entry);
-		census->ipv4_addresses += (u64)entry->v4.last - entry->v4.first + 1;
+		counters->ipv4_prefixes += bw_count_prefixes(entry);
+		counters->ipv4_addresses += (u64)entry->v4.last - entry->v4.first + 1;
 	} else if (entry->kind == BW_IPV6) {
-		census->ipv6_prefixes += bw_count_prefixes(entry);
-		census->ipv6_addresses += count_ipv6(&entry->v6);
+		counters->ipv6_prefixes += bw_count_prefixes(entry);
+		counters->ipv6_addresses += count_ipv6(&entry->v6);
 	} else if (bw_key_is_url(entry->key)) {
-		census->urls++;
+		counters->urls++;
 	} else {
-		return take_name(census, entry->key);
+		return take_name(counters, entry->key);
 	}
 	return 0;
 }
 
-int bw_census_take(void *context, unsigned int section, const void *records, size_t len)
+int bw_counters_add(void *context, unsigned int section, const void *records, size_t len)
 {
-	struct bw_census *census = context;
+	struct bw_counters *counters = context;
 	struct bloomwall_filter filter = {};
 
 	if (section < BLOOMWALL_SECTION_FILTER)
-		return bw_each_record(section, records, len, take_entry, census);
+		return bw_each_record(section, records, len, take_entry, counters);
 	if (section == BLOOMWALL_SECTION_FILTER) {
 		memcpy(&filter, records, min(len, sizeof(filter)));
-		census->approximate = le64toh(filter.names) + le64toh(filter.urls) +
+		counters->approximate = le64toh(filter.names) + le64toh(filter.urls) +
 				      le64toh(filter.ipv6_addresses);
-		census->ipv6_addresses += le64toh(filter.ipv6_addresses);
+		counters->ipv6_addresses += le64toh(filter.ipv6_addresses);
 	}
 	return 0;
 }
 
-void bw_census_free(struct bw_census *census)
+void bw_counters_free(struct bw_counters *counters)
 {
-	for (size_t i = 0; i < census->tld_count; i++)
-		free(census->tlds[i]);
-	free(census->tlds);
+	for (size_t i = 0; i < counters->tld_count; i++)
+		free(counters->tlds[i]);
+	free(counters->tlds);
 }

@@ -6,7 +6,7 @@
 #include "core/util/entry.h"
 
 /* Starts zeroed. Exceptions count in no member but their own. */
-struct bw_census {
+struct bw_counters {
 	u64 ipv4_prefixes, ipv6_prefixes, names, urls;
 	u64 approximate;		/* keys in a filter, which cannot be told apart */
 	u64 ipv4_addresses;
@@ -19,14 +19,14 @@ struct bw_census {
 };
 
 /* A bw_records_fn whose context is a census, so bw_dump_loaded() takes that of a loaded list. */
-int bw_census_take(void *census, unsigned int section, const void *records, size_t len);
-void bw_census_free(struct bw_census *census);
+int bw_counters_add(void *counters, unsigned int section, const void *records, size_t len);
+void bw_counters_free(struct bw_counters *counters);
 
 /* Lines of canonical text, without the exceptions. */
-static inline u64 bw_census_entries(const struct bw_census *census)
+static inline u64 bw_counters_entries(const struct bw_counters *counters)
 {
-	return census->ipv4_prefixes + census->ipv6_prefixes + census->names + census->urls +
-	       census->approximate;
+	return counters->ipv4_prefixes + counters->ipv6_prefixes + counters->names + counters->urls +
+	       counters->approximate;
 }
 
 #endif

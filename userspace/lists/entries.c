@@ -75,10 +75,10 @@ static int read_operand(struct bw_entries *entries, const char *text)
 {
 	struct bw_key_buffer buffer;
 	struct bw_entry entry;
-	enum bw_fault fault = bw_parse_entry(text, strlen(text), &entry, &buffer);
+	enum bw_parse_error reason = bw_parse_entry(text, strlen(text), &entry, &buffer);
 
-	if (fault)
-		return bw_error("\"%.200s\": %s", text, bw_fault_text(fault));
+	if (reason)
+		return bw_error("\"%.200s\": %s", text, bw_parse_error_text(reason));
 	return bw_entries_add(entries, &entry, 0);
 }
 

@@ -12,7 +12,7 @@ struct bw_hole {
 	bool met;
 };
 
-struct bw_cut {
+struct bw_exclude {
 	struct bw_holes {
 		struct bw_hole items[BW_LOCAL4_COUNT + BW_LOCAL6_COUNT + BLOOMWALL_MAX_SETTINGS];
 		unsigned int count, next;
@@ -24,31 +24,32 @@ struct bw_cut {
 	} names[BW_MAX_RESOLVER_NAMES];
 	unsigned int name_count, next_name;
 	bool has_keys;
-	u64 ranges_cut;
-	bool filter_cut;
+	u64 ranges_excluded;
+	bool filter_changed;
 	bw_records_fn *each;
 	void *context;
 };
 
 /* each() gets what is left. */
-void bw_cut_init(struct bw_cut *cut, const struct bw_lifelines *lifelines, bw_records_fn *each,
-		 void *context);
+void bw_exclude_init(struct bw_exclude *exclude, const struct bw_upstreams *upstreams,
+		     bw_records_fn *each,
+		     void *context);
 
 /* A bw_records_fn. */
-int bw_cut_take(void *cut, unsigned int section, const void *records, size_t len);
+int bw_exclude_take(void *exclude, unsigned int section, const void *records, size_t len);
 
 /**
- * bw_cut_finish() - pass on what is still to be sent after the last section
- * @cut: initialised or zeroed
+ * bw_exclude_finish() - pass on what is still to be sent after the last section
+ * @exclude: initialised or zeroed
  *
  * Return: 0, or -1 after reporting.
  */
-int bw_cut_finish(struct bw_cut *cut);
+int bw_exclude_finish(struct bw_exclude *exclude);
 
 /* Whether an address lies outside every hole. Any thread may ask. */
-bool bw_cut_keeps6(void *cut, struct bw_ip6 address);
+bool bw_exclude_keeps6(void *exclude, struct bw_ip6 address);
 
 /* Says which holes were met, if any. */
-void bw_cut_report(const struct bw_cut *cut, const char *list);
+void bw_exclude_report(const struct bw_exclude *exclude, const char *list);
 
 #endif

@@ -8,22 +8,22 @@
 
 struct loading {
 	const struct bw_load *load;
-	struct bw_settings settings;
+	struct bw_list_settings settings;
 	struct bw_source source;
 	struct bw_kernel *kernel;
-	bool cutting;
+	bool excluding;
 	bool has_family[BW_KINDS];
 	struct bw_coverage coverage;
-	struct bw_cut cut;
-	struct bw_census census;
+	struct bw_exclude exclude;
+	struct bw_counters counters;
 	struct bw_summary summary;
 };
 
 /* Fills in the two settings that decide what is cut and spared, where the command names none. */
-static int inherit_settings(const char *name, struct bw_settings *settings)
+static int inherit_settings(const char *name, struct bw_list_settings *settings)
 {
 	struct bw_lists lists = {};
-	const struct bw_list *list;
+	const struct bw_list_info *list;
 	bool full;
 
 	/* Asking even when both are named shows a lack of privilege or room before a long read. */
@@ -62,7 +62,7 @@ static int send_records(void *context, unsigned int section, const void *records
 {
 	struct loading *loading = context;
 
-	if (bw_census_take(&loading->census, section, records, len) || begin(loading))
+	if (bw_counters_add(&loading->counters, section, records, len) || begin(loading))
 		return -1;
 	return bw_change_data(loading->kernel, section, records, len);
 }
@@ -87,14 +87,14 @@ static int take_records(void *context, unsigned int section, const void *records
 	    (bw_each_record(section, records, len, measure_entry, loading) ||
 	     bw_coverage_guard(&loading->coverage)))
 		return -1;
-	if (loading->cutting)
-		return bw_cut_take(&loading->cut, section, records, len);
+	if (loading->excluding)
+		return bw_exclude_take(&loading->exclude, section, records, len);
 	return send_records(loading, section, records, len);
 }
 
 static int prepare(struct loading *loading, const struct bw_load *load)
 {
-	struct bw_lifelines lifelines = {};
+	struct bw_upstreams upstreams = {};
 
 	loading->load = load;
 	loading->settings = load->settings;
@@ -103,15 +103,15 @@ static int prepare(struct loading *loading, const struct bw_load *load)
 	loading->source = load->source;
 	loading->source.force = load->force;
 	loading->source.allow = loading->settings.action == BLOOMWALL_ALLOW;
-	loading->cutting = !loading->source.allow && !load->include_local;
+	loading->excluding = !loading->source.allow && !load->include_local;
 
-	if ((loading->cutting || loading->settings.invert) && bw_lifelines_find(&lifelines))
+	if ((loading->excluding || loading->settings.invert) && bw_upstreams_find(&upstreams))
 		return -1;
-	bw_lifelines_spare(&lifelines, &loading->settings);
-	if (loading->cutting) {
-		bw_cut_init(&loading->cut, &lifelines, send_records, loading);
-		loading->source.keep6 = bw_cut_keeps6;
-		loading->source.keep6_context = &loading->cut;
+	bw_upstreams_exempt(&upstreams, &loading->settings);
+	if (loading->excluding) {
+		bw_exclude_init(&loading->exclude, &upstreams, send_records, loading);
+		loading->source.keep6 = bw_exclude_keeps6;
+		loading->source.keep6_context = &loading->exclude;
 	}
 	return 0;
 }
@@ -119,16 +119,16 @@ static int prepare(struct loading *loading, const struct bw_load *load)
 static void report(struct loading *loading)
 {
 	const char *list = loading->load->list;
-	u64 entries = bw_census_entries(&loading->census);
+	u64 entries = bw_counters_entries(&loading->counters);
 
-	loading->summary.cut_out = loading->cut.ranges_cut;
+	loading->summary.excluded = loading->exclude.ranges_excluded;
 	if (loading->summary.files)
 		bw_summary_print(list, &loading->summary);
 	else
 		bw_notice("%s: compiled: %s entries, %s exceptions", list,
 			  bw_count_text(entries).text,
-			  bw_count_text(loading->census.exceptions).text);
-	bw_cut_report(&loading->cut, list);
+			  bw_count_text(loading->counters.exceptions).text);
+	bw_exclude_report(&loading->exclude, list);
 	if (!entries)
 		bw_notice("%s: no entry is left, so it matches only what is added", list);
 	bw_advise_on_list(loading->kernel, list);
@@ -139,12 +139,12 @@ static int run(struct loading *loading, const struct bw_load *load)
 	if (prepare(loading, load) ||
 	    bw_source_read(&loading->source, load->files, load->file_count, take_records, loading,
 			   &loading->summary) ||
-	    bw_cut_finish(&loading->cut) || begin(loading))
+	    bw_exclude_finish(&loading->exclude) || begin(loading))
 		return -1;
-	loading->census.entries_read = loading->summary.files ?
+	loading->counters.entries_read = loading->summary.files ?
 				       bw_summary_entries(&loading->summary) :
-				       bw_census_entries(&loading->census);
-	if ((load->guard && load->guard(load->context, &loading->census)) ||
+				       bw_counters_entries(&loading->counters);
+	if ((load->guard && load->guard(load->context, &loading->counters)) ||
 	    bw_commit_guarded(loading->kernel, load->force))
 		return -1;
 	report(loading);
@@ -157,6 +157,6 @@ int bw_load(const struct bw_load *load)
 	int result = bw_validate_list_name(load->list) ?: run(&loading, load);
 
 	bw_kernel_close(loading.kernel);
-	bw_census_free(&loading.census);
+	bw_counters_free(&loading.counters);
 	return result;
 }

@@ -11,13 +11,13 @@ struct bw_load {
 	const char *list;
 	char **files;
 	size_t file_count;
-	struct bw_settings settings;
+	struct bw_list_settings settings;
 	struct bw_source source;
 	bool force, include_local;
 	u64 content_id;			/* 0 for a random one */
 
 	/* If set, has the last word before the commit. It refuses by returning bw_error(). */
-	int (*guard)(void *context, const struct bw_census *census);
+	int (*guard)(void *context, const struct bw_counters *counters);
 	void *context;
 };
 

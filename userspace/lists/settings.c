@@ -56,7 +56,7 @@ static bool skip(const char **text, const char *word)
 	return true;
 }
 
-static int set_mark(struct bw_settings *settings, const char *text)
+static int set_mark(struct bw_list_settings *settings, const char *text)
 {
 	const char *rest = text;
 
@@ -71,7 +71,7 @@ static int set_mark(struct bw_settings *settings, const char *text)
 	return 0;
 }
 
-static int set_action(struct bw_settings *settings, const char *text)
+static int set_action(struct bw_list_settings *settings, const char *text)
 {
 	int action = find_name(action_names, ARRAY_SIZE(action_names), text);
 
@@ -86,7 +86,7 @@ static int set_action(struct bw_settings *settings, const char *text)
 	return 0;
 }
 
-static int set_side(struct bw_settings *settings, const char *text)
+static int set_side(struct bw_list_settings *settings, const char *text)
 {
 	int side = find_name(side_names, ARRAY_SIZE(side_names), text);
 
@@ -96,7 +96,7 @@ static int set_side(struct bw_settings *settings, const char *text)
 	return 0;
 }
 
-static int set_invert(struct bw_settings *settings, const char *text)
+static int set_invert(struct bw_list_settings *settings, const char *text)
 {
 	return bw_parse_switch("invert", text, &settings->invert);
 }
@@ -115,7 +115,7 @@ static int append_item(void *items, unsigned int *count, const void *item, size_
 
 #define append(array, item) append_item((array)->items, &(array)->count, item, sizeof(*(item)))
 
-static int add_interface(struct bw_settings *settings, const char *text)
+static int add_interface(struct bw_list_settings *settings, const char *text)
 {
 	struct bloomwall_interface interface = {};
 
@@ -130,7 +130,7 @@ static int add_interface(struct bw_settings *settings, const char *text)
 	return append(&settings->interfaces, &interface);
 }
 
-static int add_ports(struct bw_settings *settings, const char *text)
+static int add_ports(struct bw_list_settings *settings, const char *text)
 {
 	const char *rest = text;
 	bool tcp = skip(&rest, "tcp/"), udp = !tcp && skip(&rest, "udp/");
@@ -180,17 +180,17 @@ static int add_prefix(struct bw_prefixes *prefixes, const char *text)
 	return bw_prefixes_add(prefixes, &entry);
 }
 
-static int add_client(struct bw_settings *settings, const char *text)
+static int add_client(struct bw_list_settings *settings, const char *text)
 {
 	return add_prefix(&settings->clients, text);
 }
 
-static int add_except_client(struct bw_settings *settings, const char *text)
+static int add_except_client(struct bw_list_settings *settings, const char *text)
 {
 	return add_prefix(&settings->except_clients, text);
 }
 
-static void clear(struct bw_settings *settings, unsigned int which)
+static void clear(struct bw_list_settings *settings, unsigned int which)
 {
 	if (which & BW_SET_ACTION)
 		set_action(settings, "block");
@@ -231,11 +231,11 @@ static const struct argp_option options[] = {
 };
 
 /* In the order of the options. */
-static int (*const setters[])(struct bw_settings *settings, const char *text) = {
+static int (*const setters[])(struct bw_list_settings *settings, const char *text) = {
 	set_action, set_side, set_invert, add_interface, add_ports, add_client, add_except_client,
 };
 
-static int set_words(struct bw_settings *settings, size_t row, char *words)
+static int set_words(struct bw_list_settings *settings, size_t row, char *words)
 {
 	unsigned int which = options[row].key >> KEY_SHIFT, count = 0;
 	bool repeats = which >= BW_SET_INTERFACES;
@@ -252,7 +252,7 @@ static int set_words(struct bw_settings *settings, size_t row, char *words)
 	return count ? 0 : bw_error("%s needs a value; \"any\" clears it", options[row].name);
 }
 
-int bw_settings_set(struct bw_settings *settings, const char *key, const char *value)
+int bw_settings_set(struct bw_list_settings *settings, const char *key, const char *value)
 {
 	for (size_t row = 0; options[row].name; row++) {
 		char *words;
@@ -268,9 +268,9 @@ int bw_settings_set(struct bw_settings *settings, const char *key, const char *v
 	return 0;
 }
 
-void bw_settings_default_the_rest(struct bw_settings *settings)
+void bw_settings_default_the_rest(struct bw_list_settings *settings)
 {
-	clear(settings, BW_SET_ALL & ~(settings->named | BW_SET_SPARED | BW_SET_PAUSE));
+	clear(settings, BW_SET_ALL & ~(settings->named | BW_SET_EXEMPT | BW_SET_PAUSE));
 }
 
 /* argp takes an optional value only after "=", but "any" must clear this like any setting. */

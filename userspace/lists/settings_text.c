@@ -21,7 +21,7 @@ static void each_prefix(const struct bw_prefixes *prefixes, const char *key, bw_
 	}
 }
 
-static void each_port(const struct bw_settings *settings, bw_setting_fn *each, void *context)
+static void each_port(const struct bw_list_settings *settings, bw_setting_fn *each, void *context)
 {
 	char value[VALUE_MAX];
 
@@ -36,7 +36,7 @@ static void each_port(const struct bw_settings *settings, bw_setting_fn *each, v
 	}
 }
 
-void bw_settings_each(const struct bw_settings *settings, bw_setting_fn *each, void *context)
+void bw_settings_each(const struct bw_list_settings *settings, bw_setting_fn *each, void *context)
 {
 	if (settings->action != BLOOMWALL_BLOCK)
 		each(context, "action", bw_action_text(settings).text);
@@ -51,7 +51,7 @@ void bw_settings_each(const struct bw_settings *settings, bw_setting_fn *each, v
 	each_prefix(&settings->except_clients, "except-client", each, context);
 }
 
-struct bw_short_text bw_action_text(const struct bw_settings *settings)
+struct bw_short_text bw_action_text(const struct bw_list_settings *settings)
 {
 	struct bw_short_text result;
 	char *end = stpcpy(result.text, bw_action_name(settings->action));

@@ -239,7 +239,8 @@ static int ask_files(struct bw_lookup *lookup, const struct bw_question *questio
 }
 
 int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
-		    const struct bw_traffic *traffic, bool all, const struct bw_match **matches)
+		    const struct bw_check_traffic *traffic, bool all,
+		    const struct bw_match **matches)
 {
 	if (lookup->kernel)
 		return bw_kernel_check_traffic(lookup->kernel, question, traffic, &lookup->names, all,

@@ -32,7 +32,8 @@ void bw_lookup_close(struct bw_lookup *lookup);
 
 /* As bw_kernel_check_traffic(). Meeting a damaged part of a compiled file is an error. */
 int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
-		    const struct bw_traffic *traffic, bool all, const struct bw_match **matches);
+		    const struct bw_check_traffic *traffic, bool all,
+		    const struct bw_match **matches);
 
 /**
  * bw_lookup_require_lists() - fail if the last check missed a list that --use-list names

@@ -59,7 +59,7 @@ int bw_change_begin(struct bw_kernel *kernel)
 #define put_array(request, type, array) \
 	mnl_attr_put(request, type, (array)->count * sizeof(*(array)->items), (array)->items)
 
-static void put_settings(struct nlmsghdr *request, const struct bw_settings *settings)
+static void put_settings(struct nlmsghdr *request, const struct bw_list_settings *settings)
 {
 	if (settings->named & BW_SET_ACTION) {
 		mnl_attr_put_u8(request, BLOOMWALL_A_ACTION, settings->action);
@@ -78,8 +78,8 @@ static void put_settings(struct nlmsghdr *request, const struct bw_settings *set
 		put_array(request, BLOOMWALL_A_CLIENTS, &settings->clients);
 	if (settings->named & BW_SET_EXCEPT_CLIENTS)
 		put_array(request, BLOOMWALL_A_EXCEPT_CLIENTS, &settings->except_clients);
-	if (settings->named & BW_SET_SPARED)
-		put_array(request, BLOOMWALL_A_SPARED, &settings->spared);
+	if (settings->named & BW_SET_EXEMPT)
+		put_array(request, BLOOMWALL_A_SPARED, &settings->exempt);
 	if (settings->named & BW_SET_PAUSE)
 		mnl_attr_put_u64(request, BLOOMWALL_A_PAUSE, settings->pause);
 }

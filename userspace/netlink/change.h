@@ -14,7 +14,7 @@
 struct bw_list_change {
 	const char *name;
 	u32 flags;				/* enum bloomwall_flag */
-	const struct bw_settings *settings;	/* those that it names; may be NULL */
+	const struct bw_list_settings *settings;	/* those that it names; may be NULL */
 	u64 loaded_at, content_id;		/* with BLOOMWALL_F_LOAD; 0 for the default */
 };
 

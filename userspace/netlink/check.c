@@ -60,7 +60,7 @@ static void put_address(struct nlmsghdr *request, const struct bw_entry *address
 	mnl_attr_put(request, BLOOMWALL_A_ADDRESS, address->kind == BW_IPV4 ? 4 : 16, bytes);
 }
 
-static void put_traffic(struct bw_kernel *kernel, const struct bw_traffic *traffic)
+static void put_traffic(struct bw_kernel *kernel, const struct bw_check_traffic *traffic)
 {
 	static atomic_bool warned;
 	struct nlmsghdr *request = &kernel->request;
@@ -81,7 +81,8 @@ static void put_traffic(struct bw_kernel *kernel, const struct bw_traffic *traff
 }
 
 int bw_kernel_check_traffic(struct bw_kernel *kernel, const struct bw_question *question,
-			    const struct bw_traffic *traffic, const struct bw_list_names *names,
+			    const struct bw_check_traffic *traffic,
+			    const struct bw_list_names *names,
 			    bool all, const struct bw_match **matches)
 {
 	struct nlmsghdr *request = bw_start_request(kernel, BLOOMWALL_CMD_CHECK, 0, NULL);
@@ -111,7 +112,7 @@ int bw_kernel_check_traffic(struct bw_kernel *kernel, const struct bw_question *
 int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
 		    const struct bw_address *client, bool all, const struct bw_match **matches)
 {
-	struct bw_traffic traffic = {};
+	struct bw_check_traffic traffic = {};
 
 	if (client)
 		traffic.client = *client;

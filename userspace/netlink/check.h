@@ -16,7 +16,7 @@ struct bw_match {
 };
 
 /* The traffic that an item belongs to. With all zeros, every setting is taken as met. */
-struct bw_traffic {
+struct bw_check_traffic {
 	struct bw_address client;
 	enum bloomwall_side side;	/* what the item's address is to it */
 	struct bloomwall_ports ports[2];	/* it goes to one of these */
@@ -48,7 +48,8 @@ int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question
  * Return: the number of matches, or -1.
  */
 int bw_kernel_check_traffic(struct bw_kernel *kernel, const struct bw_question *question,
-			    const struct bw_traffic *traffic, const struct bw_list_names *names,
+			    const struct bw_check_traffic *traffic,
+			    const struct bw_list_names *names,
 			    bool all, const struct bw_match **matches);
 
 /* The first list that the last check named and that does not exist, or NULL. */

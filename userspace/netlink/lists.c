@@ -7,7 +7,7 @@
 	((array)->count = bw_attribute_copy(attribute, (array)->items,			\
 					    sizeof((array)->items)) / sizeof(*(array)->items))
 
-static void read_settings(const struct nlattr *const *of, struct bw_settings *settings)
+static void read_settings(const struct nlattr *const *of, struct bw_list_settings *settings)
 {
 	settings->named = BW_SET_ALL;
 	settings->action = bw_attribute_number(of[BLOOMWALL_A_ACTION]);
@@ -20,10 +20,10 @@ static void read_settings(const struct nlattr *const *of, struct bw_settings *se
 	copy_array(of[BLOOMWALL_A_PORTS], &settings->ports);
 	copy_array(of[BLOOMWALL_A_CLIENTS], &settings->clients);
 	copy_array(of[BLOOMWALL_A_EXCEPT_CLIENTS], &settings->except_clients);
-	copy_array(of[BLOOMWALL_A_SPARED], &settings->spared);
+	copy_array(of[BLOOMWALL_A_SPARED], &settings->exempt);
 }
 
-static int read_list(const struct nlattr *const *of, struct bw_list *list)
+static int read_list(const struct nlattr *const *of, struct bw_list_info *list)
 {
 	bw_attribute_copy(of[BLOOMWALL_A_NAME], list->name, sizeof(list->name) - 1);
 	read_settings(of, &list->settings);
@@ -129,7 +129,7 @@ void bw_lists_free(struct bw_lists *lists)
 	*lists = (struct bw_lists){};
 }
 
-const struct bw_list *bw_lists_find(const struct bw_lists *lists, const char *name)
+const struct bw_list_info *bw_lists_find(const struct bw_lists *lists, const char *name)
 {
 	for (size_t i = 0; i < lists->count; i++) {
 		if (!strcmp(lists->items[i].name, name))

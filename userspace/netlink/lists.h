@@ -14,7 +14,7 @@ enum bw_setting {
 	BW_SET_PORTS = 1 << 4,
 	BW_SET_CLIENTS = 1 << 5,
 	BW_SET_EXCEPT_CLIENTS = 1 << 6,
-	BW_SET_SPARED = 1 << 7,
+	BW_SET_EXEMPT = 1 << 7,
 	BW_SET_PAUSE = 1 << 8,
 	BW_SET_ALL = (1 << 9) - 1,
 };
@@ -25,7 +25,7 @@ struct bw_prefixes {
 };
 
 /* Zeroed, it changes nothing. */
-struct bw_settings {
+struct bw_list_settings {
 	unsigned int named;		/* enum bw_setting: which of the rest mean anything */
 	enum bloomwall_action action;
 	u32 mark, mark_mask;
@@ -40,12 +40,12 @@ struct bw_settings {
 		unsigned int count;
 		struct bloomwall_ports items[BLOOMWALL_MAX_SETTINGS];
 	} ports;
-	struct bw_prefixes clients, except_clients, spared;
+	struct bw_prefixes clients, except_clients, exempt;
 };
 
-struct bw_list {
+struct bw_list_info {
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
-	struct bw_settings settings;	/* all named */
+	struct bw_list_settings settings;	/* all named */
 	u64 loaded_at, content_id;
 	struct bloomwall_counts loaded, added;
 	u64 memory, packets, bytes;
@@ -65,7 +65,7 @@ struct bw_lists {
 	struct bloomwall_fill fill;	/* the filter that exact lists share; zero without names */
 	struct bw_counter *counters;	/* packets that were not inspected, by cause */
 	size_t counter_count;
-	struct bw_list *items;		/* in name order */
+	struct bw_list_info *items;		/* in name order */
 	size_t count;
 };
 
@@ -78,7 +78,7 @@ void bw_lists_free(struct bw_lists *lists);
 int bw_list_require(struct bw_kernel *kernel, const char *name);
 
 /* NULL, and no message, if there is none of that name. */
-const struct bw_list *bw_lists_find(const struct bw_lists *lists, const char *name);
+const struct bw_list_info *bw_lists_find(const struct bw_lists *lists, const char *name);
 
 /*
  * A callback returns 0 to go on, -1 after reporting an error, or 1 when it has seen enough. After

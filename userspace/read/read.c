@@ -55,7 +55,7 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 		return -1;
 	for (unsigned int i = 1; i < nr_readers; i++)
 		join_reader(readers, &readers[i]);
-	return bw_read_held(readers);
+	return bw_read_deferred(readers);
 }
 
 /* The last part of a path that speaks of allowing or blocking decides: "lists/whitelist/domains". */
@@ -142,7 +142,7 @@ static int read_member(struct bw_infile *stream, const struct bw_read_options *o
 	bw_print_top_level(&member);
 	bw_spool_release(&member.order.spool);
 	bw_summary_add(summary, &readers->summary);
-	bw_held_release(&member);
+	bw_deferred_release(&member);
 	free(member.state);
 	free(readers);
 	return err;

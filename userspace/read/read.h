@@ -78,11 +78,11 @@ struct bw_summary {
 	u64 lines_unsupported;		/* with those that are meant to block nothing */
 	u64 lines_to_scan;		/* skipped ones in which --format scan would find something */
 	u64 left_out;			/* rows that --where did not keep */
-	struct bw_skipped skipped[BW_FAULTS];
+	struct bw_skipped skipped[BW_NR_PARSE_ERRORS];
 
 	/* For the caller to fill in. */
 	u64 duplicates;			/* or covered by another entry */
-	u64 cut_out;
+	u64 excluded;
 	u64 cancelled;			/* by exceptions */
 };
 

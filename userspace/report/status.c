@@ -22,7 +22,7 @@ int bw_status_show(const char *only, bw_status_printer *print)
 	return result ? BW_EXIT_ERROR : 0;
 }
 
-struct bloomwall_counts bw_list_counts(const struct bw_list *list)
+struct bloomwall_counts bw_list_counts(const struct bw_list_info *list)
 {
 	return (struct bloomwall_counts){
 		.ipv4_addresses = list->loaded.ipv4_addresses + list->added.ipv4_addresses,

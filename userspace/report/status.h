@@ -19,7 +19,7 @@ bw_status_printer bw_status_print_table, bw_status_print_json, bw_status_print_m
 int bw_status_show(const char *only, bw_status_printer *print);
 
 /* What was loaded and what was added, together. */
-struct bloomwall_counts bw_list_counts(const struct bw_list *list);
+struct bloomwall_counts bw_list_counts(const struct bw_list_info *list);
 
 static inline double bw_fill_ratio(const struct bloomwall_fill *fill)
 {

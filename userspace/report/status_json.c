@@ -29,7 +29,7 @@ static void append_setting(void *object, const char *key, const char *value)
 		json_array_append_new(array, bw_json_text(value));
 }
 
-static json_t *settings_json(const struct bw_settings *settings)
+static json_t *settings_json(const struct bw_list_settings *settings)
 {
 	json_t *object = json_pack("{s:s, s:s, s:b, s:[], s:[], s:[], s:[]}",
 				   "action", bw_action_text(settings).text,
@@ -41,7 +41,7 @@ static json_t *settings_json(const struct bw_settings *settings)
 	return object;
 }
 
-static json_t *filter_json(const struct bw_list *list)
+static json_t *filter_json(const struct bw_list_info *list)
 {
 	struct bw_filter_rates rates;
 
@@ -57,7 +57,7 @@ static json_t *filter_json(const struct bw_list *list)
 			 "lookups_per_request", rates.lookups);
 }
 
-static json_t *list_json(const struct bw_list *list)
+static json_t *list_json(const struct bw_list_info *list)
 {
 	u64 pause = list->settings.pause;
 	json_t *object = json_pack("{s:o, s:s, s:b, s:o}",

@@ -39,7 +39,7 @@ static void print_sample(const char *name, double value, const char *const *labe
 
 #define sample(name, value, ...) print_sample(name, value, (const char *const []){ __VA_ARGS__, NULL })
 
-static void sample_counts(const char *name, const struct bw_list *list, const char *origin,
+static void sample_counts(const char *name, const struct bw_list_info *list, const char *origin,
 			  const struct bloomwall_counts *counts)
 {
 	static const char *const kinds[] = {
@@ -70,7 +70,7 @@ static const struct metric {
 	[RATE] = { "list_false_positive_ratio", "Chance that an approximate list matches wrongly." },
 };
 
-static void sample_list(int metric, const struct bw_list *list)
+static void sample_list(int metric, const struct bw_list_info *list)
 {
 	const char *name = list_metrics[metric].name;
 	struct bw_filter_rates rates;

@@ -36,7 +36,7 @@ static struct bw_short_text entries_text(u64 count)
 	return count ? bw_count_text(count) : (struct bw_short_text){ "-" };
 }
 
-static struct row row_of(const struct bw_list *list)
+static struct row row_of(const struct bw_list_info *list)
 {
 	struct bloomwall_counts counts = bw_list_counts(list);
 	struct row row = { {
@@ -112,7 +112,7 @@ static void print_feed(const struct bw_feed_status *feed)
 	putchar('\n');
 }
 
-static void print_details(const struct bw_list *list, const struct bw_feed_status *feed)
+static void print_details(const struct bw_list_info *list, const struct bw_feed_status *feed)
 {
 	struct bw_filter_rates rates;
 	bool has_flags = false;
@@ -137,7 +137,7 @@ static void print_details(const struct bw_list *list, const struct bw_feed_statu
 
 static void print_lists(const struct bw_status *status)
 {
-	const struct bw_list *lists = status->lists.items;
+	const struct bw_list_info *lists = status->lists.items;
 	int widths[COLUMNS] = {};
 
 	widen(widths, heading);

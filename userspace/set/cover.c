@@ -139,10 +139,10 @@ int bw_cover_keep(struct bw_key_cover *cover, struct bw_key key)
 int bw_cover_add(struct bw_key_cover *cover, struct bw_key key)
 {
 	struct bw_key tail = move_to(cover, key);
-	int held = holds(cover, key, tail);
+	int found = holds(cover, key, tail);
 
-	if (held)
-		return held < 0 ? -1 : 0;
+	if (found)
+		return found < 0 ? -1 : 0;
 	return keep(cover, key, tail) ?: 1;
 }
 

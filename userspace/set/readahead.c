@@ -22,7 +22,7 @@ struct batch {
 	u8 *records;
 };
 
-struct bw_ahead {
+struct bw_readahead {
 	const u8 *next, *end;
 	int outcome;		/* of the batch that next is in */
 	unsigned int taken;
@@ -63,7 +63,7 @@ static int fill(struct batch *batch, size_t size, struct bw_merger *merger)
 
 static void *work(void *context)
 {
-	struct bw_ahead *ahead = context;
+	struct bw_readahead *ahead = context;
 	int got = 1;
 
 	for (unsigned int at = 0; got > 0; at = (at + 1) % BATCHES) {
@@ -74,15 +74,15 @@ static void *work(void *context)
 	return NULL;
 }
 
-size_t bw_ahead_bytes(void)
+size_t bw_readahead_bytes(void)
 {
 	return BATCHES * min_t(u64, max_t(u64, bw_memory_bound() / 128, BATCH_MIN), BATCH_MAX);
 }
 
-struct bw_ahead *bw_ahead_new(struct bw_merger *merger)
+struct bw_readahead *bw_readahead_new(struct bw_merger *merger)
 {
-	struct bw_ahead *ahead = calloc(1, sizeof(*ahead) + bw_ahead_bytes());
-	size_t size = bw_ahead_bytes() / BATCHES;
+	struct bw_readahead *ahead = calloc(1, sizeof(*ahead) + bw_readahead_bytes());
+	size_t size = bw_readahead_bytes() / BATCHES;
 
 	if (!ahead)
 		return NULL;
@@ -100,7 +100,7 @@ struct bw_ahead *bw_ahead_new(struct bw_merger *merger)
 	return NULL;
 }
 
-void bw_ahead_free(struct bw_ahead *ahead)
+void bw_readahead_free(struct bw_readahead *ahead)
 {
 	if (!ahead)
 		return;
@@ -110,7 +110,7 @@ void bw_ahead_free(struct bw_ahead *ahead)
 	free(ahead);
 }
 
-int bw_ahead_next(struct bw_ahead *ahead, struct bw_key *code, u64 *count)
+int bw_readahead_next(struct bw_readahead *ahead, struct bw_key *code, u64 *count)
 {
 	while (ahead->next == ahead->end) {
 		const struct batch *batch = &ahead->batches[ahead->taken];

@@ -5,16 +5,16 @@
 
 #include "set/runs.h"
 
-struct bw_ahead;
+struct bw_readahead;
 
 /* The memory that one takes. */
-size_t bw_ahead_bytes(void);
+size_t bw_readahead_bytes(void);
 
 /* Nothing else may use the merger until this is freed. NULL if there is no thread to be had. */
-struct bw_ahead *bw_ahead_new(struct bw_merger *merger);
-void bw_ahead_free(struct bw_ahead *ahead);
+struct bw_readahead *bw_readahead_new(struct bw_merger *merger);
+void bw_readahead_free(struct bw_readahead *ahead);
 
 /* As bw_merger_next(). */
-int bw_ahead_next(struct bw_ahead *ahead, struct bw_key *code, u64 *count);
+int bw_readahead_next(struct bw_readahead *ahead, struct bw_key *code, u64 *count);
 
 #endif

@@ -50,27 +50,27 @@ static int find_hole(struct bw_set *set, struct bw_ip6 first, struct bw_ip6 last
 		return -1;
 	if (set->exceptions.at.kind != kind)
 		return 0;
-	*hole = bw_span_of(&set->exceptions.at);
+	*hole = bw_range_of(&set->exceptions.at);
 	return !bw_ip6_less(last, hole->first);
 }
 
 static void use_up_to(struct bw_set *set, struct bw_ip6 last)
 {
-	struct bw_range6 rest = bw_span_of(&set->entries.at);
+	struct bw_range6 rest = bw_range_of(&set->entries.at);
 
 	set->spent = !bw_ip6_less(last, rest.last);
-	bw_span_put(&set->entries.at, bw_ip6_next(last), rest.last);
+	bw_range_put(&set->entries.at, bw_ip6_next(last), rest.last);
 }
 
 /* These take a piece off the current range, and return whether it gave an entry, or -1. */
 static int take_before_hole(struct bw_set *set, const struct bw_range6 *hole,
 			    struct bw_entry *entry)
 {
-	struct bw_ip6 first = bw_span_of(entry).first;
+	struct bw_ip6 first = bw_range_of(entry).first;
 
 	set->cancelled++;
 	use_up_to(set, hole->last);
-	bw_span_put(entry, first, bw_ip6_previous(hole->first));
+	bw_range_put(entry, first, bw_ip6_previous(hole->first));
 	return bw_ip6_less(first, hole->first);
 }
 
@@ -78,7 +78,7 @@ static int take_before_hole(struct bw_set *set, const struct bw_range6 *hole,
 static int take_prefix(struct bw_set *set, const struct bw_range6 *first_hole,
 		       struct bw_entry *entry)
 {
-	struct bw_range6 rest = bw_span_of(entry), kept, hole;
+	struct bw_range6 rest = bw_range_of(entry), kept, hole;
 	unsigned int length = bw_widest6(&rest, rest.first);
 	int found;
 
@@ -98,7 +98,7 @@ static int take_prefix(struct bw_set *set, const struct bw_range6 *first_hole,
 		kept.last = bw_ip6_previous(hole.first);
 	set->cancelled += bw_shared_bits6(kept.first, kept.last) > length;
 	kept = bw_prefix6(kept.first, bw_shared_bits6(kept.first, kept.last));
-	bw_span_put(entry, kept.first, kept.last);
+	bw_range_put(entry, kept.first, kept.last);
 	return 1;
 }
 
@@ -112,11 +112,11 @@ static int apply_exceptions(struct bw_set *set, struct bw_entry *entry)
 		set->cancelled += found > 0;
 		return found < 0 ? -1 : !found;
 	}
-	range = bw_span_of(entry);
+	range = bw_range_of(entry);
 	found = find_hole(set, range.first, range.last, &hole);
 	if (found <= 0)
 		return found ?: 1;
-	return set->view == BW_VIEW_CUT ? take_before_hole(set, &hole, entry) :
+	return set->view == BW_VIEW_SUBTRACTED ? take_before_hole(set, &hole, entry) :
 					  take_prefix(set, &hole, entry);
 }
 

@@ -22,7 +22,7 @@ struct bw_set;
 
 enum bw_view {
 	BW_VIEW_MINIMAL,	/* a prefix stays whole around an exception: the shortest text */
-	BW_VIEW_CUT,		/* no range of entries holds an excepted address */
+	BW_VIEW_SUBTRACTED,		/* no range of entries holds an excepted address */
 };
 
 struct bw_set *bw_set_new(void);

@@ -1,34 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "set/sortbuf.h"
 
-void bw_piles_release(struct bw_piles *piles)
+void bw_sortbufs_release(struct bw_sortbufs *buffers)
 {
-	bw_region_release(&piles->numbers.items);
-	bw_region_release(&piles->numbers.sorted);
-	bw_region_release(&piles->strings.items);
-	bw_region_release(&piles->strings.sorted);
-	*piles = (struct bw_piles){};
+	bw_region_release(&buffers->numbers.items);
+	bw_region_release(&buffers->numbers.sorted);
+	bw_region_release(&buffers->strings.items);
+	bw_region_release(&buffers->strings.sorted);
+	*buffers = (struct bw_sortbufs){};
 }
 
-static size_t sorting_size(const struct bw_piles *piles)
+static size_t sorting_size(const struct bw_sortbufs *buffers)
 {
-	return piles->numbers.used + piles->strings.count * sizeof(struct bw_string);
+	return buffers->numbers.used + buffers->strings.count * sizeof(struct bw_string);
 }
 
-size_t bw_piles_size(const struct bw_piles *piles)
+size_t bw_sortbufs_size(const struct bw_sortbufs *buffers)
 {
-	return piles->numbers.used + piles->strings.used + sorting_size(piles);
+	return buffers->numbers.used + buffers->strings.used + sorting_size(buffers);
 }
 
-size_t bw_piles_untouched(const struct bw_piles *piles)
+size_t bw_sortbufs_untouched(const struct bw_sortbufs *buffers)
 {
-	return piles->numbers.items.size - piles->numbers.used +
-	       piles->strings.items.size - piles->strings.used + sorting_size(piles);
+	return buffers->numbers.items.size - buffers->numbers.used +
+	       buffers->strings.items.size - buffers->strings.used + sorting_size(buffers);
 }
 
-int bw_piles_sort(struct bw_piles *piles)
+int bw_sortbufs_sort(struct bw_sortbufs *buffers)
 {
-	struct bw_pile *numbers = &piles->numbers, *strings = &piles->strings;
+	struct bw_sortbuf *numbers = &buffers->numbers, *strings = &buffers->strings;
 	const u8 *record = strings->items.bytes;
 	struct bw_string *index;
 
@@ -48,9 +48,9 @@ int bw_piles_sort(struct bw_piles *piles)
 	return 0;
 }
 
-struct bw_merger *bw_piles_merge(const struct bw_piles *piles)
+struct bw_merger *bw_sortbufs_merge(const struct bw_sortbufs *buffers)
 {
-	const struct bw_pile *numbers = &piles->numbers, *strings = &piles->strings;
+	const struct bw_sortbuf *numbers = &buffers->numbers, *strings = &buffers->strings;
 	struct bw_merger *merger = bw_merger_new(2);
 
 	if (merger && numbers->count)
@@ -61,10 +61,10 @@ struct bw_merger *bw_piles_merge(const struct bw_piles *piles)
 	return merger;
 }
 
-int bw_piles_write(struct bw_piles *piles, struct bw_spool *spool)
+int bw_sortbufs_write(struct bw_sortbufs *buffers, struct bw_spool *spool)
 {
-	int error = bw_piles_sort(piles) ?: bw_merger_write(bw_piles_merge(piles), spool);
+	int error = bw_sortbufs_sort(buffers) ?: bw_merger_write(bw_sortbufs_merge(buffers), spool);
 
-	bw_piles_release(piles);
+	bw_sortbufs_release(buffers);
 	return error;
 }

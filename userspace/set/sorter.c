@@ -11,14 +11,14 @@
 #define FAN_IN_MAX 1024
 
 struct bw_sorter {
-	struct bw_piles piles;
+	struct bw_sortbufs buffers;
 	size_t allowance;		/* how much more it may take before it looks again */
 
 	struct bw_spool spool;
 	u64 runs;
 
 	/* Piles that a thread is making the next run of. It has them and the spool until joined. */
-	struct bw_piles leaving;
+	struct bw_sortbufs leaving;
 	size_t leaving_size;		/* 0 if there are none */
 	size_t leaving_promised;
 	pthread_t thread;
@@ -26,7 +26,7 @@ struct bw_sorter {
 
 	bool filling;
 	struct bw_merger *walk;
-	struct bw_ahead *ahead;		/* of the walk, if that reads the spool */
+	struct bw_readahead *ahead;		/* of the walk, if that reads the spool */
 
 	LIST_ENTRY(bw_sorter) link;
 };
@@ -56,7 +56,7 @@ static int settle(struct bw_sorter *sorter)
 
 static void end_walk(struct bw_sorter *sorter)
 {
-	bw_ahead_free(sorter->ahead);
+	bw_readahead_free(sorter->ahead);
 	bw_merger_free(sorter->walk);
 	sorter->ahead = NULL;
 	sorter->walk = NULL;
@@ -70,7 +70,7 @@ void bw_sorter_free(struct bw_sorter *sorter)
 		LIST_REMOVE(sorter, link);
 	settle(sorter);
 	end_walk(sorter);
-	bw_piles_release(&sorter->piles);
+	bw_sortbufs_release(&sorter->buffers);
 	bw_spool_release(&sorter->spool);
 	free(sorter);
 }
@@ -98,14 +98,14 @@ static int spill(struct bw_sorter *sorter)
 {
 	sorter->allowance = 0;
 	sorter->runs++;
-	return settle(sorter) ?: bw_piles_write(&sorter->piles, &sorter->spool);
+	return settle(sorter) ?: bw_sortbufs_write(&sorter->buffers, &sorter->spool);
 }
 
 static void *write_leaving(void *context)
 {
 	struct bw_sorter *sorter = context;
 
-	sorter->thread_error = bw_piles_write(&sorter->leaving, &sorter->spool);
+	sorter->thread_error = bw_sortbufs_write(&sorter->leaving, &sorter->spool);
 	return NULL;
 }
 
@@ -113,12 +113,12 @@ static int spill_aside(struct bw_sorter *sorter)
 {
 	if (settle(sorter))
 		return -1;
-	sorter->leaving = sorter->piles;
+	sorter->leaving = sorter->buffers;
 	if (pthread_create(&sorter->thread, NULL, write_leaving, sorter))
 		return spill(sorter);
-	sorter->leaving_size = bw_piles_size(&sorter->piles);
-	sorter->leaving_promised = bw_piles_untouched(&sorter->piles);
-	sorter->piles = (struct bw_piles){};
+	sorter->leaving_size = bw_sortbufs_size(&sorter->buffers);
+	sorter->leaving_promised = bw_sortbufs_untouched(&sorter->buffers);
+	sorter->buffers = (struct bw_sortbufs){};
 	sorter->runs++;
 	return 0;
 }
@@ -131,9 +131,9 @@ static s64 unpromised_room(void)
 	struct bw_sorter *sorter;
 
 	LIST_FOREACH(sorter, &filling, link) {
-		room -= bw_piles_untouched(&sorter->piles) + sorter->allowance +
+		room -= bw_sortbufs_untouched(&sorter->buffers) + sorter->allowance +
 			sorter->leaving_promised;
-		unused -= bw_piles_size(&sorter->piles) + sorter->leaving_size;
+		unused -= bw_sortbufs_size(&sorter->buffers) + sorter->leaving_size;
 	}
 	return min(room, unused);
 }
@@ -147,9 +147,9 @@ static struct bw_sorter *next_to_shrink(void)
 	LIST_FOREACH(sorter, &filling, link) {
 		if (sorter->leaving_size)
 			return sorter;
-		if (bw_piles_size(&sorter->piles) >= most) {
+		if (bw_sortbufs_size(&sorter->buffers) >= most) {
 			largest = sorter;
-			most = bw_piles_size(&sorter->piles);
+			most = bw_sortbufs_size(&sorter->buffers);
 		}
 	}
 	return largest;
@@ -171,41 +171,42 @@ int bw_sorters_make_room(u64 bytes)
 /* Once it is known not to fit, a sorter fills one half of its share while the other is written. */
 static bool is_half_full(const struct bw_sorter *sorter)
 {
-	s64 size = bw_piles_size(&sorter->piles);
+	s64 size = bw_sortbufs_size(&sorter->buffers);
 
 	return sorter->runs && size >= (s64)smallest_part() &&
 	       size >= unpromised_room() + (s64)sorter->leaving_size;
 }
 
-static int grow(struct bw_sorter *sorter, struct bw_pile *pile)
+static int grow(struct bw_sorter *sorter, struct bw_sortbuf *buffer)
 {
 	size_t step;
 
 	if (is_half_full(sorter) && spill_aside(sorter))
 		return -1;
-	step = min_t(u64, bw_piles_size(&sorter->piles) / 2, bw_memory_bound() / 64);
+	step = min_t(u64, bw_sortbufs_size(&sorter->buffers) / 2, bw_memory_bound() / 64);
 	step = max_t(size_t, step, STEP_MIN);
 	if (bw_sorters_make_room(2 * step) < 0)
 		return -1;
 	sorter->allowance = step;
-	return bw_region_grow(&pile->items, pile->used + step);
+	return bw_region_grow(&buffer->items, buffer->used + step);
 }
 
 /* Room for an item that takes len bytes now, and more when it is sorted. */
-static inline u8 *place(struct bw_sorter *sorter, struct bw_pile *pile, size_t len, size_t more)
+static inline u8 *place(struct bw_sorter *sorter, struct bw_sortbuf *buffer, size_t len,
+			size_t more)
 {
-	if ((sorter->allowance < len + more || pile->used + len + more > pile->items.size) &&
-	    grow(sorter, pile))
+	if ((sorter->allowance < len + more || buffer->used + len + more > buffer->items.size) &&
+	    grow(sorter, buffer))
 		return NULL;
 	sorter->allowance -= len + more;
-	pile->count++;
-	pile->used += len;
-	return pile->items.bytes + pile->used - len;
+	buffer->count++;
+	buffer->used += len;
+	return buffer->items.bytes + buffer->used - len;
 }
 
 int bw_sorter_add(struct bw_sorter *sorter, struct bw_key code)
 {
-	u8 *to = place(sorter, &sorter->piles.strings, 2 + code.len, sizeof(struct bw_string));
+	u8 *to = place(sorter, &sorter->buffers.strings, 2 + code.len, sizeof(struct bw_string));
 
 	if (!to)
 		return -1;
@@ -227,7 +228,7 @@ int bw_sorter_add_entry(struct bw_sorter *sorter, const struct bw_entry *entry)
 
 	if (bw_section_of(entry) != BLOOMWALL_SECTION_IPV4 || entry->v4.first != entry->v4.last)
 		return add_encoded(sorter, entry);
-	to = (u32 *)place(sorter, &sorter->piles.numbers, sizeof(*to), sizeof(*to));
+	to = (u32 *)place(sorter, &sorter->buffers.numbers, sizeof(*to), sizeof(*to));
 	if (!to)
 		return -1;
 	*to = entry->v4.first;
@@ -250,7 +251,7 @@ static int merge_groups(struct bw_sorter *sorter, size_t fan_in)
 /* Up to four sorters are walked at once, while others fill. */
 static int reduce_runs(struct bw_sorter *sorter)
 {
-	s64 ahead = bw_ahead_bytes(), fan_in = min_t(u64, sorter->runs, FAN_IN_MAX);
+	s64 ahead = bw_readahead_bytes(), fan_in = min_t(u64, sorter->runs, FAN_IN_MAX);
 
 	if (bw_sorters_make_room(4 * (ahead + fan_in * BW_RUN_BUFFER)) < 0)
 		return -1;
@@ -266,12 +267,12 @@ static int reduce_runs(struct bw_sorter *sorter)
 /* What stays in memory now can never leave it, so it must leave room for what comes after. */
 static int stop_filling(struct bw_sorter *sorter)
 {
-	bool stays = !sorter->runs && (bw_piles_size(&sorter->piles) < smallest_part() ||
+	bool stays = !sorter->runs && (bw_sortbufs_size(&sorter->buffers) < smallest_part() ||
 				       unpromised_room() > (s64)bw_memory_bound() / 4);
 
 	LIST_REMOVE(sorter, link);
 	sorter->filling = false;
-	return stays ? bw_piles_sort(&sorter->piles) : spill(sorter) ?: reduce_runs(sorter);
+	return stays ? bw_sortbufs_sort(&sorter->buffers) : spill(sorter) ?: reduce_runs(sorter);
 }
 
 int bw_sorter_rewind(struct bw_sorter *sorter)
@@ -283,14 +284,14 @@ int bw_sorter_rewind(struct bw_sorter *sorter)
 	end = sorter->spool.size;
 	end_walk(sorter);
 	sorter->walk = sorter->runs ? merge_runs(&sorter->spool, &end, sorter->runs) :
-				      bw_piles_merge(&sorter->piles);
+				      bw_sortbufs_merge(&sorter->buffers);
 	if (sorter->walk && sorter->runs)
-		sorter->ahead = bw_ahead_new(sorter->walk);
+		sorter->ahead = bw_readahead_new(sorter->walk);
 	return sorter->walk ? 0 : -1;
 }
 
 int bw_sorter_next(struct bw_sorter *sorter, struct bw_key *code, u64 *count)
 {
-	return sorter->ahead ? bw_ahead_next(sorter->ahead, code, count) :
+	return sorter->ahead ? bw_readahead_next(sorter->ahead, code, count) :
 			       bw_merger_next(sorter->walk, code, count);
 }

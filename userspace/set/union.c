@@ -44,7 +44,7 @@ static inline int read_entry(struct bw_union *all, struct bw_entry *entry)
 
 static int join_ranges(struct bw_union *all)
 {
-	struct bw_range6 joined = bw_span_of(&all->at), next;
+	struct bw_range6 joined = bw_range_of(&all->at), next;
 	struct bw_ip6 latest = joined.first;
 
 	all->has_ahead = true;
@@ -53,7 +53,7 @@ static int join_ranges(struct bw_union *all)
 			return -1;
 		if (all->ahead.kind != all->at.kind)
 			return 0;
-		next = bw_span_of(&all->ahead);
+		next = bw_range_of(&all->ahead);
 		if (bw_ip6_less(joined.last, next.first) &&
 		    !bw_ip6_equal(bw_ip6_next(joined.last), next.first))
 			return 0;
@@ -65,7 +65,7 @@ static int join_ranges(struct bw_union *all)
 		all->duplicates += bw_ip6_equal(next.first, latest);
 		latest = next.first;
 		joined.last = next.last;
-		bw_span_put(&all->at, joined.first, joined.last);
+		bw_range_put(&all->at, joined.first, joined.last);
 	}
 }
 
@@ -101,7 +101,7 @@ int bw_union_rewind(struct bw_union *all)
 int bw_union_skip_to(struct bw_union *all, enum bw_kind kind, struct bw_ip6 address)
 {
 	while (all->at.kind < kind ||
-	       (all->at.kind == kind && bw_ip6_less(bw_span_of(&all->at).last, address))) {
+	       (all->at.kind == kind && bw_ip6_less(bw_range_of(&all->at).last, address))) {
 		if (bw_union_step(all))
 			return -1;
 	}

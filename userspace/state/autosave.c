@@ -56,9 +56,9 @@ int bw_save_every(u64 milliseconds)
 		bool failed;
 
 		/* A failure that lasts, such as a full disk, is reported once. */
-		bw_hold_errors(failing);
+		bw_defer_errors(failing);
 		failed = save_if_changed(&saved);
-		bw_hold_errors(false);
+		bw_defer_errors(false);
 		if (failed && !failing)
 			bw_notice("changes are not saved; trying again every %s",
 				  bw_duration_text(milliseconds).text);

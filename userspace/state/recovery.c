@@ -21,7 +21,7 @@
 #define PENDING_PARTS (BW_PENDING_CONTENT | BW_PENDING_ADDED | BW_PENDING_ABSENT)
 
 /* A firewall rule may drop what is marked. */
-static bool can_block(const struct bw_settings *settings)
+static bool can_block(const struct bw_list_settings *settings)
 {
 	return settings->action != BLOOMWALL_ALLOW && settings->action != BLOOMWALL_LOG;
 }
@@ -50,7 +50,8 @@ static unsigned int flags_of(const struct bw_pending *pending, const char *name)
 }
 
 /* Added entries may be exceptions, and an inverted list blocks whatever it lacks. */
-bool bw_recovery_must_pause(const struct bw_pending *pending, const struct bw_settings *settings,
+bool bw_recovery_must_pause(const struct bw_pending *pending,
+			    const struct bw_list_settings *settings,
 			    unsigned int flags)
 {
 	return can_block(settings) && (allow_is_pending(pending) || flags & BW_PENDING_ADDED ||
@@ -72,7 +73,7 @@ void bw_recovery_accept_loss(void)
  * @name: a list that is about to be created with nobody watching
  * @settings: its settings, which get a pause if one is needed
  */
-void bw_recovery_pause_new_list(const char *name, struct bw_settings *settings)
+void bw_recovery_pause_new_list(const char *name, struct bw_list_settings *settings)
 {
 	struct bw_pending pending;
 
@@ -93,18 +94,18 @@ void bw_recovery_pause_new_list(const char *name, struct bw_settings *settings)
 	settings->named |= BW_SET_PAUSE;
 }
 
-int bw_recovery_salvage(struct bw_saved *saved, const struct bw_place *place, bool report)
+int bw_recovery_salvage(struct bw_saved *saved, const struct bw_store *store, bool report)
 {
 	struct bw_path marker = bw_directory_path(BW_DIRECTORY_STATE, LOST_MARKER);
 	struct bw_losses losses;
 	bool allow_lost;
 
-	if (bw_salvage(saved, &losses, place->state))
+	if (bw_salvage(saved, &losses, store->state))
 		return -1;
 	allow_lost = losses.lists;
 	if (report && losses.lists)
 		bw_error("some lists are lost with their names, settings and added entries, and may have been allow lists; what was loaded into them is still in %s, for \"bloomwall load\"",
-			 place->content);
+			 store->content);
 	for (size_t i = 0; i < saved->count; i++) {
 		if (report && losses.added[i])
 			bw_error("%s: some of its added entries may be lost; add them again",
@@ -126,23 +127,23 @@ int bw_recovery_salvage(struct bw_saved *saved, const struct bw_place *place, bo
 	return 0;
 }
 
-int bw_recovery_keep_damaged(const struct bw_place *place, bool report)
+int bw_recovery_keep_damaged(const struct bw_store *store, bool report)
 {
 	struct stat status = {};
 	struct bw_path copy;
 
-	stat(place->state, &status);
-	sprintf(copy.text, "%s.damaged-%llu", place->state, (u64)status.st_ino);
-	if (linkat(AT_FDCWD, place->state, AT_FDCWD, copy.text, AT_SYMLINK_FOLLOW) && errno != EEXIST)
+	stat(store->state, &status);
+	sprintf(copy.text, "%s.damaged-%llu", store->state, (u64)status.st_ino);
+	if (linkat(AT_FDCWD, store->state, AT_FDCWD, copy.text, AT_SYMLINK_FOLLOW) && errno != EEXIST)
 		return bw_error("cannot keep the damaged %s: %s; \"bloomwall save\" replaces it",
-				place->state, strerror(errno));
+				store->state, strerror(errno));
 	if (report)
 		bw_notice("the damaged file is kept as %s", copy.text);
 	return 0;
 }
 
 /* Otherwise the saved entries would mean something else in the kernel's list of that name. */
-static bool same_purpose(const struct bw_settings *a, const struct bw_settings *b)
+static bool same_purpose(const struct bw_list_settings *a, const struct bw_list_settings *b)
 {
 	return (a->action == BLOOMWALL_ALLOW) == (b->action == BLOOMWALL_ALLOW) &&
 	       a->invert == b->invert;
@@ -158,7 +159,7 @@ static bool drop_resolved(struct bw_pending *pending, const struct bw_lists *lis
 	for (size_t i = 0; i < pending->count; i++) {
 		struct bw_pending_list each = pending->lists[i];
 		const struct bw_saved_list *saved = bw_saved_find(old, each.name);
-		const struct bw_list *list = bw_lists_find(lists, each.name);
+		const struct bw_list_info *list = bw_lists_find(lists, each.name);
 
 		if (saved && list && same_purpose(&list->settings, &saved->settings)) {
 			if (list->loaded_at)
@@ -178,7 +179,7 @@ static bool drop_resolved(struct bw_pending *pending, const struct bw_lists *lis
 
 static void set_pause(struct bw_kernel *kernel, const char *name, u64 milliseconds)
 {
-	struct bw_settings settings = { .named = BW_SET_PAUSE, .pause = milliseconds };
+	struct bw_list_settings settings = { .named = BW_SET_PAUSE, .pause = milliseconds };
 	struct bw_list_change change = { .name = name, .settings = &settings };
 
 	if (bw_change_begin(kernel) || bw_change_list(kernel, &change) ||
@@ -198,7 +199,7 @@ int bw_recovery_review(struct bw_kernel *kernel, struct bw_pending *pending,
 		return -1;
 	allow_is_gone = drop_resolved(pending, &lists, old);
 	for (size_t i = 0; i < lists.count; i++) {
-		const struct bw_list *list = &lists.items[i];
+		const struct bw_list_info *list = &lists.items[i];
 		const struct bw_saved_list *saved = bw_saved_find(old, list->name);
 		bool waits = bw_recovery_must_pause(pending, &list->settings,
 						    flags_of(pending, list->name));
@@ -247,7 +248,7 @@ int bw_recovery_merge(struct bw_saved *fresh, const struct bw_pending *pending,
 		      const struct bw_saved *old)
 {
 	for (size_t i = 0; i < fresh->count; i++) {
-		struct bw_settings *settings = &fresh->lists[i]->settings;
+		struct bw_list_settings *settings = &fresh->lists[i]->settings;
 		const char *name = fresh->lists[i]->name;
 		const struct bw_saved_list *saved = bw_saved_find(old, name);
 

@@ -10,19 +10,20 @@
 #define BW_SAFETY_PAUSE (36500 * 86400000ULL)
 
 /* Whether a list that lacks what flags say, beside those pending, could stop innocent traffic. */
-bool bw_recovery_must_pause(const struct bw_pending *pending, const struct bw_settings *settings,
+bool bw_recovery_must_pause(const struct bw_pending *pending,
+			    const struct bw_list_settings *settings,
 			    unsigned int flags);
 
-void bw_recovery_pause_new_list(const char *name, struct bw_settings *settings);
+void bw_recovery_pause_new_list(const char *name, struct bw_list_settings *settings);
 
 /*
  * Reads what is whole in this namespace's damaged state file, into saved, which starts zeroed. The
  * lists that are unsafe without the rest are paused in it. With report, it says what is lost.
  */
-int bw_recovery_salvage(struct bw_saved *saved, const struct bw_place *place, bool report);
+int bw_recovery_salvage(struct bw_saved *saved, const struct bw_store *store, bool report);
 
 /* Gives the damaged state file a second name, under which it outlasts the next save. */
-int bw_recovery_keep_damaged(const struct bw_place *place, bool report);
+int bw_recovery_keep_damaged(const struct bw_store *store, bool report);
 
 /* Whether an allow list may have been lost for good, and the owner has not saved since. */
 bool bw_recovery_allow_is_lost(void);

@@ -27,12 +27,12 @@ static int send_records(void *kernel, unsigned int section, const void *records,
 }
 
 /* without is what to leave out, as enum bw_pending_flag. */
-static int send_list(struct bw_kernel *kernel, struct bw_place_reader *reader,
-		     const struct bw_saved_list *list, const struct bw_list *present,
+static int send_list(struct bw_kernel *kernel, struct bw_store_reader *reader,
+		     const struct bw_saved_list *list, const struct bw_list_info *present,
 		     unsigned int without, bool safety_pause)
 {
 	bool content = !(without & BW_PENDING_CONTENT), added = !(without & BW_PENDING_ADDED);
-	struct bw_settings settings = list->settings;
+	struct bw_list_settings settings = list->settings;
 	struct bw_list_change change = {
 		.name = list->name,
 		.flags = BLOOMWALL_F_CREATE | (added ? BLOOMWALL_F_FLUSH : 0),
@@ -47,11 +47,11 @@ static int send_list(struct bw_kernel *kernel, struct bw_place_reader *reader,
 	settings.pause = safety_pause ? BW_SAFETY_PAUSE :
 					bw_saved_time_left(&reader->saved, settings.pause);
 	return bw_change_list(kernel, &change) ?:
-	       (content ? bw_place_read_content(reader, list, send_records, kernel) : 0) ?:
+	       (content ? bw_store_read_content(reader, list, send_records, kernel) : 0) ?:
 	       (added ? send_added(kernel, &reader->saved, list) : 0);
 }
 
-static int send_lists(struct bw_kernel *kernel, struct bw_place_reader *reader)
+static int send_lists(struct bw_kernel *kernel, struct bw_store_reader *reader)
 {
 	const struct bw_saved *saved = &reader->saved;
 	struct bw_lists present;
@@ -64,17 +64,17 @@ static int send_lists(struct bw_kernel *kernel, struct bw_place_reader *reader)
 		result = send_list(kernel, reader, saved->lists[i],
 				   bw_lists_find(&present, saved->lists[i]->name), 0, false);
 	bw_lists_free(&present);
-	return result ?: bw_place_read_finish(reader) ?: bw_change_commit(kernel, NULL, 0);
+	return result ?: bw_store_read_finish(reader) ?: bw_change_commit(kernel, NULL, 0);
 }
 
-static int restore(const struct bw_place *place)
+static int restore(const struct bw_store *store)
 {
 	struct bw_kernel *kernel = NULL;
-	struct bw_place_reader reader;
-	int result = bw_place_read_begin(&reader, place);
+	struct bw_store_reader reader;
+	int result = bw_store_read_begin(&reader, store);
 
 	if (!result && !reader.saved.count) {
-		result = bw_place_read_finish(&reader);
+		result = bw_store_read_finish(&reader);
 	} else if (!result) {
 		kernel = bw_kernel_open_loading();
 		result = kernel ? send_lists(kernel, &reader) : -1;
@@ -83,13 +83,13 @@ static int restore(const struct bw_place *place)
 		bw_notice("restored %zu list%s", reader.saved.count,
 			  reader.saved.count == 1 ? "" : "s");
 	bw_kernel_close(kernel);
-	bw_place_read_end(&reader);
+	bw_store_read_end(&reader);
 	return result;
 }
 
 /* Restores as much of one list as it can, in a change of its own, and says what is missing. */
-static void recover_list(struct bw_kernel *kernel, struct bw_place_reader *reader,
-			 const struct bw_saved_list *list, const struct bw_list *present,
+static void recover_list(struct bw_kernel *kernel, struct bw_store_reader *reader,
+			 const struct bw_saved_list *list, const struct bw_list_info *present,
 			 struct bw_pending *pending)
 {
 	static const char *const outcomes[] = {
@@ -110,11 +110,11 @@ static void recover_list(struct bw_kernel *kernel, struct bw_place_reader *reade
 		if (without & ~parts)
 			continue;
 		paused = !for_ever && bw_recovery_must_pause(pending, &list->settings, without);
-		bw_hold_errors(true);
+		bw_defer_errors(true);
 		result = bw_change_begin(kernel) ?:
 			 send_list(kernel, reader, list, present, without, paused) ?:
 			 bw_change_commit(kernel, NULL, 0);
-		bw_hold_errors(false);
+		bw_defer_errors(false);
 		if (!result)
 			break;
 		if (!without)
@@ -133,7 +133,7 @@ static void recover_list(struct bw_kernel *kernel, struct bw_place_reader *reade
 }
 
 /* Allow lists go first: they get the memory, and are in force before any list that they overrule. */
-static int recover_lists(struct bw_place_reader *reader, bool state_is_sound)
+static int recover_lists(struct bw_store_reader *reader, bool state_is_sound)
 {
 	struct bw_kernel *kernel = bw_kernel_open_loading();
 	const struct bw_saved *saved = &reader->saved;
@@ -165,41 +165,41 @@ static int recover_lists(struct bw_place_reader *reader, bool state_is_sound)
 }
 
 /* One change is the fastest way, and needs the least memory. Only if it fails is each list tried. */
-static int restore_what_is_whole(const struct bw_place *place)
+static int restore_what_is_whole(const struct bw_store *store)
 {
-	struct bw_place_reader reader;
+	struct bw_store_reader reader;
 	int result;
 
-	if (bw_place_verify_state(&reader, place)) {
+	if (bw_store_verify_state(&reader, store)) {
 		bw_saved_free(&reader.saved);
-		result = bw_recovery_salvage(&reader.saved, place, true);
+		result = bw_recovery_salvage(&reader.saved, store, true);
 		if (!result && !reader.saved.count)
 			result = bw_error("no list in %s is whole; restore a backup, or load the lists again and run \"bloomwall save\"",
-					  place->state);
+					  store->state);
 		if (!result) {
-			bw_recovery_keep_damaged(place, true);
+			bw_recovery_keep_damaged(store, true);
 			result = recover_lists(&reader, false);
 		}
 	} else {
 		bool divisible = !reader.saved.holds_content;
 
-		bw_hold_errors(divisible);
-		result = restore(place);
-		bw_hold_errors(false);
+		bw_defer_errors(divisible);
+		result = restore(store);
+		bw_defer_errors(false);
 		if (!result)
 			bw_descent_set(BW_IN_STEP, NULL);
 		else if (divisible)
 			result = recover_lists(&reader, true);
 	}
-	bw_place_read_end(&reader);
+	bw_store_read_end(&reader);
 	if (!result && bw_recovery_allow_is_lost())
 		bw_notice("an earlier restore may have lost an allow list, so lists may still be paused; check them, then run \"bloomwall resume\" and \"bloomwall save\"");
 	return result;
 }
 
-static int restore_default(const struct bw_place *place, bool at_boot)
+static int restore_default(const struct bw_store *store, bool at_boot)
 {
-	if (access(place->state, F_OK) && errno == ENOENT)
+	if (access(store->state, F_OK) && errno == ENOENT)
 		return at_boot ? 0 : bw_error("nothing is saved in %s",
 					      bw_directory_path(BW_DIRECTORY_STATE, NULL).text);
 	/*
@@ -209,8 +209,8 @@ static int restore_default(const struct bw_place *place, bool at_boot)
 	if (at_boot || bw_descent_get() != BW_PARTLY_RESTORED)
 		bw_descent_set(BW_RESTORE_FAILED, NULL);
 	if (at_boot)
-		return restore_what_is_whole(place);
-	if (restore(place))
+		return restore_what_is_whole(store);
+	if (restore(store))
 		return -1;
 	bw_descent_set(BW_IN_STEP, NULL);
 	return 0;
@@ -218,11 +218,11 @@ static int restore_default(const struct bw_place *place, bool at_boot)
 
 static int run(const char *path, bool at_boot)
 {
-	struct bw_place place;
-	int result = bw_place_open(&place, path, false) ?:
-		     path ? restore(&place) : restore_default(&place, at_boot);
+	struct bw_store store;
+	int result = bw_store_open(&store, path, false) ?:
+		     path ? restore(&store) : restore_default(&store, at_boot);
 
-	bw_place_close(&place);
+	bw_store_close(&store);
 	return result;
 }
 

@@ -19,9 +19,9 @@ enum mode {
 struct save {
 	enum mode mode;
 	struct bw_kernel *kernel;
-	struct bw_place place;
+	struct bw_store store;
 	struct bw_saved fresh;
-	struct bw_place_reader old;
+	struct bw_store_reader old;
 	bool old_is_sound;
 	struct bw_pending pending;	/* what fresh keeps from the old state */
 };
@@ -50,7 +50,7 @@ static int take_added(void *context, const struct bw_entry *entry, u64 milliseco
 	return bw_saved_append(dump->list, record, bw_added_write(entry, deadline, record));
 }
 
-static int describe_list(struct bw_saved *fresh, const struct bw_list *list)
+static int describe_list(struct bw_saved *fresh, const struct bw_list_info *list)
 {
 	struct bw_saved_list *saved = bw_saved_new_list(fresh);
 
@@ -72,7 +72,7 @@ static int describe_kernel(struct save *save)
 
 	bw_saved_free(fresh);
 	fresh->saved_at = bw_now_ms();
-	fresh->holds_content = !save->place.is_directory;
+	fresh->holds_content = !save->store.is_directory;
 	if (bw_lists_get(save->kernel, NULL, &lists))
 		return -1;
 	for (size_t i = 0; !result && i < lists.count; i++) {
@@ -100,7 +100,7 @@ static int dump_content(struct save *save, const struct bw_saved_list *list,
 /* A file that is there is verified, or its damage would outlast every save. */
 static int save_content_file(struct save *save, const struct bw_saved_list *list)
 {
-	struct bw_path path = bw_place_content(&save->place, list);
+	struct bw_path path = bw_store_content(&save->store, list);
 	struct bw_block_writer blocks;
 	int result;
 
@@ -119,7 +119,7 @@ static int write_state(struct save *save)
 {
 	const struct bw_saved *fresh = &save->fresh;
 	struct bw_block_writer blocks;
-	int result = bw_blocks_create(&blocks, save->place.state, BW_FILE_SAVED) ?:
+	int result = bw_blocks_create(&blocks, save->store.state, BW_FILE_SAVED) ?:
 		     bw_saved_write(fresh, &blocks);
 
 	for (size_t i = 0; !result && fresh->holds_content && i < fresh->count; i++) {
@@ -161,7 +161,7 @@ static int save_lists(struct save *save)
 		result = describe_kernel(save) ?: write_changes(save);
 	if (result == OVERTAKEN)
 		result = bw_error("lists keep being loaded while they are saved; try again later");
-	bw_place_tidy(&save->place, save->mode != BY_HAND && bw_recovery_allow_is_lost());
+	bw_store_tidy(&save->store, save->mode != BY_HAND && bw_recovery_allow_is_lost());
 	return result;
 }
 
@@ -179,7 +179,7 @@ static bool would_lose(const struct save *save)
 
 static const char *reason_not_to_save(const struct save *save, enum bw_descent descent)
 {
-	if (access(save->place.state, F_OK))
+	if (access(save->store.state, F_OK))
 		return NULL;
 	if (descent == BW_RESTORE_FAILED)
 		return "the last restore failed";
@@ -203,10 +203,10 @@ static void keep_unrestored(struct save *save)
 
 static int review_pending(struct save *save)
 {
-	if (!save->old_is_sound && !access(save->place.state, F_OK)) {
+	if (!save->old_is_sound && !access(save->store.state, F_OK)) {
 		bw_saved_free(&save->old.saved);
-		if ((bw_recovery_salvage(&save->old.saved, &save->place, false) ||
-		     bw_recovery_keep_damaged(&save->place, false)) && save->mode != BY_HAND)
+		if ((bw_recovery_salvage(&save->old.saved, &save->store, false) ||
+		     bw_recovery_keep_damaged(&save->store, false)) && save->mode != BY_HAND)
 			return -1;
 	}
 	return bw_recovery_review(save->kernel, &save->pending, &save->old.saved,
@@ -252,7 +252,7 @@ static int save_to_default(struct save *save)
 		bw_recovery_accept_loss();
 	if (save->mode == BY_HAND && bw_namespace_is_unnamed())
 		bw_notice("this network namespace has no name, so %s lasts only until the next boot; name it with \"ip netns attach\", or save to a FILE",
-			  save->place.state);
+			  save->store.state);
 	return 0;
 }
 
@@ -263,15 +263,15 @@ static int run(const char *path, enum mode mode)
 
 	if (!save.kernel)
 		return -1;
-	result = bw_place_open(&save.place, path, true);
+	result = bw_store_open(&save.store, path, true);
 	if (!result) {
-		save.old_is_sound = bw_is_stored_file(save.place.state) &&
-				    !bw_place_verify_state(&save.old, &save.place);
+		save.old_is_sound = bw_is_stored_file(save.store.state) &&
+				    !bw_store_verify_state(&save.old, &save.store);
 		result = path ? save_lists(&save) : save_to_default(&save);
 	}
-	bw_place_read_end(&save.old);
+	bw_store_read_end(&save.old);
 	bw_saved_free(&save.fresh);
-	bw_place_close(&save.place);
+	bw_store_close(&save.store);
 	bw_kernel_close(save.kernel);
 	return result;
 }

@@ -8,7 +8,7 @@
 /* Pauses and timeouts are deadlines here, in Unix milliseconds, so they run out while off. */
 struct bw_saved_list {
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
-	struct bw_settings settings;
+	struct bw_list_settings settings;
 	u64 loaded_at, content_id;	/* a list that was never loaded has no content */
 	u8 *added;			/* added records */
 	size_t added_len, added_room;

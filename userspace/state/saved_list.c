@@ -47,7 +47,7 @@ static void prefixes(struct cursor *cursor, struct bw_prefixes *array)
 
 static void fields(struct cursor *cursor, struct bw_saved_list *list)
 {
-	struct bw_settings *settings = &list->settings;
+	struct bw_list_settings *settings = &list->settings;
 
 	settings->pause = number(cursor, settings->pause, 8);
 	list->loaded_at = number(cursor, list->loaded_at, 8);
@@ -72,7 +72,7 @@ static void fields(struct cursor *cursor, struct bw_saved_list *list)
 	}
 	prefixes(cursor, &settings->clients);
 	prefixes(cursor, &settings->except_clients);
-	prefixes(cursor, &settings->spared);
+	prefixes(cursor, &settings->exempt);
 }
 
 u32 bw_saved_list_encode(const struct bw_saved_list *list, u8 payload[BW_BLOCK_ROOM])

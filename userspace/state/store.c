@@ -29,51 +29,51 @@ static bool is_directory(const char *path)
 	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
-int bw_place_open(struct bw_place *place, const char *path, bool writing)
+int bw_store_open(struct bw_store *store, const char *path, bool writing)
 {
 	struct bw_path standard = bw_directory_path(BW_DIRECTORY_STATE, NULL);
 
-	*place = (struct bw_place){ .lock = -1 };
+	*store = (struct bw_store){ .lock = -1 };
 	if (!path && writing && bw_directory_create(BW_DIRECTORY_STATE))
 		return -1;
 	if (path && strlen(path) + sizeof("/content") > PATH_MAX)
 		return bw_error("%s: %s", path, strerror(ENAMETOOLONG));
-	place->is_directory = !path || is_directory(path);
+	store->is_directory = !path || is_directory(path);
 	path = path ?: standard.text;
-	sprintf(place->state, place->is_directory ? "%s/state" : "%s", path);
-	sprintf(place->content, "%s/content", place->is_directory ? path : dirname(strdupa(path)));
-	if (!place->is_directory)
+	sprintf(store->state, store->is_directory ? "%s/state" : "%s", path);
+	sprintf(store->content, "%s/content", store->is_directory ? path : dirname(strdupa(path)));
+	if (!store->is_directory)
 		return 0;
-	if (writing && (bw_make_directory(path, 0755) || bw_make_directory(place->content, 0700)))
+	if (writing && (bw_make_directory(path, 0755) || bw_make_directory(store->content, 0700)))
 		return -1;
 
 	/* The lock is on what other users cannot open, so they cannot hold up a shutdown. */
-	place->lock = open(place->content, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (place->lock < 0 && errno == ENOENT && !writing)
+	store->lock = open(store->content, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (store->lock < 0 && errno == ENOENT && !writing)
 		return 0;
-	if (place->lock < 0 || flock(place->lock, LOCK_EX))
-		return bw_error("cannot lock %s: %s", place->content, strerror(errno));
+	if (store->lock < 0 || flock(store->lock, LOCK_EX))
+		return bw_error("cannot lock %s: %s", store->content, strerror(errno));
 	return 0;
 }
 
-void bw_place_close(struct bw_place *place)
+void bw_store_close(struct bw_store *store)
 {
-	if (place->lock >= 0)
-		close(place->lock);
+	if (store->lock >= 0)
+		close(store->lock);
 }
 
-struct bw_path bw_place_content(const struct bw_place *place, const struct bw_saved_list *list)
+struct bw_path bw_store_content(const struct bw_store *store, const struct bw_saved_list *list)
 {
 	struct bw_path path;
 
-	sprintf(path.text, "%s/%s.%016llx.bwl", place->content, list->name, list->content_id);
+	sprintf(path.text, "%s/%s.%016llx.bwl", store->content, list->name, list->content_id);
 	return path;
 }
 
-static bool is_needed(const struct bw_place_reader *reader, const char *file)
+static bool is_needed(const struct bw_store_reader *reader, const char *file)
 {
 	for (size_t i = 0; i < reader->saved.count && !reader->saved.holds_content; i++) {
-		struct bw_path path = bw_place_content(reader->place, reader->saved.lists[i]);
+		struct bw_path path = bw_store_content(reader->store, reader->saved.lists[i]);
 
 		if (!strcmp(strrchr(path.text, '/') + 1, file))
 			return true;
@@ -89,9 +89,9 @@ static bool is_unknown(const struct bw_saved *saved, const char *file)
 	return !list || !list->loaded_at;
 }
 
-static void remove_unneeded(const struct bw_place_reader *reader, bool keep_unknown)
+static void remove_unneeded(const struct bw_store_reader *reader, bool keep_unknown)
 {
-	DIR *directory = opendir(reader->place->content);
+	DIR *directory = opendir(reader->store->content);
 	struct dirent *entry;
 
 	if (!directory)
@@ -104,52 +104,52 @@ static void remove_unneeded(const struct bw_place_reader *reader, bool keep_unkn
 	closedir(directory);
 }
 
-void bw_place_tidy(const struct bw_place *place, bool keep_unknown)
+void bw_store_tidy(const struct bw_store *store, bool keep_unknown)
 {
-	struct bw_place_reader reader = { .place = place };
+	struct bw_store_reader reader = { .store = store };
 
-	if (!place->is_directory)
+	if (!store->is_directory)
 		return;
-	if ((access(place->state, F_OK) && errno == ENOENT) || !bw_place_read_begin(&reader, place))
+	if ((access(store->state, F_OK) && errno == ENOENT) || !bw_store_read_begin(&reader, store))
 		remove_unneeded(&reader, keep_unknown);
-	bw_place_read_end(&reader);
+	bw_store_read_end(&reader);
 }
 
-int bw_place_read_begin(struct bw_place_reader *reader, const struct bw_place *place)
+int bw_store_read_begin(struct bw_store_reader *reader, const struct bw_store *store)
 {
-	reader->place = place;
+	reader->store = store;
 	reader->saved = (struct bw_saved){};
-	reader->stream = bw_stored_open(place->state);
+	reader->stream = bw_stored_open(store->state);
 	if (!reader->stream || bw_blocks_start(&reader->blocks, reader->stream, BW_FILE_SAVED))
 		return -1;
 	return bw_saved_read(&reader->saved, &reader->blocks);
 }
 
-int bw_place_read_content(struct bw_place_reader *reader, const struct bw_saved_list *list,
+int bw_store_read_content(struct bw_store_reader *reader, const struct bw_saved_list *list,
 			  bw_records_fn *each, void *context)
 {
 	if (!list->loaded_at)
 		return 0;
 	if (reader->saved.holds_content)
 		return bw_sections_read(&reader->blocks, each, context);
-	return bw_compiled_read_file(bw_place_content(reader->place, list).text, each, context);
+	return bw_compiled_read_file(bw_store_content(reader->store, list).text, each, context);
 }
 
-int bw_place_read_finish(struct bw_place_reader *reader)
+int bw_store_read_finish(struct bw_store_reader *reader)
 {
 	return bw_blocks_finish(&reader->blocks);
 }
 
-int bw_place_verify_state(struct bw_place_reader *reader, const struct bw_place *place)
+int bw_store_verify_state(struct bw_store_reader *reader, const struct bw_store *store)
 {
-	int result = bw_place_read_begin(reader, place);
+	int result = bw_store_read_begin(reader, store);
 
 	for (size_t i = 0; !result && reader->saved.holds_content && i < reader->saved.count; i++)
-		result = bw_place_read_content(reader, reader->saved.lists[i], NULL, NULL);
-	return result ?: bw_place_read_finish(reader);
+		result = bw_store_read_content(reader, reader->saved.lists[i], NULL, NULL);
+	return result ?: bw_store_read_finish(reader);
 }
 
-void bw_place_read_end(struct bw_place_reader *reader)
+void bw_store_read_end(struct bw_store_reader *reader)
 {
 	if (reader->stream)
 		bw_infile_close(reader->stream);

@@ -209,11 +209,11 @@ int bw_config_parse(struct bw_config *config, const char *path, FILE *file)
 	ini_allow_multiline = false;
 	ini_inline_comment_prefixes = ";#";
 
-	bw_hold_errors(true);
+	bw_defer_errors(true);
 	syntax_line = ini_parse_stream(read_line, &parser, take_key, &parser);
 	if (!parser.bad_line)
 		end_section(&parser);
-	bw_hold_errors(false);
+	bw_defer_errors(false);
 
 	if (ferror(file))
 		return bw_error("cannot read %s: %s", path, strerror(errno));

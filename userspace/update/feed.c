@@ -30,11 +30,11 @@ struct attempt {
 };
 
 /* Leaves list zeroed if there is none, or no module. Its filter is not kept. */
-static int get_list(const char *name, struct bw_list *list)
+static int get_list(const char *name, struct bw_list_info *list)
 {
 	struct bw_lists lists;
 
-	*list = (struct bw_list){};
+	*list = (struct bw_list_info){};
 	if (!bw_kernel_present())
 		return 0;
 	if (bw_lists_fetch(NULL, &lists))
@@ -45,7 +45,7 @@ static int get_list(const char *name, struct bw_list *list)
 	return 0;
 }
 
-static bool is_our_content(const struct bw_list *list, const json_t *loaded)
+static bool is_our_content(const struct bw_list_info *list, const json_t *loaded)
 {
 	return list->content_id &&
 	       list->content_id == (u64)json_integer_value(json_object_get(loaded, "content_id"));
@@ -89,7 +89,7 @@ static void add_setting(void *context, const char *key, const char *value)
 	*sum += crc;
 }
 
-static u32 digest_settings(const struct bw_settings *settings)
+static u32 digest_settings(const struct bw_list_settings *settings)
 {
 	u32 sum = 0;
 
@@ -153,12 +153,12 @@ static json_t *fetch_sources(const struct bw_feed *feed, json_t *downloads)
 	return files;
 }
 
-static int guard(void *context, const struct bw_census *census)
+static int guard(void *context, const struct bw_counters *counters)
 {
 	struct attempt *attempt = context;
 	json_t *measure = json_object_get(attempt->loaded, "measure");
 
-	bw_measure_finish(measure, census);
+	bw_measure_finish(measure, counters);
 	if (!attempt->old)
 		return 0;
 	return bw_guard_compare(&attempt->feed->limits, attempt->old, measure, attempt->sources,
@@ -239,7 +239,7 @@ static json_t *describe_load(const struct bw_feed *feed, json_t *files, bool cre
 			 "recipe", (json_int_t)digest_recipe(feed));
 }
 
-static bool is_current(const struct attempt *attempt, const struct bw_list *list,
+static bool is_current(const struct attempt *attempt, const struct bw_list_info *list,
 		       const json_t *last)
 {
 	const struct bw_load *load = &attempt->feed->load;
@@ -250,7 +250,7 @@ static bool is_current(const struct attempt *attempt, const struct bw_list *list
 	       same(last, attempt->loaded, "keys") &&
 	       digest_settings(&list->settings) == digest_settings(&load->settings) &&
 	       /* A resolver or gateway may have changed since the load. */
-	       !(excludes && bw_list_matches_lifeline(list->name));
+	       !(excludes && bw_list_matches_upstream(list->name));
 }
 
 enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool force)
@@ -258,7 +258,7 @@ enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool f
 	const json_t *last = json_object_get(memo, "loaded");
 	struct attempt attempt = { .feed = feed, .old_files = json_object_get(last, "files") };
 	enum bw_outcome outcome = BW_FEED_LOADED;
-	struct bw_list list;
+	struct bw_list_info list;
 	json_t *files;
 
 	if (!json_is_object(json_object_get(memo, "downloads")))
@@ -299,7 +299,7 @@ static int change_list(const char *name, u32 flags, bool force)
 	return result;
 }
 
-static bool has_added_entries(const struct bw_list *list)
+static bool has_added_entries(const struct bw_list_info *list)
 {
 	return memcmp(&list->added, &(struct bloomwall_counts){}, sizeof(list->added));
 }
@@ -309,7 +309,7 @@ enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 	const json_t *last = json_object_get(memo, "loaded");
 	bool created = json_is_true(json_object_get(last, "created"));
 	enum bw_outcome outcome = BW_FEED_REMOVED;
-	struct bw_list list;
+	struct bw_list_info list;
 
 	if (get_list(name, &list))
 		return BW_FEED_FAILED;

@@ -80,13 +80,14 @@ json_t *bw_measure_begin(struct bw_source *source)
 	return source->listener;
 }
 
-void bw_measure_finish(json_t *measure, const struct bw_census *census)
+void bw_measure_finish(json_t *measure, const struct bw_counters *counters)
 {
-	for (size_t i = 0; i < census->tld_count; i++)
-		json_object_set_new(json_object_get(measure, "tlds"), census->tlds[i], json_true());
-	json_object_set_new(measure, "entries", bw_json_count(census->entries_read));
-	json_object_set_new(measure, "ipv4_addresses", bw_json_count(census->ipv4_addresses));
-	json_object_set_new(measure, "ipv6_addresses", json_real(census->ipv6_addresses));
+	for (size_t i = 0; i < counters->tld_count; i++)
+		json_object_set_new(json_object_get(measure, "tlds"), counters->tlds[i],
+				    json_true());
+	json_object_set_new(measure, "entries", bw_json_count(counters->entries_read));
+	json_object_set_new(measure, "ipv4_addresses", bw_json_count(counters->ipv4_addresses));
+	json_object_set_new(measure, "ipv6_addresses", json_real(counters->ipv6_addresses));
 }
 
 static int count_entry(void *context, const struct bw_entry *entry)
@@ -97,7 +98,7 @@ static int count_entry(void *context, const struct bw_entry *entry)
 	source->entries++;
 	if (entry->kind == BW_KEY)
 		return 0;
-	range = bw_span_of(entry);
+	range = bw_range_of(entry);
 	source->addresses[entry->kind] += (range.last.hi - range.first.hi) * 0x1p64 +
 					  ((long double)range.last.lo - range.first.lo) + 1;
 	return 0;

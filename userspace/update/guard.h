@@ -22,7 +22,7 @@ int bw_limits_set(struct bw_limits *limits, const char *key, const char *value);
 
 /* A measure is what the next content will be compared with. It grows as the source is read. */
 json_t *bw_measure_begin(struct bw_source *source);
-void bw_measure_finish(json_t *measure, const struct bw_census *census);
+void bw_measure_finish(json_t *measure, const struct bw_counters *counters);
 
 /* What the guards know of a source apart from its measure. */
 struct bw_guarded_source {

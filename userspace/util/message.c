@@ -6,7 +6,7 @@
 #define MESSAGE_MAX 2048
 
 static __thread char last_error[MESSAGE_MAX];
-static __thread bool holding;
+static __thread bool deferring;
 static char last_said[MESSAGE_MAX];	/* by any thread; under the lock of stderr */
 
 /* The C1 controls, line separators, and the marks that reverse the direction of text. */
@@ -77,7 +77,7 @@ int bw_error(const char *format, ...)
 
 	/* Not straight into last_error, which may be one of the arguments. */
 	va_start(arguments, format);
-	if (holding) {
+	if (deferring) {
 		vsnprintf(line, sizeof(line), format, arguments);
 	} else {
 		flockfile(stderr);
@@ -110,10 +110,10 @@ const char *bw_last_error(void)
 	return last_error;
 }
 
-void bw_hold_errors(bool hold)
+void bw_defer_errors(bool defer)
 {
-	holding = hold;
-	if (hold)
+	deferring = defer;
+	if (defer)
 		*last_error = '\0';
 }
 

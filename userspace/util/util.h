@@ -30,7 +30,7 @@ __printf(1, 2) void bw_notice(const char *format, ...);
 const char *bw_last_error(void);
 
 /* While this thread holds its errors they are only kept, for it to repeat with their context. */
-void bw_hold_errors(bool hold);
+void bw_defer_errors(bool defer);
 
 /* Flushes standard output. Returns -1 if any write to it has failed, and says so once. */
 int bw_flush_output(void);

@@ -45,7 +45,7 @@ static enum bw_fit nft_put(struct bw_writer *writer, const struct bw_written *it
 
 const struct bw_target bw_nft_target = {
 	.name = "nft",
-	.view = BW_VIEW_CUT,
+	.view = BW_VIEW_SUBTRACTED,
 	.begin = nft_begin,
 	.put = nft_put,
 	.end = nft_end,

@@ -148,7 +148,7 @@ int bw_set_subtract(struct bw_set *a, struct bw_set *b, struct bw_set *result)
 {
 	struct work work = { .result = result };
 	struct bw_meeting meeting = { add_hole, keep_uncovered, &work };
-	struct bw_meeting spared = { .met = add_overlap, .context = &work };
+	struct bw_meeting exempt = { .met = add_overlap, .context = &work };
 	struct bw_meeting buried = { .met = note_buried, .context = &work };
 	int error;
 
@@ -157,7 +157,7 @@ int bw_set_subtract(struct bw_set *a, struct bw_set *b, struct bw_set *result)
 	work.covered = bw_set_new();
 	work.holes = bw_set_new();
 	error = !work.covered || !work.holes ? -1 : combine(a, b, false, &meeting) ?:
-		meet_exceptions(work.covered, b, &spared) ?: meet_exceptions(work.holes, b, &buried);
+		meet_exceptions(work.covered, b, &exempt) ?: meet_exceptions(work.holes, b, &buried);
 	if (!error)
 		report_losses(&work);
 	bw_set_free(work.covered);
@@ -184,7 +184,7 @@ int bw_set_prune(struct bw_set **set)
 	if (!old->exceptions.added)
 		return 0;
 	*set = bw_set_new();
-	error = !*set ? -1 : bw_set_walk(old, BW_VIEW_CUT, copy_entry, *set) ?:
+	error = !*set ? -1 : bw_set_walk(old, BW_VIEW_SUBTRACTED, copy_entry, *set) ?:
 		meet_exceptions(old, old, &(struct bw_meeting){ copy_exception, NULL, *set });
 	bw_set_free(old);
 	return error;

@@ -14,7 +14,7 @@ static int step(struct bw_side *side)
 int bw_pair_start(struct bw_pair *pair, struct bw_set *a, struct bw_set *b)
 {
 	*pair = (struct bw_pair){ .a.set = a, .b.set = b };
-	return bw_set_rewind(a, BW_VIEW_CUT) ?: bw_set_rewind(b, BW_VIEW_CUT) ?:
+	return bw_set_rewind(a, BW_VIEW_SUBTRACTED) ?: bw_set_rewind(b, BW_VIEW_SUBTRACTED) ?:
 	       step(&pair->a) ?: step(&pair->b);
 }
 
@@ -28,17 +28,17 @@ void bw_pair_release(struct bw_pair *pair)
 static int take_piece(struct bw_pair *pair, struct bw_entry *piece)
 {
 	struct bw_entry *a = &pair->a.at, *b = &pair->b.at;
-	struct bw_range6 range = bw_span_of(a);
+	struct bw_range6 range = bw_range_of(a);
 	struct bw_ip6 last = range.last;
 	bool in_b = false;
 
 	while (b->kind < a->kind ||
-	       (b->kind == a->kind && bw_ip6_less(bw_span_of(b).last, range.first))) {
+	       (b->kind == a->kind && bw_ip6_less(bw_range_of(b).last, range.first))) {
 		if (step(&pair->b))
 			return -1;
 	}
 	if (b->kind == a->kind) {
-		struct bw_range6 other = bw_span_of(b);
+		struct bw_range6 other = bw_range_of(b);
 
 		in_b = !bw_ip6_less(range.first, other.first);
 		last = in_b ? other.last : bw_ip6_previous(other.first);
@@ -46,8 +46,8 @@ static int take_piece(struct bw_pair *pair, struct bw_entry *piece)
 	*piece = *a;
 	if (!bw_ip6_less(last, range.last))
 		return step(&pair->a) ?: in_b;
-	bw_span_put(piece, range.first, last);
-	bw_span_put(a, bw_ip6_next(last), range.last);
+	bw_range_put(piece, range.first, last);
+	bw_range_put(a, bw_ip6_next(last), range.last);
 	return in_b;
 }
 

@@ -6,20 +6,20 @@
 #include "util/memory.h"
 #include "util/util.h"
 
-void bw_sieve_release(struct bw_sieve *sieve)
+void bw_prefilter_release(struct bw_prefilter *prefilter)
 {
-	bw_spool_release(&sieve->hashes);
-	bw_bits_close(&sieve->bits);
+	bw_spool_release(&prefilter->hashes);
+	bw_bits_close(&prefilter->bits);
 }
 
-int bw_sieve_add(struct bw_sieve *sieve, struct bw_key key)
+int bw_prefilter_add(struct bw_prefilter *prefilter, struct bw_key key)
 {
 	u64 hash;
 
-	if (!sieve->hashes.size)
-		get_random_bytes(&sieve->seed, sizeof(sieve->seed));
-	hash = bw_key_note(sieve->seed, key, &sieve->shapes);
-	return bw_spool_append(&sieve->hashes, &hash, sizeof(hash));
+	if (!prefilter->hashes.size)
+		get_random_bytes(&prefilter->seed, sizeof(prefilter->seed));
+	hash = bw_key_note(prefilter->seed, key, &prefilter->shapes);
+	return bw_spool_append(&prefilter->hashes, &hash, sizeof(hash));
 }
 
 /* A key makes at most one lookup for each shape. */
@@ -32,7 +32,7 @@ static unsigned int count_shapes(const struct bw_shapes *shapes)
 	return count;
 }
 
-static int open_bits(struct bw_sieve *sieve, u64 keys, double rate)
+static int open_bits(struct bw_prefilter *prefilter, u64 keys, double rate)
 {
 	struct bw_geometry geometry;
 	int room = 1;
@@ -43,23 +43,24 @@ static int open_bits(struct bw_sieve *sieve, u64 keys, double rate)
 		return bw_error("the filter of A takes %s, which does not fit in %s: raise --memory, or leave out --approximate",
 				bw_size_text(bw_filter_bytes(&geometry)).text,
 				bw_size_text(bw_memory_bound()).text);
-	return room < 0 ? -1 : bw_bits_open(&sieve->bits, keys, rate);
+	return room < 0 ? -1 : bw_bits_open(&prefilter->bits, keys, rate);
 }
 
-int bw_sieve_finish(struct bw_sieve *sieve, double rate)
+int bw_prefilter_finish(struct bw_prefilter *prefilter, double rate)
 {
-	u64 keys = sieve->hashes.size / sizeof(u64), hashes[2048];
+	u64 keys = prefilter->hashes.size / sizeof(u64), hashes[2048];
 
-	if (keys && open_bits(sieve, keys, rate / count_shapes(&sieve->shapes)))
+	if (keys && open_bits(prefilter, keys, rate / count_shapes(&prefilter->shapes)))
 		return -1;
 	for (u64 done = 0; done < keys; done += ARRAY_SIZE(hashes)) {
 		size_t count = min_t(u64, keys - done, ARRAY_SIZE(hashes));
 
-		if (bw_spool_read(&sieve->hashes, done * sizeof(u64), hashes, count * sizeof(u64)))
+		if (bw_spool_read(&prefilter->hashes, done * sizeof(u64), hashes,
+				  count * sizeof(u64)))
 			return -1;
-		bw_bits_add(&sieve->bits, hashes, count);
+		bw_bits_add(&prefilter->bits, hashes, count);
 	}
-	bw_spool_release(&sieve->hashes);
+	bw_spool_release(&prefilter->hashes);
 	return 0;
 }
 
@@ -79,7 +80,8 @@ static bool has(const struct bw_bits *bits, u64 hash)
 	return true;
 }
 
-int bw_sieve_pass(const struct bw_sieve *sieve, struct bw_key key, struct bw_set *result)
+int bw_prefilter_pass(const struct bw_prefilter *prefilter, struct bw_key key,
+		      struct bw_set *result)
 {
 	bool is_url = bw_key_is_url(key);
 	u32 host_len = bw_key_host_len(key);
@@ -90,10 +92,10 @@ int bw_sieve_pass(const struct bw_sieve *sieve, struct bw_key key, struct bw_set
 	struct bw_key_match match;
 	u64 hash;
 
-	bw_candidates_begin(&walk, &request, sieve->seed, &sieve->shapes);
+	bw_candidates_begin(&walk, &request, prefilter->seed, &prefilter->shapes);
 	while (bw_candidates_next(&walk, &match, &hash)) {
 		/* An exact name does not cover the subdomains that a URL does. */
-		if ((match.exact && is_url) || !has(&sieve->bits, hash))
+		if ((match.exact && is_url) || !has(&prefilter->bits, hash))
 			continue;
 		if (match.exact)
 			entry.key = bw_key_matched(&request, &match, exact);

@@ -13,7 +13,7 @@ int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_look
 }
 
 static int ask(struct bw_answerer *answerer, const struct bw_question *question,
-	       const struct bw_traffic *traffic, const struct bw_match **matches)
+	       const struct bw_check_traffic *traffic, const struct bw_match **matches)
 {
 	int count = -1;
 
@@ -29,34 +29,35 @@ static int ask(struct bw_answerer *answerer, const struct bw_question *question,
 	return bw_lookup_check(answerer->lookup, question, traffic, false, matches);
 }
 
-static enum bw_answer look_up(struct bw_answerer *answerer, const char *item, size_t len,
-			      const struct bw_traffic_hints *hints, const struct bw_match **match)
+static enum bw_answer_status look_up(struct bw_answerer *answerer, const char *item, size_t len,
+				     const struct bw_traffic_hints *hints,
+				     const struct bw_match **match)
 {
 	const struct bw_match *matches = NULL;
 	struct bw_question question;
-	struct bw_traffic traffic;
-	enum bw_fault fault = bw_parse_question(item, len, &question, &answerer->buffer);
+	struct bw_check_traffic traffic;
+	enum bw_parse_error reason = bw_parse_question(item, len, &question, &answerer->buffer);
 	int count;
 
-	if (fault)
-		bw_error("%s", bw_fault_text(fault));
-	if (fault || bw_traffic_of_item(item, len, &question, hints, &traffic))
+	if (reason)
+		bw_error("%s", bw_parse_error_text(reason));
+	if (reason || bw_traffic_of_item(item, len, &question, hints, &traffic))
 		return BW_UNREADABLE;
 	count = ask(answerer, &question, &traffic, &matches);
 	*match = bw_deciding(matches, count);
 	return count < 0 || bw_lookup_require_lists(answerer->lookup) ? BW_UNAVAILABLE : BW_ANSWERED;
 }
 
-enum bw_answer bw_answer(struct bw_answerer *answerer, const char *item, size_t len,
-			 const struct bw_traffic_hints *hints, const struct bw_match **match)
+enum bw_answer_status bw_answer(struct bw_answerer *answerer, const char *item, size_t len,
+				const struct bw_traffic_hints *hints, const struct bw_match **match)
 {
 	const size_t kept = sizeof(answerer->failure) - 1;
-	enum bw_answer answer;
+	enum bw_answer_status answer;
 
 	*match = NULL;
-	bw_hold_errors(true);
+	bw_defer_errors(true);
 	answer = look_up(answerer, item, len, hints, match);
-	bw_hold_errors(false);
+	bw_defer_errors(false);
 	if (answer == BW_ANSWERED)
 		answerer->failure[0] = '\0';
 	if (answer == BW_UNAVAILABLE && strncmp(answerer->failure, bw_last_error(), kept)) {

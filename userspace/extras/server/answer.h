@@ -9,7 +9,7 @@
 #include "extras/server/traffic.h"
 #include "lookup/lookup.h"
 
-enum bw_answer {
+enum bw_answer_status {
 	BW_ANSWERED,
 	BW_UNREADABLE,		/* the item or the client; bw_last_error() says why */
 	BW_UNAVAILABLE,		/* the same, of the lists */
@@ -38,8 +38,9 @@ int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_look
  * While a list that --use-list names is missing, the others still block, and every other item is
  * BW_UNAVAILABLE.
  */
-enum bw_answer bw_answer(struct bw_answerer *answerer, const char *item, size_t len,
-			 const struct bw_traffic_hints *hints, const struct bw_match **match);
+enum bw_answer_status bw_answer(struct bw_answerer *answerer, const char *item, size_t len,
+				const struct bw_traffic_hints *hints,
+				const struct bw_match **match);
 
 /* Whether all the lists can be asked now. If not, the log and bw_last_error() say why. */
 bool bw_answer_ready(struct bw_answerer *answerer);

@@ -155,7 +155,7 @@ static enum MHD_Result check(const struct server *server, struct MHD_Connection 
 	struct bw_answerer *answerer = this_answerer(server);
 	const struct bw_match *match;
 	struct bw_shard_key key;
-	enum bw_answer answer;
+	enum bw_answer_status answer;
 
 	if (!answerer)
 		return MHD_NO;

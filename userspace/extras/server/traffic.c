@@ -13,7 +13,7 @@ static const struct {
 	{ "ftp://", 21 }, { "whois://", 43 }, { "gopher://", 70 },
 };
 
-static void add_port(struct bw_traffic *traffic, u16 protocol, u16 port)
+static void add_port(struct bw_check_traffic *traffic, u16 protocol, u16 port)
 {
 	traffic->ports[traffic->port_count++] = (struct bloomwall_ports){ protocol, port, port };
 }
@@ -35,7 +35,7 @@ static bool find_port(struct bw_span authority, u64 *port)
 }
 
 static void read_item(struct bw_span item, const struct bw_question *question,
-		      enum bloomwall_side lone_address, struct bw_traffic *traffic)
+		      enum bloomwall_side lone_address, struct bw_check_traffic *traffic)
 {
 	size_t scheme_len = bw_canon_scheme(bw_span_bytes(item), item.len);
 	struct bw_span authority = bw_span_from(item, scheme_len);
@@ -58,7 +58,7 @@ static void read_item(struct bw_span item, const struct bw_question *question,
 	}
 }
 
-static int set_port(struct bw_traffic *traffic, const char *hint)
+static int set_port(struct bw_check_traffic *traffic, const char *hint)
 {
 	struct bw_span text = bw_string_span(hint);
 	bool udp;
@@ -74,7 +74,7 @@ static int set_port(struct bw_traffic *traffic, const char *hint)
 	return 0;
 }
 
-static int set_side(struct bw_traffic *traffic, const char *hint)
+static int set_side(struct bw_check_traffic *traffic, const char *hint)
 {
 	for (traffic->side = 0; traffic->side < __BLOOMWALL_SIDE_COUNT; traffic->side++)
 		if (!strcmp(hint, bw_side_name(traffic->side)))
@@ -83,9 +83,9 @@ static int set_side(struct bw_traffic *traffic, const char *hint)
 }
 
 int bw_traffic_of_item(const char *item, size_t len, const struct bw_question *question,
-		       const struct bw_traffic_hints *hints, struct bw_traffic *traffic)
+		       const struct bw_traffic_hints *hints, struct bw_check_traffic *traffic)
 {
-	*traffic = (struct bw_traffic){};
+	*traffic = (struct bw_check_traffic){};
 	read_item(bw_span_trim((struct bw_span){ item, len }), question, hints->lone_address, traffic);
 	if (hints->client && !bw_address_of_text(hints->client, &traffic->client))
 		return bw_error("the client is not an address");

@@ -27,6 +27,6 @@ struct bw_traffic_hints {
  * Return: 0, or -1 after reporting a hint that cannot be read.
  */
 int bw_traffic_of_item(const char *item, size_t len, const struct bw_question *question,
-		       const struct bw_traffic_hints *hints, struct bw_traffic *traffic);
+		       const struct bw_traffic_hints *hints, struct bw_check_traffic *traffic);
 
 #endif

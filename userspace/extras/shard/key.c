@@ -10,7 +10,7 @@ bool bw_shard_everywhere(const struct bw_entry *entry)
 
 	if (entry->kind == BW_KEY)
 		return *entry->key.bytes != '[' && bw_key_is_word(entry->key);
-	range = bw_span_of(entry);
+	range = bw_range_of(entry);
 	return !bw_ip6_equal(range.first, range.last);
 }
 

@@ -34,7 +34,7 @@ static bool is_number(const char *text, u64 most, u64 *number)
 int bw_ring_add(struct bw_ring *ring, char *text)
 {
 	char *weight = text, *name = strsep(&weight, "="), *colon = strrchr(name, ':');
-	struct bw_node node = { .name = name, .weight = 1 };
+	struct bw_ring_node node = { .name = name, .weight = 1 };
 	u64 port;
 
 	if (!colon || !is_host((struct bw_span){ name, colon - name }) ||
@@ -59,7 +59,7 @@ int bw_ring_add(struct bw_ring *ring, char *text)
 
 static void add_points(struct bw_ring *ring, unsigned int number)
 {
-	const struct bw_node *node = &ring->nodes[number];
+	const struct bw_ring_node *node = &ring->nodes[number];
 	const char *port = strrchr(node->name, ':') + 1;
 	u32 base = crc32(0, (const u8 *)node->name, port - 1 - node->name), point = 0;
 	u8 before[4];

@@ -8,7 +8,7 @@
 /* Each has a file open, and a process may usually have 1,024. */
 #define BW_MAX_NODES 1000
 
-struct bw_node {
+struct bw_ring_node {
 	const char *name;
 	u64 weight;
 	double share;		/* of the ring */
@@ -16,7 +16,7 @@ struct bw_node {
 
 /* All zero has no nodes. */
 struct bw_ring {
-	struct bw_node nodes[BW_MAX_NODES];
+	struct bw_ring_node nodes[BW_MAX_NODES];
 	unsigned int nr_nodes;
 	u64 weight;
 	u64 *points;		/* ascending: a hash in the high half, and a node in the low */

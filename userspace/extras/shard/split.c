@@ -21,7 +21,7 @@ struct job {
 	/* A set gives the entries of one key in a row. */
 	struct bw_shard_key key;
 	unsigned int node;
-	struct bw_tally *move;
+	struct bw_shard_counters *move;
 };
 
 static int collect(void *context, const struct bw_entry *entry)
@@ -105,10 +105,10 @@ static void place_key(struct job *job)
 		job->move = bw_split_move(split, from, job->node);
 }
 
-static void count(struct bw_tally *tally, bool new_key)
+static void count(struct bw_shard_counters *counters, bool new_key)
 {
-	tally->keys += new_key;
-	tally->entries++;
+	counters->keys += new_key;
+	counters->entries++;
 }
 
 static int give_one(struct job *job, const struct bw_entry *entry)
@@ -126,7 +126,7 @@ static int give_one(struct job *job, const struct bw_entry *entry)
 	/* An exception comes after all entries, and its key was counted with theirs. */
 	new_key &= !entry->exception;
 	count(&split->total, new_key);
-	count(&split->held[job->node], new_key);
+	count(&split->assigned[job->node], new_key);
 	if (job->move) {
 		count(&split->moved, new_key);
 		count(job->move, new_key);
@@ -143,8 +143,8 @@ static int give_to_owners(void *job, const struct bw_entry *entry)
 
 	if (entry->kind == BW_KEY)
 		return give_one(job, entry);
-	for (range = bw_span_of(entry);; range.first = bw_ip6_next(range.first)) {
-		bw_span_put(&address, range.first, range.first);
+	for (range = bw_range_of(entry);; range.first = bw_ip6_next(range.first)) {
+		bw_range_put(&address, range.first, range.first);
 		if (give_one(job, &address))
 			return -1;
 		if (bw_ip6_equal(range.first, range.last))
@@ -184,7 +184,8 @@ int bw_split(struct bw_split *split, char *const *paths, unsigned int nr_paths)
 
 	result = close_rings(split) ?: open_files(&job) ?: read_files(&job, paths, nr_paths) ?:
 		 bw_set_walk(job.everywhere, BW_VIEW_MINIMAL, give_to_all, &job) ?:
-		 bw_set_walk(job.keyed, BW_VIEW_CUT, give_to_owners, &job) ?: commit_files(&job);
+		 bw_set_walk(job.keyed, BW_VIEW_SUBTRACTED, give_to_owners,
+			     &job) ?: commit_files(&job);
 	bw_progress_end();
 	for (unsigned int i = 0; i < split->ring.nr_nodes; i++) {
 		bw_atomic_abort(&job.files[i]);

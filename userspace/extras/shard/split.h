@@ -6,7 +6,7 @@
 #include "extras/shard/ring.h"
 #include "read/read.h"
 
-struct bw_tally {
+struct bw_shard_counters {
 	u64 keys, entries;
 };
 
@@ -18,17 +18,18 @@ struct bw_split {
 
 	/* The results. Entries that go to every node are in no tally. */
 	u64 everywhere;
-	struct bw_tally total, moved;
-	struct bw_tally held[BW_MAX_NODES];
-	struct bw_tally *moves;		/* see bw_split_move() */
+	struct bw_shard_counters total, moved;
+	struct bw_shard_counters assigned[BW_MAX_NODES];
+	struct bw_shard_counters *moves;		/* see bw_split_move() */
 };
 
 int bw_split(struct bw_split *split, char *const *paths, unsigned int nr_paths);
 void bw_split_release(struct bw_split *split);
 
 /* What leaves an old node for another node. */
-static inline struct bw_tally *bw_split_move(const struct bw_split *split, unsigned int from,
-					     unsigned int to)
+static inline struct bw_shard_counters *bw_split_move(const struct bw_split *split,
+						      unsigned int from,
+						      unsigned int to)
 {
 	return &split->moves[from * split->ring.nr_nodes + to];
 }

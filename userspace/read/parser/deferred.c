@@ -8,15 +8,15 @@
 #include "read/parser/rules.h"
 #include "util/util.h"
 
-struct held_line {
+struct deferred_line {
 	const struct bw_format *format;
 	u64 number;
 	size_t len;
 };
 
-static int append(struct bw_spool *spool, const struct held_line *held, struct bw_span line)
+static int append(struct bw_spool *spool, const struct deferred_line *deferred, struct bw_span line)
 {
-	if (bw_spool_append(spool, held, sizeof(*held)))
+	if (bw_spool_append(spool, deferred, sizeof(*deferred)))
 		return -1;
 	while (line.len) {
 		size_t piece = min_t(size_t, line.len, BW_SPOOL_PIECE);
@@ -28,13 +28,13 @@ static int append(struct bw_spool *spool, const struct held_line *held, struct b
 	return 0;
 }
 
-enum bw_fault bw_hold(struct bw_reader *reader)
+enum bw_parse_error bw_defer(struct bw_reader *reader)
 {
-	struct held_line held = { reader->format, reader->number, reader->line.len };
+	struct deferred_line deferred = { reader->format, reader->number, reader->line.len };
 	struct bw_member *member = reader->member;
 
 	pthread_mutex_lock(&member->lock);
-	if (append(&member->held, &held, reader->line))
+	if (append(&member->deferred, &deferred, reader->line))
 		reader->failed = true;
 	pthread_mutex_unlock(&member->lock);
 	return BW_OK;
@@ -43,24 +43,24 @@ enum bw_fault bw_hold(struct bw_reader *reader)
 /* Reads the lines that lie whole in a part of the spool, and returns how many bytes they took. */
 static size_t read_part(struct bw_reader *reader, struct bw_span part)
 {
-	struct held_line held;
+	struct deferred_line deferred;
 	size_t at = 0;
 
-	while (!reader->failed && part.len - at >= sizeof(held)) {
-		memcpy(&held, part.text + at, sizeof(held));
-		if (part.len - at - sizeof(held) < held.len)
+	while (!reader->failed && part.len - at >= sizeof(deferred)) {
+		memcpy(&deferred, part.text + at, sizeof(deferred));
+		if (part.len - at - sizeof(deferred) < deferred.len)
 			break;
-		reader->number = held.number;
-		reader->line = (struct bw_span){ part.text + at + sizeof(held), held.len };
-		bw_read_as(reader, held.format, bw_span_trim(reader->line));
-		at += sizeof(held) + held.len;
+		reader->number = deferred.number;
+		reader->line = (struct bw_span){ part.text + at + sizeof(deferred), deferred.len };
+		bw_read_as(reader, deferred.format, bw_span_trim(reader->line));
+		at += sizeof(deferred) + deferred.len;
 	}
 	return at;
 }
 
-int bw_read_held(struct bw_reader *reader)
+int bw_read_deferred(struct bw_reader *reader)
 {
-	const struct bw_spool *spool = &reader->member->held;
+	const struct bw_spool *spool = &reader->member->deferred;
 	struct bw_read_options options = *reader->member->options;
 	char part[2 * BW_LINE_MAX];
 
@@ -95,9 +95,9 @@ bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsign
 	return bw_marks_get(reader->member->marks, entry) & BIT_ULL(kind);
 }
 
-void bw_held_release(struct bw_member *member)
+void bw_deferred_release(struct bw_member *member)
 {
-	bw_spool_release(&member->held);
+	bw_spool_release(&member->deferred);
 	bw_marks_free(member->marks);
 	bw_holes_free(member->holes);
 	if (member->rules != member->options->rules)

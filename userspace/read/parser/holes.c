@@ -39,7 +39,7 @@ struct job {
 	u64 last_read, last_skipped;	/* a line may have several names */
 };
 
-static enum bw_fault note(struct bw_reader *reader, enum type type, u8 detail)
+static enum bw_parse_error note(struct bw_reader *reader, enum type type, u8 detail)
 {
 	struct bw_journal_item item = { reader->parsed.entry, type, detail, reader->number, {} };
 	struct bw_member *member = reader->member;
@@ -63,12 +63,12 @@ static enum bw_fault note(struct bw_reader *reader, enum type type, u8 detail)
 	return BW_OK;
 }
 
-enum bw_fault bw_emit_block(struct bw_reader *reader)
+enum bw_parse_error bw_emit_block(struct bw_reader *reader)
 {
 	return bw_emit(reader) ?: note(reader, BLOCK, 0);
 }
 
-enum bw_fault bw_emit_subdomains(struct bw_reader *reader)
+enum bw_parse_error bw_emit_subdomains(struct bw_reader *reader)
 {
 	bool overridden = reader->member->options->subdomains == BW_SUBDOMAINS_YES;
 
@@ -76,7 +76,7 @@ enum bw_fault bw_emit_subdomains(struct bw_reader *reader)
 }
 
 /* An exception will be as wide as --subdomains says, so the hole has to be. */
-static enum bw_fault note_opening(struct bw_reader *reader, enum type type, u8 detail)
+static enum bw_parse_error note_opening(struct bw_reader *reader, enum type type, u8 detail)
 {
 	struct bw_entry *entry = &reader->parsed.entry;
 	enum bw_subdomains subdomains = reader->member->options->subdomains;
@@ -89,17 +89,17 @@ static enum bw_fault note_opening(struct bw_reader *reader, enum type type, u8 d
 	return note(reader, type, detail);
 }
 
-enum bw_fault bw_emit_hole(struct bw_reader *reader, enum bw_fault cause)
+enum bw_parse_error bw_emit_hole(struct bw_reader *reader, enum bw_parse_error cause)
 {
 	return note_opening(reader, HOLE, cause);
 }
 
-enum bw_fault bw_emit_wildcard_hole(struct bw_reader *reader, enum bw_fault cause)
+enum bw_parse_error bw_emit_wildcard_hole(struct bw_reader *reader, enum bw_parse_error cause)
 {
 	return note_opening(reader, HOLE_SUBDOMAINS, cause);
 }
 
-enum bw_fault bw_emit_pass(struct bw_reader *reader, bool only_subdomains)
+enum bw_parse_error bw_emit_pass(struct bw_reader *reader, bool only_subdomains)
 {
 	return note_opening(reader, only_subdomains ? PASS_SUBDOMAINS : PASS, BW_NOT_BLOCKING);
 }
@@ -207,7 +207,7 @@ static void emit_exception(struct bw_reader *reader, const struct bw_entry *entr
 }
 
 /* Returns why the line is skipped, or else why its exception says more than the line did. */
-static enum bw_fault open_hole(struct job *job, const struct bw_journal_item *item)
+static enum bw_parse_error open_hole(struct job *job, const struct bw_journal_item *item)
 {
 	const struct bw_entry *entry = &item->entry;
 	bool surrounded = bw_marks_covering(job->marks, entry) & BLOCKED;
@@ -236,7 +236,7 @@ static int decide(void *context, const struct bw_journal_item *item)
 	struct job *job = context;
 	struct bw_reader *reader = job->reader;
 	u8 room[BW_HOST_ROOM + 1];
-	enum bw_fault cause;
+	enum bw_parse_error cause;
 
 	if (item->type == SUBDOMAINS) {
 		struct bw_entry name = exact_name(item->entry.key, room);

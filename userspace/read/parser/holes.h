@@ -14,17 +14,17 @@
 /* These take reader->parsed, and return BW_OK for the format to return. */
 
 /* As bw_emit(), for a block that may have holes. */
-enum bw_fault bw_emit_block(struct bw_reader *reader);
+enum bw_parse_error bw_emit_block(struct bw_reader *reader);
 
 /* Blocks a name's subdomains. The name itself is excepted, unless another rule blocks it. */
-enum bw_fault bw_emit_subdomains(struct bw_reader *reader);
+enum bw_parse_error bw_emit_subdomains(struct bw_reader *reader);
 
 /* An exception if a block lies around it. Otherwise the line is skipped for this cause. */
-enum bw_fault bw_emit_hole(struct bw_reader *reader, enum bw_fault cause);
-enum bw_fault bw_emit_wildcard_hole(struct bw_reader *reader, enum bw_fault cause);
+enum bw_parse_error bw_emit_hole(struct bw_reader *reader, enum bw_parse_error cause);
+enum bw_parse_error bw_emit_wildcard_hole(struct bw_reader *reader, enum bw_parse_error cause);
 
 /* A rule that only says "let through". It is an exception even with no block around it. */
-enum bw_fault bw_emit_pass(struct bw_reader *reader, bool only_subdomains);
+enum bw_parse_error bw_emit_pass(struct bw_reader *reader, bool only_subdomains);
 
 /* For a block that is emitted later, and only if it then has no bw_mark() of this kind. */
 void bw_expect_block(struct bw_reader *reader, unsigned int unless_marked);

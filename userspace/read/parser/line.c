@@ -24,7 +24,7 @@ static bool is_top_level(struct bw_key key)
 	return at + 1 == key.bytes + key.len;
 }
 
-enum bw_fault bw_emit(struct bw_reader *reader)
+enum bw_parse_error bw_emit(struct bw_reader *reader)
 {
 	struct bw_entry *entry = &reader->parsed.entry;
 	struct bw_summary *summary = &reader->summary;
@@ -50,14 +50,14 @@ enum bw_fault bw_emit(struct bw_reader *reader)
 	return BW_OK;
 }
 
-enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
-			   bool exception)
+enum bw_parse_error bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
+				 bool exception)
 {
 	reader->parsed.entry.exception = exception;
 	return bw_parse_name(name, exact, &reader->parsed) ?: bw_emit(reader);
 }
 
-enum bw_fault bw_refuse(struct bw_reader *reader, const char *format, ...)
+enum bw_parse_error bw_refuse(struct bw_reader *reader, const char *format, ...)
 {
 	char message[1024];
 	va_list arguments;
@@ -71,8 +71,8 @@ enum bw_fault bw_refuse(struct bw_reader *reader, const char *format, ...)
 	return BW_OK;
 }
 
-static enum bw_fault run(struct bw_reader *reader, const struct bw_format *format,
-			 struct bw_span line)
+static enum bw_parse_error run(struct bw_reader *reader, const struct bw_format *format,
+			       struct bw_span line)
 {
 	reader->format = format;
 	reader->parsed.entry.exception = false;
@@ -80,15 +80,16 @@ static enum bw_fault run(struct bw_reader *reader, const struct bw_format *forma
 }
 
 /* People join lists with cat, and AdGuard's own syntax takes hosts lines among its rules. */
-static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, enum bw_fault fault)
+static enum bw_parse_error try_others(struct bw_reader *reader, struct bw_span line,
+				      enum bw_parse_error reason)
 {
 	const struct bw_member *member = reader->member;
 
 	if (!member->format->mixes || member->options->format || reader->again || reader->emitted ||
 	    member->options->nr_where || bw_is_comment(line))
-		return fault;
-	if (fault >= BW_FIRST_UNSUPPORTED && fault != BW_WILDCARD && fault != BW_UNANCHORED)
-		return fault;
+		return reason;
+	if (reason >= BW_FIRST_UNSUPPORTED && reason != BW_WILDCARD && reason != BW_UNANCHORED)
+		return reason;
 	for (unsigned int i = 0; bw_formats[i]; i++) {
 		const struct bw_format *other = bw_formats[i];
 
@@ -101,28 +102,28 @@ static enum bw_fault try_others(struct bw_reader *reader, struct bw_span line, e
 			return run(reader, other, line);
 		}
 	}
-	return fault;
+	return reason;
 }
 
 void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line)
 {
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	reader->emitted = false;
-	fault = run(reader, format, line);
-	if (unlikely(fault))
-		fault = try_others(reader, line, fault);
+	reason = run(reader, format, line);
+	if (unlikely(reason))
+		reason = try_others(reader, line, reason);
 	reader->summary.lines_read += reader->emitted;
-	if (unlikely(fault))
-		bw_summary_skip(reader, fault);
+	if (unlikely(reason))
+		bw_summary_skip(reader, reason);
 }
 
-void bw_account(struct bw_reader *reader, enum bw_fault fault)
+void bw_account(struct bw_reader *reader, enum bw_parse_error reason)
 {
 	reader->summary.lines_read += reader->emitted;
 	reader->emitted = false;
-	if (fault)
-		bw_summary_skip(reader, fault);
+	if (reason)
+		bw_summary_skip(reader, reason);
 }
 
 void bw_read_line(struct bw_reader *reader, struct bw_span line)

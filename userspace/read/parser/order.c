@@ -17,7 +17,7 @@ struct rule {
 	enum effect effect;
 };
 
-static enum bw_fault record(struct bw_reader *reader, enum effect effect)
+static enum bw_parse_error record(struct bw_reader *reader, enum effect effect)
 {
 	struct rule rule = { reader->parsed.entry, reader->number, effect };
 	struct bw_member *member = reader->member;
@@ -34,12 +34,12 @@ static enum bw_fault record(struct bw_reader *reader, enum effect effect)
 	return effect == ALLOWS ? BW_OK : bw_emit(reader);
 }
 
-enum bw_fault bw_emit_in_order(struct bw_reader *reader)
+enum bw_parse_error bw_emit_in_order(struct bw_reader *reader)
 {
 	return record(reader, reader->parsed.entry.exception ? ALLOWS : BLOCKS);
 }
 
-enum bw_fault bw_emit_wildcard_in_order(struct bw_reader *reader)
+enum bw_parse_error bw_emit_wildcard_in_order(struct bw_reader *reader)
 {
 	if (reader->parsed.entry.exception || reader->member->options->subdomains)
 		return bw_emit_in_order(reader);

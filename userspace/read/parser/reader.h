@@ -25,7 +25,7 @@ struct bw_format {
 	/* Whether a line is evidence of this format. It may use reader->parsed. */
 	bool (*recognise)(struct bw_reader *reader, struct bw_span line);
 	/* Calls bw_emit() for each entry, and returns why some or all of the line gave none. */
-	enum bw_fault (*read)(struct bw_reader *reader, struct bw_span line);
+	enum bw_parse_error (*read)(struct bw_reader *reader, struct bw_span line);
 
 	/*
 	 * Optional: whether the head as a whole is in this format. rival is the format that most
@@ -63,7 +63,7 @@ struct bw_member {
 	} order;			/* see order.c */
 	char top_level[512];		/* whole top-level domains that are yet to be named */
 	char unclear[128];		/* the first KEY=VALUE that may allow or block */
-	struct bw_spool held;
+	struct bw_spool deferred;
 	void *marks;
 	struct bw_holes *holes;
 	struct bw_rules *rules;		/* its own, if the options have none */
@@ -99,16 +99,16 @@ struct bw_reader {
 };
 
 /* Gives reader->parsed to the sink. These return BW_OK, for the reader to return. */
-enum bw_fault bw_emit(struct bw_reader *reader);
-enum bw_fault bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
-			   bool exception);
+enum bw_parse_error bw_emit(struct bw_reader *reader);
+enum bw_parse_error bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
+				 bool exception);
 
 /* As bw_emit(), where the first rule that matches decides. A wildcard leaves its parent out. */
-enum bw_fault bw_emit_in_order(struct bw_reader *reader);
-enum bw_fault bw_emit_wildcard_in_order(struct bw_reader *reader);
+enum bw_parse_error bw_emit_in_order(struct bw_reader *reader);
+enum bw_parse_error bw_emit_wildcard_in_order(struct bw_reader *reader);
 
 /* Ends a line or value of a stream, which reader->line and reader->number describe. */
-void bw_account(struct bw_reader *reader, enum bw_fault fault);
+void bw_account(struct bw_reader *reader, enum bw_parse_error reason);
 
 /* Notes an action that may allow or block. If nothing else blocks, the text is refused. */
 void bw_note_unclear(struct bw_reader *reader, struct bw_span key, struct bw_span value);
@@ -117,17 +117,18 @@ void bw_note_unclear(struct bw_reader *reader, struct bw_span key, struct bw_spa
 bool bw_scan_would_help(struct bw_span text);
 
 /* Returns the cause, for the reader to return. The line is an exception, so it is always named. */
-static inline enum bw_fault bw_skip_exception(struct bw_reader *reader, enum bw_fault cause)
+static inline enum bw_parse_error bw_skip_exception(struct bw_reader *reader,
+						    enum bw_parse_error cause)
 {
 	reader->skips_exception = cause != BW_OK;
 	return cause;
 }
 
 /* Refuses the file: reports "FILE:LINE: message", and stops the reading. Returns BW_OK. */
-__printf(2, 3) enum bw_fault bw_refuse(struct bw_reader *reader, const char *format, ...);
+__printf(2, 3) enum bw_parse_error bw_refuse(struct bw_reader *reader, const char *format, ...);
 
 /* Puts the line aside, because a later one may change its meaning. It comes again at the end. */
-enum bw_fault bw_hold(struct bw_reader *reader);
+enum bw_parse_error bw_defer(struct bw_reader *reader);
 
 /* Notes for held lines to find: a key or range, with a number of the format's choosing. */
 void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind);
@@ -159,12 +160,12 @@ int bw_detect(struct bw_reader *reader);
 void bw_read_line(struct bw_reader *reader, struct bw_span line);
 void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line);
 int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers);
-int bw_read_held(struct bw_reader *reader);
-void bw_held_release(struct bw_member *member);
+int bw_read_deferred(struct bw_reader *reader);
+void bw_deferred_release(struct bw_member *member);
 int bw_order_finish(struct bw_reader *reader);
 void bw_note_top_level(struct bw_reader *reader, struct bw_key name);
 void bw_print_top_level(struct bw_member *member);
-void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault);
+void bw_summary_skip(struct bw_reader *reader, enum bw_parse_error reason);
 void bw_summary_interleave(struct bw_summary *total, const struct bw_summary *part);
 
 #endif

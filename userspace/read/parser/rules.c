@@ -299,7 +299,7 @@ static int give(struct job *job, const struct bw_entry *entry)
 	return job->sink->take(job->sink->context, entry);
 }
 
-static int report(struct job *job, const struct bw_journal_item *rule, enum bw_fault cause)
+static int report(struct job *job, const struct bw_journal_item *rule, enum bw_parse_error cause)
 {
 	job->reader.number = rule->number;
 	job->reader.line = rule->line;
@@ -308,7 +308,7 @@ static int report(struct job *job, const struct bw_journal_item *rule, enum bw_f
 }
 
 /* The rule was counted as read. */
-static int skip(struct job *job, const struct bw_journal_item *rule, enum bw_fault cause)
+static int skip(struct job *job, const struct bw_journal_item *rule, enum bw_parse_error cause)
 {
 	const struct bw_entry *entry = &rule->entry;
 	struct bw_summary *total = job->total;

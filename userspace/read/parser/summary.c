@@ -34,21 +34,21 @@ static void add_quote(struct bw_skipped *skipped, const struct bw_quote *quote, 
 		skipped->first[at] = *quote;
 }
 
-void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
+void bw_summary_skip(struct bw_reader *reader, enum bw_parse_error reason)
 {
 	struct bw_summary *summary = &reader->summary;
-	struct bw_skipped *skipped = &summary->skipped[fault];
+	struct bw_skipped *skipped = &summary->skipped[reason];
 	struct bw_quote quote;
 
-	++*(fault < BW_FIRST_UNSUPPORTED ? &summary->lines_unreadable : &summary->lines_unsupported);
-	if (fault < BW_FIRST_UNSUPPORTED && summary->lines_unreadable <= LINES_TO_SCAN)
+	++*(reason < BW_FIRST_UNSUPPORTED ? &summary->lines_unreadable : &summary->lines_unsupported);
+	if (reason < BW_FIRST_UNSUPPORTED && summary->lines_unreadable <= LINES_TO_SCAN)
 		summary->lines_to_scan += bw_scan_would_help(reader->line);
-	if (fault < BW_FIRST_HARMLESS && fault != BW_WIDE_EXCEPTION)
+	if (reason < BW_FIRST_HARMLESS && reason != BW_WIDE_EXCEPTION)
 		reader->skips_exception |= reader->member->is_allow_list ||
 					   bw_span_starts(bw_span_trim(reader->line), "@@");
 	if (reader->skips_exception && !reader->failed)
 		bw_notice("skipped an exception, so more may be blocked than the list means: %s (%s)",
-			  quote_line(reader).text, bw_fault_text(fault));
+			  quote_line(reader).text, bw_parse_error_text(reason));
 	reader->skips_exception = false;
 	if (skipped->lines >= BW_QUOTES && skipped->first[BW_QUOTES - 1].line < reader->number) {
 		skipped->lines++;
@@ -56,9 +56,9 @@ void bw_summary_skip(struct bw_reader *reader, enum bw_fault fault)
 	}
 	quote = quote_line(reader);
 	add_quote(skipped, &quote, true);
-	if (reader->member->options->strict && fault < BW_FIRST_HARMLESS && !reader->failed)
+	if (reader->member->options->strict && reason < BW_FIRST_HARMLESS && !reader->failed)
 		reader->failed = bw_error("%s: %s; without --strict the line would be skipped",
-					  quote.text, bw_fault_text(fault));
+					  quote.text, bw_parse_error_text(reason));
 }
 
 void bw_print_top_level(struct bw_member *member)
@@ -113,15 +113,15 @@ static void add(struct bw_summary *total, const struct bw_summary *part, bool by
 	total->lines_unreadable += part->lines_unreadable;
 	total->lines_unsupported += part->lines_unsupported;
 	total->duplicates += part->duplicates;
-	total->cut_out += part->cut_out;
+	total->excluded += part->excluded;
 	total->cancelled += part->cancelled;
-	for (int fault = 0; fault < BW_FAULTS; fault++) {
-		const struct bw_skipped *skipped = &part->skipped[fault];
+	for (int reason = 0; reason < BW_NR_PARSE_ERRORS; reason++) {
+		const struct bw_skipped *skipped = &part->skipped[reason];
 		u64 quotes = min_t(u64, skipped->lines, BW_QUOTES);
 
 		for (u64 i = 0; i < quotes; i++)
-			add_quote(&total->skipped[fault], &skipped->first[i], by_line);
-		total->skipped[fault].lines += skipped->lines - quotes;
+			add_quote(&total->skipped[reason], &skipped->first[i], by_line);
+		total->skipped[reason].lines += skipped->lines - quotes;
 	}
 }
 
@@ -172,7 +172,7 @@ void bw_summary_print(const char *label, const struct bw_summary *summary)
 	say_count(&changes, summary->left_out, "left out by --where", NULL);
 	say_count(&changes, summary->duplicates, "duplicate or covered", "duplicates or covered");
 	say_count(&changes, summary->cancelled, "cancelled by exceptions", NULL);
-	say_count(&changes, summary->cut_out, "cut out", NULL);
+	say_count(&changes, summary->excluded, "cut out", NULL);
 	bw_notice("%s: read %s%s%s%s%s", label, entries.len ? entries.text : "no entries",
 		  formats.len ? " as " : "", formats.text, changes.len ? "; " : "", changes.text);
 	bw_summary_print_skipped(summary);
@@ -184,12 +184,12 @@ void bw_summary_print_skipped(const struct bw_summary *summary)
 
 	if (total)
 		bw_notice("skipped %s line%s:", bw_count_text(total).text, total == 1 ? "" : "s");
-	for (int fault = 0; fault < BW_FAULTS; fault++) {
-		const struct bw_skipped *skipped = &summary->skipped[fault];
+	for (int reason = 0; reason < BW_NR_PARSE_ERRORS; reason++) {
+		const struct bw_skipped *skipped = &summary->skipped[reason];
 
 		if (skipped->lines)
 			bw_notice("  %s: %s", bw_count_text(skipped->lines).text,
-				  bw_fault_text(fault));
+				  bw_parse_error_text(reason));
 		for (u64 i = 0; i < min_t(u64, skipped->lines, BW_QUOTES); i++)
 			bw_notice("      %s", skipped->first[i].text);
 	}

@@ -51,7 +51,8 @@ static u32 test_fields(struct bw_reader *reader, const struct bw_span fields[FIE
 }
 
 /* IPv4 records have a count of addresses, which need not be a power of two. */
-static enum bw_fault parse_record(const struct bw_span fields[FIELDS], struct bw_parsed *parsed)
+static enum bw_parse_error parse_record(const struct bw_span fields[FIELDS],
+					struct bw_parsed *parsed)
 {
 	struct bw_entry *entry = &parsed->entry;
 	bool is_ipv4 = bw_span_is(fields[TYPE], "ipv4");
@@ -69,7 +70,7 @@ static enum bw_fault parse_record(const struct bw_span fields[FIELDS], struct bw
 	return BW_OK;
 }
 
-static enum bw_fault delegated_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error delegated_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span fields[FIELDS];
 	unsigned int count = split(line, fields);

@@ -14,7 +14,7 @@ static struct bw_span next_field(struct bw_span *line)
 	return field;
 }
 
-static enum bw_fault parse(struct bw_span line, struct bw_entry *entry, u64 *length)
+static enum bw_parse_error parse(struct bw_span line, struct bw_entry *entry, u64 *length)
 {
 	struct bw_entry last;
 
@@ -42,7 +42,7 @@ static bool dshield_recognise(struct bw_reader *reader, struct bw_span line)
 	return length <= 32 && (int)length == bw_prefix_length(&reader->parsed.entry);
 }
 
-static enum bw_fault dshield_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error dshield_read(struct bw_reader *reader, struct bw_span line)
 {
 	u64 length;
 

@@ -4,7 +4,7 @@
 
 #define BLOCKED_LEVEL_MAX 127
 
-static enum bw_fault parse(struct bw_span line, struct bw_parsed *parsed, u64 *level)
+static enum bw_parse_error parse(struct bw_span line, struct bw_parsed *parsed, u64 *level)
 {
 	struct bw_span range = bw_span_trim(bw_span_cut(&line, ','));
 
@@ -22,7 +22,7 @@ static bool emule_recognise(struct bw_reader *reader, struct bw_span line)
 	return !parse(line, &reader->parsed, &level);
 }
 
-static enum bw_fault emule_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error emule_read(struct bw_reader *reader, struct bw_span line)
 {
 	u64 level;
 

@@ -36,7 +36,7 @@ static struct bw_span next_item(struct bw_span *list)
 }
 
 /* "192.0.2." and "192.0.2.*" are prefixes, and so is "[2001:db8::]/32". */
-static enum bw_fault parse_addresses(struct bw_span client, struct bw_parsed *parsed)
+static enum bw_parse_error parse_addresses(struct bw_span client, struct bw_parsed *parsed)
 {
 	struct bw_span octets = client;
 	unsigned int dots = 0;
@@ -66,13 +66,14 @@ static enum bw_fault parse_addresses(struct bw_span client, struct bw_parsed *pa
 	return bw_parse_addresses((struct bw_span){ text, len }, parsed);
 }
 
-static enum bw_fault parse_client(struct bw_span client, struct bw_parsed *parsed, bool *subdomains)
+static enum bw_parse_error parse_client(struct bw_span client, struct bw_parsed *parsed,
+					bool *subdomains)
 {
-	enum bw_fault fault = parse_addresses(client, parsed);
+	enum bw_parse_error reason = parse_addresses(client, parsed);
 
 	*subdomains = false;
-	if (fault != BW_BAD_SYNTAX)
-		return fault;
+	if (reason != BW_BAD_SYNTAX)
+		return reason;
 	if (bw_span_is(client, "all"))
 		return BW_EVERYTHING;
 	if (bw_span_among(client, "local known unknown paranoid") || bw_span_has(client, '@') ||
@@ -96,7 +97,7 @@ static bool is_daemon(struct bw_span name)
 static bool hosts_deny_recognise(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span daemons, clients, first;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 	bool subdomains;
 
 	if (!bw_span_has(line, ':'))
@@ -106,9 +107,10 @@ static bool hosts_deny_recognise(struct bw_reader *reader, struct bw_span line)
 		return false;
 	clients = next_field(&line);
 	first = next_item(&clients);
-	fault = parse_client(first, &reader->parsed, &subdomains);
-	if (fault)
-		return fault == BW_EVERYTHING || fault == BW_NARROW_RULE || bw_span_is(first, "\\");
+	reason = parse_client(first, &reader->parsed, &subdomains);
+	if (reason)
+		return reason == BW_EVERYTHING || reason == BW_NARROW_RULE || bw_span_is(first,
+											 "\\");
 	return reader->parsed.entry.kind == BW_KEY || !bw_span_has(first, '-');
 }
 
@@ -125,10 +127,10 @@ static bool hosts_deny_claim(struct bw_reader *reader, const struct bw_format *r
 	return false;
 }
 
-static enum bw_fault read_rule(struct bw_reader *reader, struct bw_span rule)
+static enum bw_parse_error read_rule(struct bw_reader *reader, struct bw_span rule)
 {
 	struct bw_span daemons = next_field(&rule), clients;
-	enum bw_fault result = BW_OK;
+	enum bw_parse_error result = BW_OK;
 	bool allows = false;
 	unsigned int depth = 0;
 
@@ -142,22 +144,22 @@ static enum bw_fault read_rule(struct bw_reader *reader, struct bw_span rule)
 		allows |= bw_span_is(next_field(&rule), "allow");
 	while (clients.len) {
 		struct bw_span client = next_item(&clients);
-		enum bw_fault fault;
+		enum bw_parse_error reason;
 		bool subdomains;
 
 		if (bw_span_is(client, "except")) {
 			depth++;
 			continue;
 		}
-		fault = parse_client(client, &reader->parsed, &subdomains);
+		reason = parse_client(client, &reader->parsed, &subdomains);
 		/* An exception cannot have exceptions of its own. */
 		if (depth + allows > 1)
-			fault = BW_NARROW_RULE;
+			reason = BW_NARROW_RULE;
 		reader->parsed.entry.exception = depth + allows == 1;
-		if (fault && reader->parsed.entry.exception && fault != BW_EVERYTHING)
-			result = bw_skip_exception(reader, fault);
-		else if (fault)
-			result = result ?: fault;
+		if (reason && reader->parsed.entry.exception && reason != BW_EVERYTHING)
+			result = bw_skip_exception(reader, reason);
+		else if (reason)
+			result = result ?: reason;
 		else if (subdomains)
 			bw_emit_wildcard_in_order(reader);
 		else
@@ -166,7 +168,7 @@ static enum bw_fault read_rule(struct bw_reader *reader, struct bw_span rule)
 	return result;
 }
 
-static enum bw_fault hosts_deny_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error hosts_deny_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct hosts_deny_state *state = reader->member->state;
 	bool continues;

@@ -95,7 +95,7 @@ static void widen(struct bw_entry *entry, u64 length)
 }
 
 /* What a script deletes is an exception, unless the script adds it again. */
-static enum bw_fault read_del(struct bw_reader *reader)
+static enum bw_parse_error read_del(struct bw_reader *reader)
 {
 	const struct ipset_state *state = reader->member->state;
 	struct bw_entry *entry = &reader->parsed.entry;
@@ -104,19 +104,19 @@ static enum bw_fault read_del(struct bw_reader *reader)
 		return BW_NOT_BLOCKING;
 	if (!reader->again) {
 		bw_mark(reader, entry, DELETED);
-		return bw_hold(reader);
+		return bw_defer(reader);
 	}
 	entry->exception = true;
 	return bw_emit(reader);
 }
 
-static enum bw_fault ipset_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error ipset_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span command = take_command(&line), set = bw_span_word(&line), element;
 	struct ipset_state *state = reader->member->state;
 	const struct masked_set *masked = find_masked(state, set);
 	bool adds = bw_span_among(command, "add -A"), allows = false, nomatch;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (!adds && !bw_span_among(command, "del -D")) {
 		if (bw_span_among(command, "create -N") && read_create(reader, set, line))
@@ -130,10 +130,10 @@ static enum bw_fault ipset_read(struct bw_reader *reader, struct bw_span line)
 	nomatch = find_option(&line, "nomatch");
 	if (allows && (nomatch || !adds))
 		return BW_NOT_BLOCKING;
-	fault = bw_span_has(element, ',') ? BW_NARROW_RULE :
+	reason = bw_span_has(element, ',') ? BW_NARROW_RULE :
 					    bw_parse_addresses(element, &reader->parsed);
-	if (fault)
-		return allows || nomatch ? bw_skip_exception(reader, fault) : fault;
+	if (reason)
+		return allows || nomatch ? bw_skip_exception(reader, reason) : reason;
 	if (masked)
 		widen(&reader->parsed.entry, masked->length);
 	if (!adds)

@@ -49,26 +49,26 @@ static bool nginx_claim(struct bw_reader *reader, const struct bw_format *rival)
 	return false;
 }
 
-static enum bw_fault read_directive(struct bw_reader *reader, struct bw_span directive)
+static enum bw_parse_error read_directive(struct bw_reader *reader, struct bw_span directive)
 {
 	struct bw_span name = bw_span_word(&directive);
 	bool allows = bw_span_is(name, "allow");
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (!allows && !bw_span_is(name, "deny"))
 		return bw_span_until(name, ".:") < name.len ? BW_UNKNOWN_RULE : BW_SETTING;
 	if (bw_span_is(directive, "all"))
 		return allows ? BW_NOT_BLOCKING : BW_EVERYTHING;
-	fault = bw_parse_addresses(unquoted(directive), &reader->parsed);
-	if (fault)
-		return allows ? bw_skip_exception(reader, fault) : fault;
+	reason = bw_parse_addresses(unquoted(directive), &reader->parsed);
+	if (reason)
+		return allows ? bw_skip_exception(reader, reason) : reason;
 	reader->parsed.entry.exception = allows;
 	return bw_emit_in_order(reader);
 }
 
-static enum bw_fault nginx_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error nginx_read(struct bw_reader *reader, struct bw_span line)
 {
-	enum bw_fault result = BW_OK;
+	enum bw_parse_error result = BW_OK;
 
 	line = without_comment(line);
 	if (bw_span_until(line, ";{}") == line.len && !bw_span_starts(line, "deny") &&
@@ -76,10 +76,11 @@ static enum bw_fault nginx_read(struct bw_reader *reader, struct bw_span line)
 		return BW_UNKNOWN_RULE;
 	while (line.len) {
 		struct bw_span directive = next_directive(&line);
-		enum bw_fault fault = directive.len ? read_directive(reader, directive) : BW_OK;
+		enum bw_parse_error reason = directive.len ? read_directive(reader,
+									    directive) : BW_OK;
 
-		if (fault && (!result || fault < result))
-			result = fault;
+		if (reason && (!result || reason < result))
+			result = reason;
 	}
 	return result;
 }

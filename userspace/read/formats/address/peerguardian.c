@@ -4,7 +4,7 @@
 
 #define ALLOWING_LABELS "allow allowed allowlist whitelist whitelisted"
 
-static enum bw_fault parse(struct bw_span line, struct bw_parsed *parsed)
+static enum bw_parse_error parse(struct bw_span line, struct bw_parsed *parsed)
 {
 	const char *colon = memrchr(line.text, ':', line.len);
 	struct bw_span range;
@@ -38,13 +38,13 @@ static bool is_commented_out(struct bw_span line)
 }
 
 /* A label may start with '#' too, as in "#1 Shop", so such a line is never dropped unseen. */
-static enum bw_fault peerguardian_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error peerguardian_read(struct bw_reader *reader, struct bw_span line)
 {
-	enum bw_fault fault = parse(line, &reader->parsed);
+	enum bw_parse_error reason = parse(line, &reader->parsed);
 	struct bw_span label;
 
-	if (fault)
-		return bw_is_comment(line) ? BW_OK : fault;
+	if (reason)
+		return bw_is_comment(line) ? BW_OK : reason;
 	if (is_commented_out(line))
 		return BW_COMMENTED_OUT;
 	/* A label is mostly a company's name, so only a bare verdict counts as one. */

@@ -16,7 +16,7 @@ static bool tor_recognise(struct bw_reader *reader, struct bw_span line)
 	return line.len && describes_relay(keyword) && !bw_span_has(line, '.');
 }
 
-static enum bw_fault tor_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error tor_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span keyword = bw_span_word(&line);
 

@@ -32,9 +32,10 @@ enum effect {
 };
 
 /* "*.a.example" leaves a.example out, but ".a.example" does not. */
-static enum bw_fault read_domain(struct bw_reader *reader, struct bw_span name, enum effect effect)
+static enum bw_parse_error read_domain(struct bw_reader *reader, struct bw_span name,
+				       enum effect effect)
 {
-	enum bw_fault unblocked = effect == MAPS ? BW_REAL_ADDRESS : BW_NOT_BLOCKING, fault;
+	enum bw_parse_error unblocked = effect == MAPS ? BW_REAL_ADDRESS : BW_NOT_BLOCKING, reason;
 	bool only_subdomains = bw_span_eat(&name, "*.");
 
 	if (!name.len)
@@ -42,20 +43,21 @@ static enum bw_fault read_domain(struct bw_reader *reader, struct bw_span name, 
 	if (bw_span_is(name, "#"))
 		return effect == BLOCKS ? BW_WILDCARD : unblocked;
 	bw_span_eat(&name, ".");
-	fault = bw_parse_name(name, false, &reader->parsed);
+	reason = bw_parse_name(name, false, &reader->parsed);
 	if (effect == BLOCKS)
-		return fault ?: only_subdomains ? bw_emit_subdomains(reader) : bw_emit_block(reader);
-	if (fault)
-		return bw_skip_exception(reader, effect == PASSES ? fault : unblocked);
+		return reason ?: only_subdomains ? bw_emit_subdomains(reader) : bw_emit_block(reader);
+	if (reason)
+		return bw_skip_exception(reader, effect == PASSES ? reason : unblocked);
 	if (effect == PASSES)
 		return bw_emit_pass(reader, only_subdomains);
 	return only_subdomains ? bw_emit_wildcard_hole(reader, unblocked) :
 				 bw_emit_hole(reader, unblocked);
 }
 
-static enum bw_fault read_domains(struct bw_reader *reader, struct bw_span value, bool is_address)
+static enum bw_parse_error read_domains(struct bw_reader *reader, struct bw_span value,
+					bool is_address)
 {
-	enum bw_fault fault = BW_OK;
+	enum bw_parse_error reason = BW_OK;
 	enum effect effect = BLOCKS;
 	struct bw_span target;
 	const char *last;
@@ -77,16 +79,16 @@ static enum bw_fault read_domains(struct bw_reader *reader, struct bw_span value
 	if (effect == FORWARDS && bw_span_among(target, "0.0.0.0 ::"))
 		return BW_NOT_BLOCKING;
 	while (value.len)
-		fault = read_domain(reader, bw_span_cut(&value, '/'), effect) ?: fault;
-	return fault;
+		reason = read_domain(reader, bw_span_cut(&value, '/'), effect) ?: reason;
+	return reason;
 }
 
 /* Names, then addresses, then perhaps a time to live. */
-static enum bw_fault read_host_record(struct bw_reader *reader, struct bw_span value)
+static enum bw_parse_error read_host_record(struct bw_reader *reader, struct bw_span value)
 {
 	struct bw_span names = bw_span_first(value, 0), rest = value;
 	bool has_address = false, real = false;
-	enum bw_fault fault = BW_OK;
+	enum bw_parse_error reason = BW_OK;
 	struct bw_entry address;
 
 	while (rest.len) {
@@ -105,29 +107,29 @@ static enum bw_fault read_host_record(struct bw_reader *reader, struct bw_span v
 		struct bw_span name = bw_span_cut(&names, ',');
 
 		if (!real)
-			fault = bw_emit_sunk_name(reader, name) ?: fault;
+			reason = bw_emit_sunk_name(reader, name) ?: reason;
 		else if (!bw_parse_name(name, true, &reader->parsed))
 			bw_emit_hole(reader, BW_REAL_ADDRESS);
 		else
-			fault = BW_REAL_ADDRESS;
+			reason = BW_REAL_ADDRESS;
 	}
-	return fault;
+	return reason;
 }
 
 /* Aliases, then their target, then perhaps a time to live. */
-static enum bw_fault read_cname(struct bw_reader *reader, struct bw_span value)
+static enum bw_parse_error read_cname(struct bw_reader *reader, struct bw_span value)
 {
 	struct bw_span alias = bw_span_cut(&value, ',');
-	enum bw_fault fault = BW_NOT_BLOCKING;
+	enum bw_parse_error reason = BW_NOT_BLOCKING;
 	u64 seconds;
 
 	for (; value.len && !bw_span_number(value, &seconds); alias = bw_span_cut(&value, ','))
 		if (!bw_parse_name(alias, true, &reader->parsed))
-			fault = bw_emit_hole(reader, BW_NOT_BLOCKING);
-	return fault;
+			reason = bw_emit_hole(reader, BW_NOT_BLOCKING);
+	return reason;
 }
 
-static enum bw_fault dnsmasq_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error dnsmasq_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span option = take_option(&line);
 

@@ -30,22 +30,22 @@ static bool hosts_recognise(struct bw_reader *reader, struct bw_span line)
 }
 
 /* The line is counted once, at the end of the text, unless all its names are local. */
-static enum bw_fault read_mapping(struct bw_reader *reader, struct bw_span names)
+static enum bw_parse_error read_mapping(struct bw_reader *reader, struct bw_span names)
 {
-	enum bw_fault fault = bw_emit_mapped_name(reader, bw_span_word(&names));
+	enum bw_parse_error reason = bw_emit_mapped_name(reader, bw_span_word(&names));
 
-	if (fault && fault != BW_LOCAL_NAME)
+	if (reason && reason != BW_LOCAL_NAME)
 		return BW_BAD_SYNTAX;
 	while (!bw_is_end(names))
 		if (!bw_emit_mapped_name(reader, bw_span_word(&names)))
-			fault = BW_OK;
-	return fault;
+			reason = BW_OK;
+	return reason;
 }
 
-static enum bw_fault hosts_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error hosts_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span names = without_comment(line), address = bw_span_word(&names);
-	enum bw_fault worst = BW_OK;
+	enum bw_parse_error worst = BW_OK;
 
 	if (bw_span_opens(line, "#;!"))
 		return bw_section_line(reader, line) ? BW_OK : BW_BAD_SYNTAX;
@@ -60,10 +60,10 @@ static enum bw_fault hosts_read(struct bw_reader *reader, struct bw_span line)
 			return reader->section.verdict == BW_SECTION_ALLOWS ? BW_ALLOWED : BW_UNCLEAR;
 	}
 	while (!bw_is_end(names)) {
-		enum bw_fault fault = bw_emit_sunk_name(reader, bw_span_word(&names));
+		enum bw_parse_error reason = bw_emit_sunk_name(reader, bw_span_word(&names));
 
-		if (fault && (!worst || fault < worst))
-			worst = fault;
+		if (reason && (!worst || reason < worst))
+			worst = reason;
 	}
 	return worst;
 }

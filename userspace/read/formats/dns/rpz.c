@@ -59,7 +59,7 @@ static struct bw_span trigger_of(const struct rpz_state *state)
 }
 
 /* Feeds follow each name with its wildcard, and such a pair needs no second look at the end. */
-static enum bw_fault read_block(struct bw_reader *reader, struct bw_span name, bool exact)
+static enum bw_parse_error read_block(struct bw_reader *reader, struct bw_span name, bool exact)
 {
 	struct rpz_state *state = reader->member->state;
 
@@ -78,12 +78,13 @@ static bool is_passthru(struct bw_span name, struct bw_span data)
 	       (data.len == name.len && name.len && !strncasecmp(data.text, name.text, name.len));
 }
 
-static enum bw_fault read_policy(struct bw_reader *reader, struct bw_span name, struct bw_span type,
-				 struct bw_span data)
+static enum bw_parse_error read_policy(struct bw_reader *reader, struct bw_span name,
+				       struct bw_span type,
+				       struct bw_span data)
 {
 	bool is_cname = bw_span_is(type, "cname"), passes = is_cname && is_passthru(name, data);
 	bool blocks = is_cname ? bw_span_among(data, ". *. rpz-drop.") : bw_is_sink(data);
-	enum bw_fault unblocked = is_cname ? BW_NOT_BLOCKING : BW_REAL_ADDRESS, fault;
+	enum bw_parse_error unblocked = is_cname ? BW_NOT_BLOCKING : BW_REAL_ADDRESS, reason;
 	bool exact = !bw_span_eat(&name, "*.");
 
 	if (!is_cname && !bw_span_among(type, "a aaaa"))
@@ -91,16 +92,16 @@ static enum bw_fault read_policy(struct bw_reader *reader, struct bw_span name, 
 	/* These are about the addresses in an answer, its name servers or who asks. */
 	if (bw_span_chop(&name, ".rpz-ip") || bw_span_chop(&name, ".rpz-nsip") ||
 	    bw_span_chop(&name, ".rpz-nsdname") || bw_span_chop(&name, ".rpz-client-ip"))
-		fault = BW_NARROW_RULE;
+		reason = BW_NARROW_RULE;
 	else
-		fault = bw_parse_name(name, exact, &reader->parsed);
-	if (!fault && blocks && exact && !is_cname)
+		reason = bw_parse_name(name, exact, &reader->parsed);
+	if (!reason && blocks && exact && !is_cname)
 		return bw_emit_sunk_name(reader, name);
 	if (passes)
-		return bw_skip_exception(reader, fault) ?: bw_emit_pass(reader, !exact);
+		return bw_skip_exception(reader, reason) ?: bw_emit_pass(reader, !exact);
 	if (blocks)
-		return fault ?: read_block(reader, name, exact);
-	if (fault)
+		return reason ?: read_block(reader, name, exact);
+	if (reason)
 		return unblocked;
 	return exact ? bw_emit_hole(reader, unblocked) : bw_emit_wildcard_hole(reader, unblocked);
 }
@@ -116,7 +117,7 @@ static bool has_owner(const struct bw_reader *reader, struct bw_span line)
 	return bw_span_has(first, '.') || !bw_span_among(bw_take_record_type(&line), TYPES);
 }
 
-static enum bw_fault read_record(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error read_record(struct bw_reader *reader, struct bw_span line)
 {
 	struct rpz_state *state = reader->member->state;
 	struct bw_span type, name;
@@ -135,7 +136,7 @@ static enum bw_fault read_record(struct bw_reader *reader, struct bw_span line)
 	return read_policy(reader, name, type, bw_span_word(&line));
 }
 
-static enum bw_fault rpz_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error rpz_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct rpz_state *state = reader->member->state;
 	struct bw_span directive;

@@ -24,21 +24,21 @@ bool bw_is_local_name(struct bw_key key)
 	       (bw_span_starts(name, "localdomain") && bw_span_contains(name, ".localhost"));
 }
 
-enum bw_fault bw_emit_sunk_name(struct bw_reader *reader, struct bw_span name)
+enum bw_parse_error bw_emit_sunk_name(struct bw_reader *reader, struct bw_span name)
 {
-	enum bw_fault fault = bw_parse_name(name, true, &reader->parsed);
+	enum bw_parse_error reason = bw_parse_name(name, true, &reader->parsed);
 
-	if (fault)
-		return bw_is_sink(name) ? BW_LOCAL_NAME : fault;
+	if (reason)
+		return bw_is_sink(name) ? BW_LOCAL_NAME : reason;
 	return bw_is_local_name(reader->parsed.entry.key) ? BW_LOCAL_NAME : bw_emit_block(reader);
 }
 
-enum bw_fault bw_emit_mapped_name(struct bw_reader *reader, struct bw_span name)
+enum bw_parse_error bw_emit_mapped_name(struct bw_reader *reader, struct bw_span name)
 {
-	enum bw_fault fault = bw_parse_name(name, true, &reader->parsed);
+	enum bw_parse_error reason = bw_parse_name(name, true, &reader->parsed);
 
-	if (fault)
-		return fault;
+	if (reason)
+		return reason;
 	return bw_is_local_name(reader->parsed.entry.key) ? BW_LOCAL_NAME :
 							    bw_emit_hole(reader, BW_REAL_ADDRESS);
 }

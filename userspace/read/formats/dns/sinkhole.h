@@ -11,9 +11,9 @@ bool bw_is_sink(struct bw_span address);
 bool bw_is_local_name(struct bw_key key);
 
 /* Emits the exact name, unless it is local. */
-enum bw_fault bw_emit_sunk_name(struct bw_reader *reader, struct bw_span name);
+enum bw_parse_error bw_emit_sunk_name(struct bw_reader *reader, struct bw_span name);
 
 /* For a name with a real address, which is a hole in any block around it. */
-enum bw_fault bw_emit_mapped_name(struct bw_reader *reader, struct bw_span name);
+enum bw_parse_error bw_emit_mapped_name(struct bw_reader *reader, struct bw_span name);
 
 #endif

@@ -51,38 +51,38 @@ static bool unbound_recognise(struct bw_reader *reader, struct bw_span line)
 }
 
 /* A zone that answers from local-data, and so blocks only if there is none. */
-static enum bw_fault read_data_zone(struct bw_reader *reader, enum mark data)
+static enum bw_parse_error read_data_zone(struct bw_reader *reader, enum mark data)
 {
 	if (!reader->again) {
 		bw_expect_block(reader, data);
-		return bw_hold(reader);
+		return bw_defer(reader);
 	}
 	if (!bw_is_marked(reader, &reader->parsed.entry, data))
 		return bw_emit(reader);
 	return data == DATA_AT_TOP ? bw_emit_hole(reader, BW_REAL_ADDRESS) : BW_REAL_ADDRESS;
 }
 
-static enum bw_fault read_zone(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error read_zone(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span name = take_value(&line), type;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	line = bw_span_cut(&line, '#');
 	type = take_value(&line);
 	if (!type.len)
 		return BW_BAD_SYNTAX;
-	fault = bw_span_is(name, ".") ? BW_WILDCARD : bw_parse_name(name, false, &reader->parsed);
+	reason = bw_span_is(name, ".") ? BW_WILDCARD : bw_parse_name(name, false, &reader->parsed);
 	if (bw_span_among(type, BLOCKING))
-		return fault ?: bw_emit_block(reader);
+		return reason ?: bw_emit_block(reader);
 	if (bw_span_is(type, "always_transparent"))
-		return bw_skip_exception(reader, fault) ?: bw_emit_pass(reader, false);
+		return bw_skip_exception(reader, reason) ?: bw_emit_pass(reader, false);
 	if (bw_span_among(type, RESOLVING))
-		return fault ? BW_NOT_BLOCKING : bw_emit_hole(reader, BW_NOT_BLOCKING);
+		return reason ? BW_NOT_BLOCKING : bw_emit_hole(reader, BW_NOT_BLOCKING);
 	if (!bw_span_among(type, "static redirect inform_redirect"))
 		return BW_NOT_BLOCKING;
 	if (bw_span_among(name, "localhost localhost."))
 		return BW_LOCAL_NAME;
-	return fault ?: read_data_zone(reader, bw_span_is(type, "static") ? DATA_INSIDE : DATA_AT_TOP);
+	return reason ?: read_data_zone(reader, bw_span_is(type, "static") ? DATA_INSIDE : DATA_AT_TOP);
 }
 
 /* Marks each zone that the name could be in. */
@@ -96,14 +96,14 @@ static void mark_zones(struct bw_reader *reader)
 			bw_mark(reader, &zone, DATA_INSIDE);
 }
 
-static enum bw_fault read_data(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error read_data(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span record = take_value(&line), name = bw_span_word(&record);
 	struct bw_span type = bw_take_record_type(&record), data = bw_span_word(&record);
-	enum bw_fault fault = bw_parse_name(name, false, &reader->parsed);
+	enum bw_parse_error reason = bw_parse_name(name, false, &reader->parsed);
 
-	if (fault || !data.len)
-		return fault ?: BW_BAD_SYNTAX;
+	if (reason || !data.len)
+		return reason ?: BW_BAD_SYNTAX;
 	if (!bw_span_among(type, "a aaaa cname ptr"))
 		return BW_NOT_BLOCKING;
 	if (bw_is_sink(data))
@@ -112,7 +112,7 @@ static enum bw_fault read_data(struct bw_reader *reader, struct bw_span line)
 	return bw_parse_name(name, true, &reader->parsed) ?: bw_emit_hole(reader, BW_REAL_ADDRESS);
 }
 
-static enum bw_fault unbound_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error unbound_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct unbound_state *state = reader->member->state;
 	bool has_colon = bw_span_has(line, ':');

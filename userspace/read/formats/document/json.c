@@ -132,17 +132,17 @@ static bool json_recognise(struct bw_reader *reader, struct bw_span line)
 	return is_whole_object(line);
 }
 
-static enum bw_fault json_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error json_read(struct bw_reader *reader, struct bw_span line)
 {
-	enum bw_fault fault = BW_BAD_SYNTAX;
+	enum bw_parse_error reason = BW_BAD_SYNTAX;
 	struct parser parser;
 
 	if (!bw_span_opens(line, "{[") || !start(&parser, reader))
-		return fault;
+		return reason;
 	if (!yajl_parse(parser.yajl, bw_span_bytes(line), line.len) && !yajl_complete_parse(parser.yajl))
-		fault = bw_document_read(&parser.document, true) ? BW_OK : BW_BAD_RECORD;
+		reason = bw_document_read(&parser.document, true) ? BW_OK : BW_BAD_RECORD;
 	finish(&parser);
-	return fault;
+	return reason;
 }
 
 static bool is_json_lines(const struct bw_member *member)

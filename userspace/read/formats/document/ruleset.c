@@ -115,7 +115,7 @@ struct bw_typed_rule bw_clash_rule(struct bw_span text)
 	return rule;
 }
 
-static enum bw_fault parse_value(const struct bw_typed_rule *rule, struct bw_parsed *parsed)
+static enum bw_parse_error parse_value(const struct bw_typed_rule *rule, struct bw_parsed *parsed)
 {
 	struct bw_span value = rule->value;
 
@@ -160,12 +160,12 @@ static enum bw_intent intent_of_policy(struct bw_reader *reader, const struct bw
 	return chosen && intent == BW_INTENT_UNCLEAR ? BW_INTENT_BLOCK : intent;
 }
 
-enum bw_fault bw_read_rule(struct bw_reader *reader, const struct bw_typed_rule *rule,
-			   enum bw_intent intent, u32 met)
+enum bw_parse_error bw_read_rule(struct bw_reader *reader, const struct bw_typed_rule *rule,
+				 enum bw_intent intent, u32 met)
 {
 	enum bw_intent own = intent_of_policy(reader, rule, &met);
 	struct bw_typed_rule simple = *rule;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (!bw_where_keep(reader, met))
 		return BW_OK;
@@ -175,16 +175,16 @@ enum bw_fault bw_read_rule(struct bw_reader *reader, const struct bw_typed_rule 
 		return BW_DISABLED;
 	if (simple.type == BW_TYPED_WILDCARD && bw_span_eat(&simple.value, "*."))
 		simple.type = BW_TYPED_SUBDOMAINS;
-	fault = parse_value(&simple, &reader->parsed);
+	reason = parse_value(&simple, &reader->parsed);
 	if (intent == BW_INTENT_UNCLEAR) {
 		bw_note_unclear(reader, bw_string_span("policy"), rule->policy);
-		return fault ?: bw_skip_exception(reader, BW_UNCLEAR);
+		return reason ?: bw_skip_exception(reader, BW_UNCLEAR);
 	}
-	if (fault && intent == BW_INTENT_ALLOW)
+	if (reason && intent == BW_INTENT_ALLOW)
 		return bw_span_among(rule->type_name, "match final") ? BW_NOT_BLOCKING :
-		       bw_skip_exception(reader, fault);
-	if (fault)
-		return fault;
+		       bw_skip_exception(reader, reason);
+	if (reason)
+		return reason;
 	reader->parsed.entry.exception = intent == BW_INTENT_ALLOW;
 	if (simple.type == BW_TYPED_SUBDOMAINS && reader->parsed.entry.kind == BW_KEY)
 		return bw_emit_wildcard_in_order(reader);
@@ -266,7 +266,8 @@ static int ruleset_begin(struct bw_reader *reader)
 	return 0;
 }
 
-static enum bw_fault read_in_section(struct bw_reader *reader, const struct bw_typed_rule *rule)
+static enum bw_parse_error read_in_section(struct bw_reader *reader,
+					   const struct bw_typed_rule *rule)
 {
 	enum bw_intent intent = rule->policy.len ? BW_INTENT_BLOCK : BW_INTENT_NONE;
 	u32 met = 0;
@@ -276,7 +277,7 @@ static enum bw_fault read_in_section(struct bw_reader *reader, const struct bw_t
 	return bw_read_rule(reader, rule, intent, met);
 }
 
-static enum bw_fault ruleset_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error ruleset_read(struct bw_reader *reader, struct bw_span line)
 {
 	const struct ruleset_state *state = reader->member->state;
 	bool clash_set = reader->member->format == &bw_ruleset_format && state->clash_set;

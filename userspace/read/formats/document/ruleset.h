@@ -33,7 +33,7 @@ struct bw_typed_rule bw_clash_rule(struct bw_span text);
  * Emits a rule if --where keeps it. intent and met are what its surroundings say, and which
  * conditions they meet.
  */
-enum bw_fault bw_read_rule(struct bw_reader *reader, const struct bw_typed_rule *rule,
-			   enum bw_intent intent, u32 met);
+enum bw_parse_error bw_read_rule(struct bw_reader *reader, const struct bw_typed_rule *rule,
+				 enum bw_intent intent, u32 met);
 
 #endif

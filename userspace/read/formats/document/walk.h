@@ -50,7 +50,7 @@ bool bw_walk_start_value(struct walk *walk, const struct bw_node *node, struct b
 void bw_walk_read_text(struct walk *walk, const struct bw_node *node, struct bw_span text,
 		      const struct scope *scope);
 void bw_walk_skip_node(struct walk *walk, const struct bw_node *node, const struct scope *scope,
-		      enum bw_fault cause);
+		      enum bw_parse_error cause);
 void bw_walk_test_details(struct walk *walk, struct bw_node *record, struct scope *scope);
 void bw_walk_read_fields(struct walk *walk, struct bw_node *object, struct scope *scope);
 struct scope bw_walk_enter(struct walk *walk, struct bw_node *member, struct scope scope);

@@ -158,7 +158,7 @@ void bw_walk_read_text(struct walk *walk, const struct bw_node *node, struct bw_
 }
 
 void bw_walk_skip_node(struct walk *walk, const struct bw_node *node, const struct scope *scope,
-		      enum bw_fault cause)
+		      enum bw_parse_error cause)
 {
 	const struct bw_node *shown = node->size > 1 ? node + 1 : node;
 

@@ -95,14 +95,14 @@ static void take_field(struct bw_reader *reader, unsigned int index, struct bw_s
 	row->intent = max(row->intent, intent);
 }
 
-static enum bw_fault read_row(struct bw_reader *reader)
+static enum bw_parse_error read_row(struct bw_reader *reader)
 {
 	struct csv_state *state = reader->member->state;
 	const struct bw_layout *layout = &state->layout;
 	const struct row_state *row = &state->row;
 	enum bw_intent intent = row->intent;
 	struct bw_span entry = text_of(&state->entry);
-	enum bw_fault fault = BW_OK;
+	enum bw_parse_error reason = BW_OK;
 	u32 met = row->met;
 
 	/* A row that is too wide has a delimiter in some field, which may be the entry. */
@@ -113,14 +113,14 @@ static enum bw_fault read_row(struct bw_reader *reader)
 	if (!bw_apply_section(reader, &intent, &met) || !bw_where_keep(reader, met))
 		return BW_OK;
 	if (state->allowed.len)
-		fault = bw_read_value(reader, text_of(&state->allowed), BW_TYPE_UNKNOWN, BW_INTENT_ALLOW);
+		reason = bw_read_value(reader, text_of(&state->allowed), BW_TYPE_UNKNOWN, BW_INTENT_ALLOW);
 	if (!entry.len)
-		return fault;
+		return reason;
 	if (layout->second_role && state->second.len && !bw_span_has(entry, '/'))
 		return bw_read_pair(reader, entry, text_of(&state->second), layout->second_role,
-				    intent) ?: fault;
+				    intent) ?: reason;
 	return bw_read_value(reader, entry, row->type ?: layout->of_urls ? BW_TYPE_URL : BW_TYPE_UNKNOWN,
-			     intent) ?: fault;
+			     intent) ?: reason;
 }
 
 /* Returns whether the line is a comment or the title of a section, such as "Whitelist". */
@@ -156,7 +156,7 @@ static bool hides_entry(struct bw_reader *reader, struct bw_row row)
 	return false;
 }
 
-static enum bw_fault csv_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error csv_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct csv_state *state = reader->member->state;
 	const struct bw_layout *layout = &state->layout;

@@ -4,16 +4,17 @@
 #define SEPARATORS " \t\r\n,;|"
 #define PAIR_MAX 128
 
-static enum bw_fault emit(struct bw_reader *reader, enum bw_fault fault, enum bw_intent intent)
+static enum bw_parse_error emit(struct bw_reader *reader, enum bw_parse_error reason,
+				enum bw_intent intent)
 {
 	if (intent == BW_INTENT_OFF)
 		return BW_DISABLED;
 	if (intent == BW_INTENT_UNCLEAR)
 		return BW_UNCLEAR;
 	reader->parsed.entry.exception |= intent == BW_INTENT_ALLOW;
-	if (!fault)
+	if (!reason)
 		return bw_emit(reader);
-	return reader->parsed.entry.exception ? bw_skip_exception(reader, fault) : fault;
+	return reader->parsed.entry.exception ? bw_skip_exception(reader, reason) : reason;
 }
 
 static struct bw_span next_piece(struct bw_span *text)
@@ -64,58 +65,60 @@ static struct bw_span without_note(struct bw_span text)
 	return text;
 }
 
-static enum bw_fault parse_value(struct bw_span text, enum bw_value_type type,
-				 struct bw_parsed *parsed)
+static enum bw_parse_error parse_value(struct bw_span text, enum bw_value_type type,
+				       struct bw_parsed *parsed)
 {
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	/* The URL routine would drop these, and join what they separate. */
 	if (bw_span_has(text, '\n') || bw_span_has(text, '\r'))
 		return BW_TRAILING_TEXT;
-	fault = bw_parse_any(text, parsed);
+	reason = bw_parse_any(text, parsed);
 	if (type == BW_TYPE_URL && bw_span_has(text, '/') && !parsed->entry.exception &&
-	    (fault ? fault == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4))
+	    (reason ? reason == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4))
 		return bw_parse_url(text, parsed);
 	/* "192.0.2.0/24 office" is no URL. */
-	if (!fault && parsed->from_url && type != BW_TYPE_URL && bw_span_has(text, ' ')) {
+	if (!reason && parsed->from_url && type != BW_TYPE_URL && bw_span_has(text, ' ')) {
 		struct bw_parsed prefix;
 
 		if (!bw_parse_addresses(bw_span_word(&text), &prefix))
 			return BW_TRAILING_TEXT;
 	}
-	return fault;
+	return reason;
 }
 
 /* STIX: [ipv4-addr:value = '192.0.2.1' OR domain-name:value = 'a.example'] */
-static enum bw_fault read_stix(struct bw_reader *reader, struct bw_span text, enum bw_intent intent)
+static enum bw_parse_error read_stix(struct bw_reader *reader, struct bw_span text,
+				     enum bw_intent intent)
 {
-	enum bw_fault result = BW_OK;
+	enum bw_parse_error result = BW_OK;
 
 	if (bw_span_contains(text, " AND ") || bw_span_contains(text, " FOLLOWEDBY "))
 		return emit(reader, BW_NARROW_RULE, intent);
 	while (bw_span_has(text, '\'')) {
 		struct bw_span test = bw_span_trim(bw_span_cut(&text, '\''));
 		struct bw_span value = bw_span_cut(&text, '\'');
-		enum bw_fault fault = BW_OTHER_TYPE;
+		enum bw_parse_error reason = BW_OTHER_TYPE;
 
 		if (bw_span_chop(&test, "=") || bw_span_chop(&test, "issubset")) {
 			test = bw_span_trim(test);
 			if (bw_span_chop(&test, "url:value"))
-				fault = parse_value(value, BW_TYPE_URL, &reader->parsed);
+				reason = parse_value(value, BW_TYPE_URL, &reader->parsed);
 			else if (bw_span_chop(&test, "v4-addr:value") ||
 				 bw_span_chop(&test, "v6-addr:value") ||
 				 bw_span_chop(&test, "domain-name:value"))
-				fault = parse_value(value, BW_TYPE_NETWORK, &reader->parsed);
+				reason = parse_value(value, BW_TYPE_NETWORK, &reader->parsed);
 		}
-		result = emit(reader, fault, intent) ?: result;
+		result = emit(reader, reason, intent) ?: result;
 	}
 	return result;
 }
 
-enum bw_fault bw_read_value(struct bw_reader *reader, struct bw_span text, enum bw_value_type type,
-			    enum bw_intent intent)
+enum bw_parse_error bw_read_value(struct bw_reader *reader, struct bw_span text,
+				  enum bw_value_type type,
+				  enum bw_intent intent)
 {
-	enum bw_fault fault = BW_OK;
+	enum bw_parse_error reason = BW_OK;
 
 	reader->parsed.entry.exception = false;
 	if (type == BW_TYPE_OTHER)
@@ -131,8 +134,8 @@ enum bw_fault bw_read_value(struct bw_reader *reader, struct bw_span text, enum 
 	if (!is_several(reader, text))
 		return emit(reader, parse_value(without_note(text), type, &reader->parsed), intent);
 	while (text.len)
-		fault = emit(reader, parse_value(next_piece(&text), type, &reader->parsed), intent) ?: fault;
-	return fault;
+		reason = emit(reader, parse_value(next_piece(&text), type, &reader->parsed), intent) ?: reason;
+	return reason;
 }
 
 bool bw_parse_bound(struct bw_span text, struct bw_entry *entry)
@@ -146,8 +149,9 @@ bool bw_parse_bound(struct bw_span text, struct bw_entry *entry)
 	return number <= U32_MAX;
 }
 
-enum bw_fault bw_parse_pair(struct bw_span first, struct bw_span second, enum bw_field_role role,
-			    struct bw_parsed *parsed)
+enum bw_parse_error bw_parse_pair(struct bw_span first, struct bw_span second,
+				  enum bw_field_role role,
+				  struct bw_parsed *parsed)
 {
 	struct bw_entry *entry = &parsed->entry, last;
 	char text[PAIR_MAX];
@@ -176,8 +180,9 @@ enum bw_fault bw_parse_pair(struct bw_span first, struct bw_span second, enum bw
 	return bw_ip6_less(entry->v6.last, entry->v6.first) ? BW_BAD_RANGE : BW_OK;
 }
 
-enum bw_fault bw_read_pair(struct bw_reader *reader, struct bw_span first, struct bw_span second,
-			   enum bw_field_role role, enum bw_intent intent)
+enum bw_parse_error bw_read_pair(struct bw_reader *reader, struct bw_span first,
+				 struct bw_span second,
+				 enum bw_field_role role, enum bw_intent intent)
 {
 	return emit(reader, bw_parse_pair(first, second, role, &reader->parsed), intent);
 }

@@ -7,12 +7,14 @@
 #include "read/parser/reader.h"
 
 /* Emits, as an exception if that is the intent, or returns why it does not. */
-enum bw_fault bw_read_value(struct bw_reader *reader, struct bw_span text, enum bw_value_type type,
-			    enum bw_intent intent);
+enum bw_parse_error bw_read_value(struct bw_reader *reader, struct bw_span text,
+				  enum bw_value_type type,
+				  enum bw_intent intent);
 
 /* The same for the two fields that bw_parse_pair() takes. */
-enum bw_fault bw_read_pair(struct bw_reader *reader, struct bw_span first, struct bw_span second,
-			   enum bw_field_role role, enum bw_intent intent);
+enum bw_parse_error bw_read_pair(struct bw_reader *reader, struct bw_span first,
+				 struct bw_span second,
+				 enum bw_field_role role, enum bw_intent intent);
 
 /*
  * For a row or rule with no action of its own: sets what its section says, and adds the conditions
@@ -30,7 +32,8 @@ bool bw_looks_like_range(struct bw_span first, struct bw_span last);
 bool bw_parse_bound(struct bw_span text, struct bw_entry *entry);
 
 /* Two fields: a first address, and by its role a last one, or a mask or prefix length. */
-enum bw_fault bw_parse_pair(struct bw_span first, struct bw_span second, enum bw_field_role role,
-			    struct bw_parsed *parsed);
+enum bw_parse_error bw_parse_pair(struct bw_span first, struct bw_span second,
+				  enum bw_field_role role,
+				  struct bw_parsed *parsed);
 
 #endif

@@ -46,7 +46,7 @@ static bool adblock_recognise(struct bw_reader *reader, struct bw_span line)
 	return bw_span_until(rule, "^$") < rule.len && bw_parse_any(rule, &reader->parsed);
 }
 
-static enum bw_fault parse_modifiers(struct bw_span list, unsigned int *modifiers)
+static enum bw_parse_error parse_modifiers(struct bw_span list, unsigned int *modifiers)
 {
 	while (list.len) {
 		struct bw_span modifier = bw_span_trim(bw_span_cut(&list, ','));
@@ -62,8 +62,8 @@ static enum bw_fault parse_modifiers(struct bw_span list, unsigned int *modifier
 }
 
 /* A host that nothing ends, as in "||ads.", goes on with anything. */
-static enum bw_fault parse_host(struct bw_span host, bool exact, bool ended,
-				struct bw_parsed *parsed)
+static enum bw_parse_error parse_host(struct bw_span host, bool exact, bool ended,
+				      struct bw_parsed *parsed)
 {
 	if (!ended && (exact || !bw_span_has(host, '.') ||
 		       bw_is_one_of(host.text[host.len - 1], ".-_")))
@@ -97,11 +97,11 @@ static enum anchor take_anchor(struct bw_span *pattern)
 	return anchor;
 }
 
-static enum bw_fault parse_path(struct bw_span pattern, bool exact, bool ended,
-				struct bw_parsed *parsed)
+static enum bw_parse_error parse_path(struct bw_span pattern, bool exact, bool ended,
+				      struct bw_parsed *parsed)
 {
 	struct bw_span host = bw_span_first(pattern, bw_span_until(pattern, "/?"));
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	/* Requests have no fragment, and dropping it would widen the rule. */
 	if (bw_span_has(pattern, '#'))
@@ -110,9 +110,9 @@ static enum bw_fault parse_path(struct bw_span pattern, bool exact, bool ended,
 	if (!ended && bw_span_until(pattern, "?") == pattern.len - 1 &&
 	    --pattern.len <= host.len + 1)
 		return BW_NARROW_RULE;
-	fault = bw_parse_url(pattern, parsed);
-	if (fault || *parsed->entry.key.bytes == '[')
-		return fault;
+	reason = bw_parse_url(pattern, parsed);
+	if (reason || *parsed->entry.key.bytes == '[')
+		return reason;
 	if (bw_key_is_word(parsed->entry.key))
 		return BW_WILDCARD;
 	/* "||a.example/" is every page, on the subdomains too. */
@@ -127,14 +127,14 @@ static enum bw_fault parse_path(struct bw_span pattern, bool exact, bool ended,
  * A block that may start anywhere matches more than an entry can, and is not read. An exception
  * of that kind is read for the name that it spells, since leaving it out would block that name.
  */
-static enum bw_fault parse_pattern(struct bw_span pattern, struct bw_parsed *parsed,
-				   unsigned int *flags)
+static enum bw_parse_error parse_pattern(struct bw_span pattern, struct bw_parsed *parsed,
+					 unsigned int *flags)
 {
 	enum anchor anchor = take_anchor(&pattern);
 	bool exception = parsed->entry.exception, ended = false;
 	bool below = bw_span_eat(&pattern, "*.") || (exception && bw_span_eat(&pattern, "."));
 	bool exact = anchor == AT_HOST && !below;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	if (anchor == ANYWHERE && (!exception || bw_span_opens(pattern, "-_/?&=^")))
 		return below || bw_span_has(pattern, '*') ? BW_WILDCARD : BW_UNANCHORED;
@@ -146,11 +146,11 @@ static enum bw_fault parse_pattern(struct bw_span pattern, struct bw_parsed *par
 	if (!pattern.len || bw_span_until(pattern, "*^|") < pattern.len)
 		return BW_WILDCARD;
 	if (bw_span_until(pattern, "/?") < pattern.len)
-		fault = parse_path(pattern, exact, ended, parsed);
+		reason = parse_path(pattern, exact, ended, parsed);
 	else
-		fault = parse_host(pattern, exact, ended || (exact && exception), parsed);
-	if (fault)
-		return anchor == ANYWHERE ? BW_UNANCHORED : fault;
+		reason = parse_host(pattern, exact, ended || (exact && exception), parsed);
+	if (reason)
+		return anchor == ANYWHERE ? BW_UNANCHORED : reason;
 	if (anchor == ANYWHERE && !below && parsed->entry.kind == BW_KEY &&
 	    !parsed->from_url && bw_key_is_word(parsed->entry.key))
 		return BW_UNANCHORED;
@@ -163,20 +163,20 @@ static enum bw_fault parse_pattern(struct bw_span pattern, struct bw_parsed *par
 	return BW_OK;
 }
 
-static enum bw_fault parse_rule(struct bw_span line, struct bw_parsed *parsed,
-				unsigned int *modifiers)
+static enum bw_parse_error parse_rule(struct bw_span line, struct bw_parsed *parsed,
+				      unsigned int *modifiers)
 {
 	struct bw_span rule = bw_span_word(&line), pattern;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	parsed->entry.exception = bw_span_eat(&rule, "@@");
 	if (bw_span_opens(rule, "/") && rule.len > 2 &&
 	    (rule.text[rule.len - 1] == '/' || bw_span_contains(rule, "/$")))
 		return BW_REGEX;
 	pattern = bw_span_cut(&rule, '$');
-	fault = parse_modifiers(rule, modifiers);
-	if (fault)
-		return fault;
+	reason = parse_modifiers(rule, modifiers);
+	if (reason)
+		return reason;
 	if (!bw_is_end(line) || bw_span_opens(pattern, "<{"))
 		return BW_BAD_SYNTAX;
 	return parse_pattern(pattern, parsed, modifiers);
@@ -189,10 +189,10 @@ static bool is_heading(struct bw_reader *reader, struct bw_span line)
 	       bw_parse_addresses(line, &reader->parsed);
 }
 
-static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error adblock_read(struct bw_reader *reader, struct bw_span line)
 {
 	unsigned int modifiers = 0;
-	enum bw_fault fault;
+	enum bw_parse_error reason;
 
 	/* Plain names may stand among the rules, under a heading. */
 	if (bw_span_opens(line, "!"))
@@ -203,9 +203,9 @@ static enum bw_fault adblock_read(struct bw_reader *reader, struct bw_span line)
 		return BW_COSMETIC;
 	if (bw_span_opens(line, "#") || is_heading(reader, line))
 		return BW_OK;
-	fault = parse_rule(line, &reader->parsed, &modifiers);
-	if (fault)
-		return bw_span_starts(line, "@@") ? bw_skip_exception(reader, fault) : fault;
+	reason = parse_rule(line, &reader->parsed, &modifiers);
+	if (reason)
+		return bw_span_starts(line, "@@") ? bw_skip_exception(reader, reason) : reason;
 	if (modifiers & BADFILTER) {
 		bw_rules_cancel(reader, modifiers & ~BADFILTER);
 		return BW_BADFILTER;

@@ -36,11 +36,12 @@ static __always_inline bool parse_usual(struct bw_span line, struct bw_parsed *p
 }
 
 /* ADDRESS/digits, which may be a prefix or a URL. */
-static bool is_doubtful(struct bw_span word, const struct bw_parsed *parsed, enum bw_fault fault)
+static bool is_doubtful(struct bw_span word, const struct bw_parsed *parsed,
+			enum bw_parse_error reason)
 {
 	u32 address;
 
-	return (fault ? fault == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4) &&
+	return (reason ? reason == BW_BAD_PREFIX : parsed->entry.kind == BW_IPV4) &&
 	       bw_span_has(word, '/') && bw_ip4_scan(bw_span_bytes(word), word.len, &address);
 }
 
@@ -52,14 +53,14 @@ static bool plain_recognise(struct bw_reader *reader, struct bw_span line)
 	if (parse_usual(line, &reader->parsed, &word))
 		return true;
 	if (!bw_prose_parse(line, &reader->parsed, &prose) && bw_prose_next(&prose, &word))
-		return !bw_parse_any(word, &reader->parsed) || prose.fault;
+		return !bw_parse_any(word, &reader->parsed) || prose.reason;
 	reader->parsed.entry.kind = BW_KEY;
 	reader->parsed.from_url = false;
 	return bw_is_heading(line);
 }
 
 /* The doubtful word is read whole, with any ';' or '#'. */
-static enum bw_fault emit_as_url(struct bw_reader *reader, struct bw_span word, bool allows)
+static enum bw_parse_error emit_as_url(struct bw_reader *reader, struct bw_span word, bool allows)
 {
 	reader->parsed.entry.exception = allows;
 	return bw_parse_url(word, &reader->parsed) ?: bw_emit(reader);
@@ -76,14 +77,14 @@ static bool is_mostly_urls(const struct bw_evidence *evidence)
 }
 
 static void note_doubt(struct bw_reader *reader, struct bw_span line, struct bw_span word,
-		       enum bw_fault fault)
+		       enum bw_parse_error reason)
 {
 	char printed[BW_TEXT_MAX];
 
 	reader->evidence.others++;
 	if (!bw_span_has(line, '\t'))
 		reader->evidence.last_doubt = reader->number;
-	if (fault || bw_format_entry(&reader->parsed.entry, printed) != word.len ||
+	if (reason || bw_format_entry(&reader->parsed.entry, printed) != word.len ||
 	    memcmp(printed, word.text, word.len))
 		reader->evidence.foreign = true;
 }
@@ -108,19 +109,19 @@ static bool is_among_urls(const struct bw_reader *reader)
 }
 
 /* For a word that has been parsed, with this result. */
-static __always_inline enum bw_fault read_entry(struct bw_reader *reader, struct bw_span line,
-						struct bw_span word, enum bw_fault fault, bool allows)
+static __always_inline enum bw_parse_error read_entry(struct bw_reader *reader, struct bw_span line,
+						      struct bw_span word, enum bw_parse_error reason, bool allows)
 {
-	if (is_doubtful(word, &reader->parsed, fault)) {
+	if (is_doubtful(word, &reader->parsed, reason)) {
 		if (must_wait(reader) && !allows) {
-			note_doubt(reader, line, word, fault);
-			return bw_hold(reader);
+			note_doubt(reader, line, word, reason);
+			return bw_defer(reader);
 		}
 		if (is_among_urls(reader))
 			return emit_as_url(reader, word, allows);
 	}
-	if (fault)
-		return fault;
+	if (reason)
+		return reason;
 	reader->parsed.entry.exception |= allows;
 	if (reader->parsed.from_url)
 		note_url(reader, line);
@@ -136,8 +137,8 @@ static bool enter_section(struct bw_reader *reader, bool *allows)
 }
 
 /* Each of several is what it seems to be: a line of prefixes is no URL. */
-static enum bw_fault read_several(struct bw_reader *reader, struct bw_prose *prose,
-				  struct bw_span word)
+static enum bw_parse_error read_several(struct bw_reader *reader, struct bw_prose *prose,
+					struct bw_span word)
 {
 	do {
 		if (bw_parse_any(word, &reader->parsed))
@@ -145,7 +146,7 @@ static enum bw_fault read_several(struct bw_reader *reader, struct bw_prose *pro
 		reader->parsed.entry.exception |= prose->allows;
 		bw_emit(reader);
 	} while (bw_prose_next(prose, &word));
-	return prose->fault;
+	return prose->reason;
 }
 
 /* "allow 0.0.0.0/0" after some rules is the default, and as an exception would cancel them all. */
@@ -154,38 +155,38 @@ static bool is_everything(const struct bw_entry *entry)
 	return entry->kind != BW_KEY && !bw_prefix_length(entry);
 }
 
-static noinline enum bw_fault read_unusual(struct bw_reader *reader, struct bw_span line)
+static noinline enum bw_parse_error read_unusual(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span rest = line, word = bw_span_word(&rest), whole = word;
 	struct bw_parsed *parsed = &reader->parsed;
 	struct bw_prose prose;
-	enum bw_fault fault = bw_prose_parse(line, parsed, &prose);
+	enum bw_parse_error reason = bw_prose_parse(line, parsed, &prose);
 
 	word.len = bw_span_until(word, "#;");
-	if (fault && !(fault == BW_BAD_PREFIX && bw_is_digit(*line.text) && bw_is_end(rest))) {
+	if (reason && !(reason == BW_BAD_PREFIX && bw_is_digit(*line.text) && bw_is_end(rest))) {
 		if (bw_section_line(reader, line))
 			return BW_OK;
-		prose.allows |= fault == BW_UNCLEAR || bw_span_starts(line, "@@") ||
+		prose.allows |= reason == BW_UNCLEAR || bw_span_starts(line, "@@") ||
 				reader->section.verdict == BW_SECTION_ALLOWS;
-		return prose.allows ? bw_skip_exception(reader, fault) : fault;
+		return prose.allows ? bw_skip_exception(reader, reason) : reason;
 	}
 	if (!enter_section(reader, &prose.allows))
 		return BW_OK;
-	if (!fault) {
+	if (!reason) {
 		bw_prose_next(&prose, &word);
 		if (prose.entries.len)
 			return read_several(reader, &prose, word);
 	}
-	fault = bw_parse_any(word, parsed);
-	if (!fault && prose.allows && is_everything(&parsed->entry))
+	reason = bw_parse_any(word, parsed);
+	if (!reason && prose.allows && is_everything(&parsed->entry))
 		return BW_NOT_BLOCKING;
-	if (is_doubtful(word, parsed, fault) && is_among_urls(reader) &&
+	if (is_doubtful(word, parsed, reason) && is_among_urls(reader) &&
 	    whole.len > word.len && !memcmp(whole.text, word.text, word.len))
 		return emit_as_url(reader, whole, prose.allows);
-	return read_entry(reader, line, word, fault, prose.allows);
+	return read_entry(reader, line, word, reason, prose.allows);
 }
 
-static enum bw_fault plain_read(struct bw_reader *reader, struct bw_span line)
+static enum bw_parse_error plain_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span word;
 

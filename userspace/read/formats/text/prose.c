@@ -200,19 +200,19 @@ static bool looks_like_entry(struct bw_span item)
 
 /* Goes over the entries at the start of the text, and returns what follows them. */
 static struct bw_span read_run(struct bw_span text, struct bw_parsed *parsed, struct run *run,
-			       enum bw_fault *fault)
+			       enum bw_parse_error *reason)
 {
 	struct bw_span rest = text;
 
 	while (text.len) {
 		struct bw_span item = take_item(&text);
-		enum bw_fault failure = bw_parse_any(item, parsed);
+		enum bw_parse_error failure = bw_parse_any(item, parsed);
 
 		/* "a.example##.ad" hides a part of a page, and must stay unreadable. */
 		if (bw_span_opens(text, "#") && bw_span_opens(bw_span_from(text, 1), "#@?$%"))
 			failure = BW_BAD_SYNTAX;
 		if (failure && (!run->good || looks_like_entry(item)))
-			*fault = *fault ?: failure;
+			*reason = *reason ?: failure;
 		if (failure && !looks_like_entry(item))
 			break;
 		rest = text;
@@ -251,7 +251,7 @@ static bool opens_note(struct bw_span text)
  * Feeds publish URLs with blanks in them, which cutting short would widen. Extends the URL over
  * the words that belong to it. It is unclear if a note that ends in a file's name does.
  */
-static enum bw_fault extend_url(struct bw_span *url, struct bw_span *rest)
+static enum bw_parse_error extend_url(struct bw_span *url, struct bw_span *rest)
 {
 	struct bw_span words = bw_span_trim(*rest);
 	bool query = bw_span_has(*url, '?'), in_note = false;
@@ -277,7 +277,8 @@ static enum bw_fault extend_url(struct bw_span *url, struct bw_span *rest)
 }
 
 /* What follows the entries. Any words may follow a URL, but elsewhere a note needs a mark. */
-static enum bw_fault read_tail(struct bw_span tail, const struct run *run, struct bw_prose *prose)
+static enum bw_parse_error read_tail(struct bw_span tail, const struct run *run,
+				     struct bw_prose *prose)
 {
 	struct bw_span note = bw_span_from(tail, bw_span_within(tail, ", \t")), rest = note;
 	struct bw_phrase phrase;
@@ -313,8 +314,8 @@ static enum bw_fault read_tail(struct bw_span tail, const struct run *run, struc
 }
 
 /* Two things on a line may be one entry, or an entry and a fact about it. */
-static enum bw_fault read_pair(const struct run *run, struct bw_span separator,
-			       struct bw_span first, struct bw_prose *prose)
+static enum bw_parse_error read_pair(const struct run *run, struct bw_span separator,
+				     struct bw_span first, struct bw_prose *prose)
 {
 	struct bw_entry range = run->first;
 
@@ -362,12 +363,12 @@ static bool take_spaced_range(struct bw_span *line, struct bw_parsed *parsed, st
 	return false;
 }
 
-static enum bw_fault read_entries(struct bw_span line, struct bw_parsed *parsed,
-				  struct bw_prose *prose)
+static enum bw_parse_error read_entries(struct bw_span line, struct bw_parsed *parsed,
+					struct bw_prose *prose)
 {
 	struct bw_span rest = line, first = take_item(&rest), after_first = rest;
 	struct bw_span separator = take_separator(&rest), tail = line;
-	enum bw_fault fault = BW_OK;
+	enum bw_parse_error reason = BW_OK;
 	struct run run = {};
 
 	if (take_spaced_range(&tail, parsed, &prose->entries)) {
@@ -377,16 +378,16 @@ static enum bw_fault read_entries(struct bw_span line, struct bw_parsed *parsed,
 	if (bw_span_has(first, '/') && bw_parse_addresses(first, parsed) == BW_BAD_SYNTAX) {
 		prose->entries = first;
 		tail = after_first;
-		fault = end_of(first) == tail.text ? extend_url(&prose->entries, &tail) : BW_OK;
+		reason = end_of(first) == tail.text ? extend_url(&prose->entries, &tail) : BW_OK;
 		prose->single = prose->entries.len > first.len;
-		if (fault || prose->single)
-			return fault ?: bw_parse_any(prose->entries, parsed) ?:
+		if (reason || prose->single)
+			return reason ?: bw_parse_any(prose->entries, parsed) ?:
 			       read_tail(tail, &(struct run){ .last_is_url = true }, prose);
 	}
-	tail = read_run(line, parsed, &run, &fault);
+	tail = read_run(line, parsed, &run, &reason);
 	if (run.bad >= run.good)
-		return fault == BW_BARE_WORD && !bw_is_end(bw_span_trim(after_first)) ?
-		       BW_BAD_SYNTAX : fault ?: BW_BAD_SYNTAX;
+		return reason == BW_BARE_WORD && !bw_is_end(bw_span_trim(after_first)) ?
+		       BW_BAD_SYNTAX : reason ?: BW_BAD_SYNTAX;
 	/* A semicolon starts a comment, unless it plainly separates entries of one kind. */
 	if (bw_span_has(separator, ';') &&
 	    (run.good + run.bad < (*separator.text == ';' ? 2 : 3) ||
@@ -402,10 +403,10 @@ static enum bw_fault read_entries(struct bw_span line, struct bw_parsed *parsed,
 	    !run.last_is_url && bw_span_until(separator, ",;|") == separator.len)
 		return BW_TRAILING_TEXT;
 	prose->entries = between(line.text, tail.text);
-	prose->fault = fault;
-	fault = read_tail(tail, &run, prose);
-	if (fault || run.good != 2 || run.bad)
-		return fault;
+	prose->reason = reason;
+	reason = read_tail(tail, &run, prose);
+	if (reason || run.good != 2 || run.bad)
+		return reason;
 	/* An address after a URL is where it was served from. */
 	if (run.addresses == 1 && run.first.kind == BW_KEY && bw_span_has(first, '/') &&
 	    !bw_span_has(separator, ',')) {
@@ -437,11 +438,12 @@ static struct bw_span normalise(struct bw_span line, char *room)
 	return (struct bw_span){ room, len };
 }
 
-enum bw_fault bw_prose_parse(struct bw_span line, struct bw_parsed *parsed, struct bw_prose *prose)
+enum bw_parse_error bw_prose_parse(struct bw_span line, struct bw_parsed *parsed,
+				   struct bw_prose *prose)
 {
 	prose->single = false;
 	prose->allows = false;
-	prose->fault = BW_OK;
+	prose->reason = BW_OK;
 	/* In pf's tables, "!192.0.2.7" is an exception. */
 	if (line.len > 1 && *line.text == '!' && !bw_parse_addresses(bw_span_from(line, 1), parsed)) {
 		prose->allows = true;

@@ -12,12 +12,13 @@ struct bw_prose {
 	struct bw_span entries;		/* for bw_prose_next() */
 	bool single;			/* all of that is one entry, with blanks in it */
 	bool allows;			/* the line says to let them through */
-	enum bw_fault fault;		/* why some other part of the line gives no entry */
+	enum bw_parse_error reason;		/* why some other part of the line gives no entry */
 	char room[BLOOMWALL_MAX_URL];	/* for a line that had to be rewritten */
 };
 
 /* Returns why the line gives no entry at all. It uses parsed. */
-enum bw_fault bw_prose_parse(struct bw_span line, struct bw_parsed *parsed, struct bw_prose *prose);
+enum bw_parse_error bw_prose_parse(struct bw_span line, struct bw_parsed *parsed,
+				   struct bw_prose *prose);
 
 /* Takes off the text of the next entry, which may fail to parse if prose->fault is set. */
 bool bw_prose_next(struct bw_prose *prose, struct bw_span *entry);

@@ -90,7 +90,7 @@ static struct bw_span after_blanks(struct bw_span text)
 }
 
 /* Takes off what makes an address a prefix or a range. */
-static enum bw_fault eat_extent(struct bw_span *text, struct bw_entry *entry)
+static enum bw_parse_error eat_extent(struct bw_span *text, struct bw_entry *entry)
 {
 	struct bw_span rest = *text;
 	struct bw_entry last;
@@ -143,11 +143,12 @@ static enum bw_fault eat_extent(struct bw_span *text, struct bw_entry *entry)
  * Finds the first address that starts between *at and limit, and moves *at past it. If there is
  * none, it returns BW_NO_ADDRESS with *at no less than limit.
  */
-static enum bw_fault find(struct bw_span text, size_t *at, size_t limit, struct bw_entry *entry)
+static enum bw_parse_error find(struct bw_span text, size_t *at, size_t limit,
+				struct bw_entry *entry)
 {
 	for (; *at < limit; ++*at) {
 		struct bw_span before = bw_span_first(text, *at), rest = bw_span_from(text, *at);
-		enum bw_fault fault = BW_OK;
+		enum bw_parse_error reason = BW_OK;
 
 		if (!bw_span_opens(rest, "0123456789abcdefABCDEF:"))
 			continue;
@@ -160,9 +161,9 @@ static enum bw_fault find(struct bw_span text, size_t *at, size_t limit, struct 
 			continue;
 		/* In a URL, a slash starts the path. */
 		if (!bw_span_chop(&before, "://") && !bw_span_chop(&before, ":\\/\\/"))
-			fault = eat_extent(&rest, entry);
+			reason = eat_extent(&rest, entry);
 		*at = rest.text - text.text;
-		return fault;
+		return reason;
 	}
 	return BW_NO_ADDRESS;
 }
@@ -177,21 +178,21 @@ bool bw_scan_would_help(struct bw_span text)
 
 /* A line's result is its first error; or else whether it has an address. */
 static void scan_part(struct bw_reader *reader, struct bw_span text, size_t *at, size_t limit,
-		      enum bw_fault *result)
+		      enum bw_parse_error *result)
 {
 	while (!reader->failed) {
-		enum bw_fault fault = find(text, at, limit, &reader->parsed.entry);
+		enum bw_parse_error reason = find(text, at, limit, &reader->parsed.entry);
 
-		if (fault == BW_NO_ADDRESS)
+		if (reason == BW_NO_ADDRESS)
 			break;
 		if (!*result || *result == BW_NO_ADDRESS)
-			*result = fault;
-		if (!fault)
+			*result = reason;
+		if (!reason)
 			bw_emit(reader);
 	}
 }
 
-static void end_line(struct bw_reader *reader, enum bw_fault *result, bool blank)
+static void end_line(struct bw_reader *reader, enum bw_parse_error *result, bool blank)
 {
 	reader->number++;
 	if (*result != BW_NO_ADDRESS || !(blank || bw_is_comment(bw_span_trim(reader->line))))
@@ -202,7 +203,7 @@ static void end_line(struct bw_reader *reader, enum bw_fault *result, bool blank
 static int scan_stream(struct bw_reader *reader)
 {
 	char *buffer = malloc(BUFFER_SIZE);
-	enum bw_fault result = BW_NO_ADDRESS;
+	enum bw_parse_error result = BW_NO_ADDRESS;
 	size_t kept = 0, at = 0;
 	bool ended = false;
 
