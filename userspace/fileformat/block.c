@@ -6,7 +6,19 @@
 
 #define MAGIC "\211BWL\r\n\032\n"
 #define MAGIC_SIZE 8
-#define VERSION 1
+
+/* The format version that is written. Every earlier one is read too. */
+static unsigned int newest_version(enum bw_file_kind kind)
+{
+	return kind == BW_FILE_SAVED ? 2 : 1;
+}
+
+static bool is_known_version(const u8 *header)
+{
+	unsigned int version = get_unaligned_le16(header + 8);
+
+	return version && version <= newest_version(get_unaligned_le16(header + 10));
+}
 
 bool bw_is_stored(const void *head, size_t len)
 {
@@ -45,18 +57,15 @@ static int refuse_kind(const char *name, enum bw_file_kind kind)
 
 int bw_header_parse(const char *name, const u8 *bytes, size_t len, enum bw_file_kind kind)
 {
-	unsigned int version;
-
 	if (memcmp(bytes, MAGIC, min_t(size_t, len, MAGIC_SIZE)))
 		return refuse_kind(name, kind);
 	if (len < BW_HEADER_SIZE)
 		return bw_damaged(name, len, "it is cut short");
 	if (get_unaligned_le32(bytes + 12) != crc32(0, bytes, 12))
 		return bw_damaged(name, 0, "the header's checksum is wrong");
-	version = get_unaligned_le16(bytes + 8);
-	if (version != VERSION)
-		return bw_error("%s has format version %u, not %u: it needs a newer bloomwall",
-				name, version, VERSION);
+	if (!is_known_version(bytes))
+		return bw_error("%s has format version %u, so it needs a newer bloomwall", name,
+				get_unaligned_le16(bytes + 8));
 	return get_unaligned_le16(bytes + 10) == kind ? 0 : refuse_kind(name, kind);
 }
 
@@ -77,7 +86,7 @@ static u64 body_size(const u8 *head)
 bool bw_header_is_foreign(const u8 *bytes, size_t len, enum bw_file_kind kind)
 {
 	return len >= BW_HEADER_SIZE && get_unaligned_le32(bytes + 12) == crc32(0, bytes, 12) &&
-	       (get_unaligned_le16(bytes + 8) != VERSION || get_unaligned_le16(bytes + 10) != kind);
+	       (!is_known_version(bytes) || get_unaligned_le16(bytes + 10) != kind);
 }
 
 bool bw_block_is_whole(const u8 *bytes, size_t len, u64 offset)
@@ -114,7 +123,7 @@ int bw_blocks_create(struct bw_block_writer *writer, const char *path, enum bw_f
 {
 	u8 header[BW_HEADER_SIZE] = MAGIC;
 
-	put_unaligned_le16(VERSION, header + 8);
+	put_unaligned_le16(newest_version(kind), header + 8);
 	put_unaligned_le16(kind, header + 10);
 	put_unaligned_le32(crc32(0, header, 12), header + 12);
 	*writer = (struct bw_block_writer){ .offset = sizeof(header) };
