@@ -9,8 +9,11 @@
 typedef int enable_t(struct net *net);
 typedef void disable_t(struct net *net);
 
-/* Each function here comes from symbol_get(). The reference of enable lasts until turn_off(). */
-static int turn_on(enable_t *enable, struct net *net)
+/*
+ * Each function pointer here comes from symbol_get(). The module reference that was taken for
+ * enable is kept until disable_family(), which therefore drops two.
+ */
+static int enable_family(enable_t *enable, struct net *net)
 {
 	int error;
 
@@ -22,7 +25,7 @@ static int turn_on(enable_t *enable, struct net *net)
 	return error;
 }
 
-static void turn_off(disable_t *disable, struct net *net)
+static void disable_family(disable_t *disable, struct net *net)
 {
 	disable(net);
 	symbol_put_addr(disable);
@@ -37,6 +40,11 @@ static void load(enable_t *enable, const char *module)
 		request_module("%s", module);
 }
 
+/**
+ * bw_defrag_load_modules() - load the kernel's defragmentation modules, if they are not loaded
+ *
+ * Never call this while holding a lock that the exit of a namespace takes.
+ */
 void bw_defrag_load_modules(void)
 {
 	load(symbol_get(nf_defrag_ipv4_enable), "nf_defrag_ipv4");
@@ -44,21 +52,33 @@ void bw_defrag_load_modules(void)
 		load(symbol_get(nf_defrag_ipv6_enable), "nf_defrag_ipv6");
 }
 
+/**
+ * bw_defrag_enable() - enable the reassembly of IPv4 and IPv6 fragments
+ * @net: the namespace
+ *
+ * Each successful call needs one call of bw_defrag_disable().
+ *
+ * Return: 0, -ENOENT if the modules are not loaded, or another negative error number.
+ */
 int bw_defrag_enable(struct net *net)
 {
-	int error = turn_on(symbol_get(nf_defrag_ipv4_enable), net);
+	int error = enable_family(symbol_get(nf_defrag_ipv4_enable), net);
 
 	if (error || !IS_ENABLED(CONFIG_IPV6))
 		return error;
-	error = turn_on(symbol_get(nf_defrag_ipv6_enable), net);
+	error = enable_family(symbol_get(nf_defrag_ipv6_enable), net);
 	if (error)
-		turn_off(symbol_get(nf_defrag_ipv4_disable), net);
+		disable_family(symbol_get(nf_defrag_ipv4_disable), net);
 	return error;
 }
 
+/**
+ * bw_defrag_disable() - undo one call of bw_defrag_enable()
+ * @net: the namespace
+ */
 void bw_defrag_disable(struct net *net)
 {
 	if (IS_ENABLED(CONFIG_IPV6))
-		turn_off(symbol_get(nf_defrag_ipv6_disable), net);
-	turn_off(symbol_get(nf_defrag_ipv4_disable), net);
+		disable_family(symbol_get(nf_defrag_ipv6_disable), net);
+	disable_family(symbol_get(nf_defrag_ipv4_disable), net);
 }

@@ -8,14 +8,15 @@
 
 #define LIMIT_MIN_KB		256
 #define LIMIT_MAX_KB		SZ_1M
-#define BYTES_PER_BUCKET	512	/* of the limit: under three records in a full table */
-#define ARRAY_PAGE		512	/* records */
+#define BYTES_PER_BUCKET	512	/* so a full table has under three flows per bucket */
+#define ARRAY_PAGE		512	/* flows in each page of the array */
 #define SWEEP_PERIOD		(10 * HZ)
 #define EVICTIONS_PER_PACKET	512
 
 static unsigned int flow_memory_kb = 16384;
 module_param(flow_memory_kb, uint, 0444);
-MODULE_PARM_DESC(flow_memory_kb, "KiB for following connections, in each network namespace");
+MODULE_PARM_DESC(flow_memory_kb,
+		 "Memory for tracking connections, in KiB per network namespace (default 16384)");
 
 int bw_flows_check_limit(void)
 {
@@ -87,7 +88,7 @@ void bw_flow_key(const struct bw_flows *flows, const struct bw_packet *packet,
 			   hsiphash(key->words, sizeof(key->words), &flows->secret);
 }
 
-/* The ports of the packet that the key was made from. */
+/* Returns the ports of the packet that the key was made from. */
 static u32 ports_of(const struct bw_flow_key *key)
 {
 	u32 ports = key->words[0];
@@ -152,7 +153,7 @@ static bool array_add(struct bw_flows *flows, struct bw_flow *flow)
 	return room;
 }
 
-/* The last record moves into the gap. One empty page stays, for the next to come. */
+/* The last flow moves into the gap. One empty page is kept for the next flows. */
 static void array_delete(struct bw_flows *flows, struct bw_flow *flow)
 {
 	struct bw_flow *last, ***unused;
@@ -199,7 +200,10 @@ void bw_flow_remove(struct bw_flows *flows, struct bw_flow *flow)
 	heap_free(&flows->heap, flow, sizeof(*flow));
 }
 
-/* The victim may go between the two locks, so it is touched only if its bucket still has it. */
+/*
+ * Another CPU may free the victim between the two locks, so it is dereferenced again only if it is
+ * still in its bucket.
+ */
 static bool evict_random(struct bw_flows *flows)
 {
 	struct bw_flow *victim = NULL, *flow;

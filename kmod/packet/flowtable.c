@@ -46,6 +46,11 @@ static int module_event(struct notifier_block *block, unsigned long event, void 
 
 static struct notifier_block notifier = { .notifier_call = module_event };
 
+/**
+ * bw_flowtable_init() - start to watch whether the nf_flow_table module is loaded
+ *
+ * Return: 0 or a negative error number.
+ */
 int bw_flowtable_init(void)
 {
 	int err = register_module_notifier(&notifier);
@@ -57,6 +62,9 @@ int bw_flowtable_init(void)
 	return err;
 }
 
+/**
+ * bw_flowtable_exit() - undo bw_flowtable_init()
+ */
 void bw_flowtable_exit(void)
 {
 	unregister_module_notifier(&notifier);

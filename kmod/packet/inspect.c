@@ -9,7 +9,10 @@
 #include "packet/inspection.h"
 #include "packet/transmit.h"
 
-/* Whether a request or an answer could start so: three capitals, TLS, or a PROXY header. */
+/*
+ * Whether these bytes could start a request or a response: three capital letters, a TLS handshake
+ * record, or a PROXY header.
+ */
 static __always_inline bool may_start_message(const u8 *start)
 {
 	u32 word = get_unaligned_be32(start);
@@ -18,7 +21,9 @@ static __always_inline bool may_start_message(const u8 *start)
 	       word == BW_PROXY_V2_START;
 }
 
-/* The first len bytes of the payload, or NULL if it is shorter or they do not lie together. */
+/*
+ * Returns the first len bytes of the payload, or NULL if it is shorter or they are not contiguous.
+ */
 static __always_inline const u8 *payload_start(const struct bw_packet *packet, u32 len)
 {
 	return bw_packet_direct(packet, packet->payload, len);
@@ -60,7 +65,8 @@ static __always_inline bool is_bulk(struct bw_net *bw, const struct bw_packet *p
 
 static __always_inline unsigned int inspect(struct bw_net *bw, struct bw_packet *packet)
 {
-	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP && !packet->header_unreadable)
+	if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP &&
+	    !packet->header_unreadable)
 		return NF_ACCEPT;
 	if (unlikely(packet->fragment || !packet->has_ports)) {
 		bw_count(bw, packet->fragment ? BW_FRAGMENT : BW_MALFORMED_PACKET);
@@ -86,7 +92,7 @@ unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_
 
 bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet)
 {
-	/* A connection that is destination_blocked needs no record. */
+	/* A connection whose destination is blocked needs no flow. */
 	if (packet->tcp_syn && !bw_payload_len(packet))
 		return false;
 	packet->destination_blocked = true;

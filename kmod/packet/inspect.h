@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the names and URLs that packets ask for, has them judged, and acts on the verdict. */
+/* Finds the names and URLs in packets, matches them against the lists, and acts on the verdict. */
 #ifndef BLOOMWALL_PACKET_INSPECT_H
 #define BLOOMWALL_PACKET_INSPECT_H
 
@@ -7,15 +7,16 @@
 #include "packet/packet.h"
 
 /*
- * Under RCU, once for each packet. Returns the hook's verdict: with NF_ACCEPT the packet may
- * have been rewritten, and with NF_STOLEN it is gone.
+ * Call this once for each packet, under rcu_read_lock(). Returns the hook's verdict. With NF_ACCEPT
+ * the packet may have been rewritten, and with NF_STOLEN it has been freed.
  */
 unsigned int bw_inspect(struct bw_net *bw, struct sk_buff *skb, const struct nf_hook_state *state,
 			const struct bw_snapshot *snapshot);
 
 /*
- * Instead of that, for a packet whose destination is blocked: log lists still count its names,
- * and a drop list still asks for silence. Sends nothing, and the packet stays the caller's.
+ * Call this in place of bw_inspect() for a packet whose destination is blocked. Log lists still
+ * count its names. Returns true if a drop list matches one, so that the sender must get no reply.
+ * It sends nothing and does not free the packet.
  */
 bool bw_dropped_by_name(struct bw_net *bw, struct bw_packet *packet);
 

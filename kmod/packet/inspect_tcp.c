@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A record follows a connection from its SYN until it is encrypted or closed. Even when nothing in
- * it can be read, the record says which end is the client, so that data is not taken for requests.
+ * A flow tracks a connection from its SYN until it is encrypted or closed. Even if nothing in the
+ * connection can be parsed, the flow records which end is the client, so that other data is not
+ * mistaken for requests.
  */
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <net/tcp.h>
@@ -11,39 +12,40 @@
 #include "packet/inspection.h"
 #include "packet/reply.h"
 
-#define SYN_SECONDS 120		/* more than servers wait for a first request */
-#define IDLE_SECONDS 300	/* more than any wait between retransmissions */
+#define SYN_SECONDS 120		/* longer than servers wait for a first request */
+#define IDLE_SECONDS 300	/* longer than any retransmission timeout */
 
-/* So that whoever forges a blocked request cannot end a connection without knowing its numbers. */
-#define BLOCKED_REACH SZ_64K
+/*
+ * A blocked flow stops only the segments within this window. So someone who forges a blocked
+ * request cannot end a connection without knowing its sequence numbers.
+ */
+#define BLOCKED_WINDOW SZ_64K
 
 struct segment {
 	struct bw_inspection in;
 	struct bw_flow_key key;
 	u32 seq, len;	/* of the payload */
-	u32 reset_at;	/* what the server expects next */
+	u32 reset_at;	/* the sequence number that the server expects next */
 };
 
 static struct bw_data peek(const struct bw_packet *packet, u8 *buffer)
 {
-	return bw_packet_data(packet, packet->payload, min_t(u32, bw_payload_len(packet), BW_STREAM_PEEK),
-		       buffer);
+	return bw_packet_data(packet, packet->payload,
+			      min_t(u32, bw_payload_len(packet), BW_STREAM_PEEK), buffer);
 }
 
-static bool conntrack_says_server(const struct sk_buff *skb)
-{
-	return skb_nfct(skb) && (skb_get_nfct(skb) & NFCT_INFOMASK) == IP_CT_ESTABLISHED_REPLY;
-}
-
-static bool opens_message(const struct bw_packet *packet)
+/* Whether the payload looks like the start of a request, and is not a reply for conntrack. */
+static bool starts_message(const struct bw_packet *packet)
 {
 	u8 buffer[BW_STREAM_PEEK];
 
-	return !conntrack_says_server(packet->skb) &&
-	       bw_stream_opens(peek(packet, buffer), bw_to_dns_port(packet));
+	if (skb_nfct(packet->skb) &&
+	    (skb_get_nfct(packet->skb) & NFCT_INFOMASK) == IP_CT_ESTABLISHED_REPLY)
+		return false;
+	return bw_stream_opens(peek(packet, buffer), bw_to_dns_port(packet));
 }
 
-static noinline bool read_pieces(struct segment *segment, struct bw_stream *stream)
+static noinline bool read_nonlinear(struct segment *segment, struct bw_stream *stream)
 {
 	struct bw_packet *packet = segment->in.packet;
 	struct skb_seq_state pieces;
@@ -61,19 +63,20 @@ static noinline bool read_pieces(struct segment *segment, struct bw_stream *stre
 	return false;
 }
 
-/* This and all below return whether the segment is blocked. */
+/* This and the functions below that take a segment return true if it is blocked. */
 static bool read_payload(struct segment *segment, struct bw_stream *stream)
 {
 	struct bw_packet *packet = segment->in.packet;
 	const u8 *bytes = bw_packet_direct(packet, packet->payload, segment->len);
 
 	if (!bytes)
-		return read_pieces(segment, stream);
+		return read_nonlinear(segment, stream);
 	return bw_stream_read(stream, &segment->in.parser, segment->seq,
 			      (struct bw_data){ bytes, bytes + segment->len });
 }
 
-static bool conclude(struct segment *segment, struct bw_flow *flow, bool blocked)
+/* Records the result for a segment in its flow, and returns blocked. */
+static bool update_flow(struct segment *segment, struct bw_flow *flow, bool blocked)
 {
 	bool continues = flow->passed - segment->seq < segment->len;
 
@@ -88,8 +91,8 @@ static bool conclude(struct segment *segment, struct bw_flow *flow, bool blocked
 	return blocked;
 }
 
-/* A record is made only if the segment leaves something unfinished, or is blocked. */
-static noinline bool read_alone(struct segment *segment, bool may_follow)
+/* Adds a flow only if the segment is blocked, or ends in the middle of a message. */
+static noinline bool read_without_flow(struct segment *segment, bool may_add_flow)
 {
 	struct bw_flow *flow = NULL;
 	struct bw_stream stream;
@@ -99,7 +102,7 @@ static noinline bool read_alone(struct segment *segment, bool may_follow)
 	blocked = read_payload(segment, &stream);
 	if (!blocked && !bw_stream_pending(&stream, segment->seq + segment->len))
 		return false;
-	if (may_follow)
+	if (may_add_flow)
 		flow = bw_inspection_add_flow(&segment->in, &segment->key);
 	if (!flow) {
 		bw_stream_desync(&stream, segment->in.parser.heap);
@@ -107,11 +110,11 @@ static noinline bool read_alone(struct segment *segment, bool may_follow)
 	}
 	flow->stream = stream;
 	flow->passed = segment->seq;
-	bw_flow_keep(flow, IDLE_SECONDS);
-	return conclude(segment, flow, blocked);
+	bw_flow_refresh(flow, IDLE_SECONDS);
+	return update_flow(segment, flow, blocked);
 }
 
-/* The server reads nothing beyond the gap that a blocked segment leaves. */
+/* A blocked segment leaves a gap in the stream, and the server reads nothing beyond that gap. */
 static bool from_client(struct segment *segment, struct bw_flow *flow)
 {
 	bool had_gap = flow->stream.order.early;
@@ -120,8 +123,9 @@ static bool from_client(struct segment *segment, struct bw_flow *flow)
 
 	if (unlikely(flow->blocked)) {
 		if (!after(segment->seq + segment->len, flow->passed) ||
-		    after(segment->seq, flow->passed + BLOCKED_REACH))
-			return opens_message(segment->in.packet) && read_alone(segment, false);
+		    after(segment->seq, flow->passed + BLOCKED_WINDOW))
+			return starts_message(segment->in.packet) &&
+			       read_without_flow(segment, false);
 		segment->reset_at = flow->passed;
 		if (bw_still_blocked(&segment->in, flow))
 			return true;
@@ -131,21 +135,24 @@ static bool from_client(struct segment *segment, struct bw_flow *flow)
 		need = bw_stream_restart(&flow->stream, &segment->in.parser, segment->seq,
 					 peek(segment->in.packet, buffer)) ? BW_NEED_READ :
 									     BW_NEED_NOTHING;
-	if (conclude(segment, flow, need == BW_NEED_READ && read_payload(segment, &flow->stream)))
+	if (update_flow(segment, flow, need == BW_NEED_READ && read_payload(segment, &flow->stream)))
 		return true;
 	if (unlikely(had_gap) && after(flow->stream.order.next, flow->passed))
 		flow->passed = flow->stream.order.next;
 	return false;
 }
 
-/* If the server has had bytes that did not pass here, the gap will never be filled. */
+/*
+ * If the server acknowledges bytes that did not pass through here, the gap in our copy of the
+ * stream will never be filled.
+ */
 static void from_server(struct segment *segment, struct bw_flow *flow)
 {
 	const struct bw_packet *packet = segment->in.packet;
 	u8 buffer[BW_STREAM_PEEK];
 
 	if (unlikely(bw_stream_awaits_continue(&flow->stream)))
-		bw_http_server_says(&flow->stream.http, peek(packet, buffer));
+		bw_http_read_response(&flow->stream.http, peek(packet, buffer));
 	if (packet->tcp_flags & TCPHDR_ACK && bw_stream_in_sync(&flow->stream) &&
 	    !flow->stream.cursor.skip && after(packet->ack, flow->stream.order.next + 1))
 		bw_stream_desync(&flow->stream, segment->in.parser.heap);
@@ -173,7 +180,8 @@ static void update_offload(const struct bw_packet *packet, const struct bw_flow 
 		bw_flowtable_allow(packet, true);
 }
 
-static bool follow(struct segment *segment, struct bw_flow *flow)
+/* Handles a segment of a known flow, in either direction. It may remove the flow. */
+static bool track_segment(struct segment *segment, struct bw_flow *flow)
 {
 	const struct bw_packet *packet = segment->in.packet;
 	bool blocked = false;
@@ -184,7 +192,7 @@ static bool follow(struct segment *segment, struct bw_flow *flow)
 		blocked = from_client(segment, flow);
 	if (unlikely(READ_ONCE(bw_flowtables_in_use)) && segment->key.side == flow->key.side)
 		update_offload(packet, flow);
-	bw_flow_keep(flow, packet->tcp_syn ? SYN_SECONDS : IDLE_SECONDS);
+	bw_flow_refresh(flow, packet->tcp_syn ? SYN_SECONDS : IDLE_SECONDS);
 
 	if (packet->tcp_flags & TCPHDR_FIN)
 		flow->closed |= BIT(segment->key.side);
@@ -194,8 +202,8 @@ static bool follow(struct segment *segment, struct bw_flow *flow)
 	return blocked;
 }
 
-/* A SYN that comes again may be a late copy, or a new connection with the same numbers. */
-static struct bw_flow *start(struct segment *segment, struct bw_flow *flow)
+/* A repeated SYN may be a late duplicate, or a new connection with the same sequence number. */
+static struct bw_flow *handle_syn(struct segment *segment, struct bw_flow *flow)
 {
 	if (flow && flow->first == segment->seq && flow->key.side == segment->key.side &&
 	    !flow->blocked) {
@@ -220,12 +228,12 @@ unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
 	struct bw_flows *flows = &bw->inspector->flows;
 	struct segment segment __uninitialized;
 	struct bw_flow *flow;
-	bool unsure, blocked;
+	bool may_have_flow, blocked;
 
 	segment.len = bw_payload_len(packet);
 	bw_flow_key(flows, packet, NULL, &segment.key);
-	unsure = packet->tcp_syn || bw_flows_may_hold(flows, &segment.key);
-	if (!unsure && !opens_message(packet))
+	may_have_flow = packet->tcp_syn || bw_flows_may_contain(flows, &segment.key);
+	if (!may_have_flow && !starts_message(packet))
 		return NF_ACCEPT;
 
 	segment.seq = packet->seq + !!(packet->tcp_flags & TCPHDR_SYN);
@@ -234,11 +242,12 @@ unsigned int bw_inspect_tcp(struct bw_net *bw, struct bw_packet *packet)
 	bw_inspection_begin(&segment.in);
 	flow = bw_flow_lock(flows, &segment.key);
 	if (packet->tcp_syn)
-		flow = start(&segment, flow);
+		flow = handle_syn(&segment, flow);
 	if (flow)
-		blocked = follow(&segment, flow);
+		blocked = track_segment(&segment, flow);
 	else
-		blocked = (!unsure || opens_message(packet)) && read_alone(&segment, true);
+		blocked = (!may_have_flow || starts_message(packet)) &&
+			  read_without_flow(&segment, true);
 	bw_flow_unlock(flows, &segment.key);
 	bw_inspection_end(&segment.in);
 

@@ -10,7 +10,7 @@
 #include "packet/reply.h"
 #include "packet/rewrite.h"
 
-#define BATCH_MAX 128			/* datagrams: the most that GSO and GRO make */
+#define BATCH_MAX 128			/* the most datagrams that GSO or GRO combines */
 #define QUIC_SECONDS 30
 #define QUIC_INITIAL_MIN 1200
 #define QUIC_UNIT 1500			/* a longer packet counts as several */
@@ -18,7 +18,8 @@
 
 static unsigned int quic_rate = 5000;
 module_param(quic_rate, uint, 0644);
-MODULE_PARM_DESC(quic_rate, "QUIC packets decrypted in a second, by each CPU for each namespace");
+MODULE_PARM_DESC(quic_rate,
+		 "QUIC packets to decrypt per second, per CPU and namespace (default 5000)");
 
 static u32 *share_of_source(struct bw_inspection *in, struct bw_inspect_counters *counters)
 {
@@ -34,7 +35,10 @@ static u32 *share_of_source(struct bw_inspection *in, struct bw_inspect_counters
 				   BW_QUIC_SHARES];
 }
 
-/* Past the rate, sources that have had little still get their share: one flood blinds few others. */
+/*
+ * Above the rate limit, a source that has used less than its share may still decrypt. So a flood
+ * from one source stops the inspection of few others.
+ */
 static bool may_decrypt(struct bw_parser *parser, u32 len)
 {
 	struct bw_inspection *in = container_of(parser, struct bw_inspection, parser);
@@ -60,7 +64,10 @@ static bool may_decrypt(struct bw_parser *parser, u32 len)
 	return true;
 }
 
-/* A server's Initial looks like a client's, but is sent to the ID that the record is under. */
+/*
+ * A server's Initial packet looks like a client's, but its destination is the connection ID in the
+ * flow's key.
+ */
 static bool is_from_server(struct bw_inspection *in, const struct bw_initial *initial)
 {
 	struct bw_flow_key key;
@@ -74,9 +81,9 @@ static bool is_from_server(struct bw_inspection *in, const struct bw_initial *in
 	return server;
 }
 
-/* This and those below return whether the datagram is blocked. */
-static bool follow_initial(struct bw_inspection *in, struct bw_flow *flow,
-			   const struct bw_initial *initial)
+/* This and the read functions below return true if the datagram is blocked. */
+static bool read_initial_in_flow(struct bw_inspection *in, struct bw_flow *flow,
+				 const struct bw_initial *initial)
 {
 	bool known = !memcmp(&flow->quic.id, &initial->destination, sizeof(flow->quic.id));
 	enum bw_opened opened;
@@ -99,18 +106,6 @@ static bool follow_initial(struct bw_inspection *in, struct bw_flow *flow,
 	return true;
 }
 
-static bool read_initial_alone(struct bw_inspection *in, const struct bw_initial *initial)
-{
-	struct bw_quic quic = {};
-	struct bw_data frames;
-	bool blocked;
-
-	blocked = bw_quic_open(&quic, &in->parser, initial, &frames) != BW_UNOPENED &&
-		  bw_quic_read(&quic, &in->parser, frames);
-	bw_quic_finish(&quic, in->parser.heap);
-	return blocked;
-}
-
 static bool read_initial(struct bw_inspection *in, const struct bw_initial *initial)
 {
 	struct bw_flow_key key;
@@ -120,14 +115,21 @@ static bool read_initial(struct bw_inspection *in, const struct bw_initial *init
 	bw_flow_key(in->flows, in->packet, &initial->source, &key);
 	flow = bw_flow_lock(in->flows, &key) ?: bw_inspection_add_flow(in, &key);
 	if (flow) {
-		bw_flow_keep(flow, QUIC_SECONDS);
-		blocked = follow_initial(in, flow, initial);
+		bw_flow_refresh(flow, QUIC_SECONDS);
+		blocked = read_initial_in_flow(in, flow, initial);
 		if (flow->quic.keyed)
-			bw_flowtable_allow(in->packet, !flow->blocked && bw_quic_name_is_read(&flow->quic));
-		if (!flow->quic.keyed)
+			bw_flowtable_allow(in->packet,
+					   !flow->blocked && bw_quic_name_is_read(&flow->quic));
+		else
 			bw_flow_remove(in->flows, flow);
 	} else {
-		blocked = read_initial_alone(in, initial);
+		/* There is no memory for a flow, so only a name within this packet can be found. */
+		struct bw_quic quic = {};
+		struct bw_data frames;
+
+		blocked = bw_quic_open(&quic, &in->parser, initial, &frames) != BW_UNOPENED &&
+			  bw_quic_read(&quic, &in->parser, frames);
+		bw_quic_finish(&quic, in->parser.heap);
 	}
 	bw_flow_unlock(in->flows, &key);
 	return blocked;
@@ -189,7 +191,7 @@ static __always_inline bool read_datagram(struct bw_inspection *in, u32 offset, 
 {
 	u8 buffer[BW_QUIC_PEEK];
 	u32 version = bw_quic_version(bw_packet_data(in->packet, offset,
-					      min_t(u32, len, sizeof(buffer)), buffer));
+						     min_t(u32, len, sizeof(buffer)), buffer));
 
 	if (bw_quic_is_known(version))
 		return read_quic(in, offset, len);
@@ -200,7 +202,7 @@ static __always_inline bool read_datagram(struct bw_inspection *in, u32 offset, 
 	return false;
 }
 
-/* A local sender that was answered must not get EPERM, or it would never read the answer. */
+/* A local sender that was sent an answer must not get EPERM, or it would never read the answer. */
 static unsigned int discard(const struct bw_inspection *in)
 {
 	if (in->verdict == BW_DROP || in->packet->state->hook != NF_INET_LOCAL_OUT)
@@ -231,7 +233,10 @@ static noinline unsigned int inspect_batch(struct bw_inspection *in, bool to_dns
 	return bw_remove_datagrams(packet, removed, BATCH_MAX) ? NF_ACCEPT : NF_DROP;
 }
 
-/* In a tunnel's packet, it is the inner one that gets segmented. */
+/*
+ * Whether GSO or GRO has combined several datagrams. In a tunnel's packet, GSO applies to the inner
+ * packet instead.
+ */
 static bool is_batch(const struct sk_buff *skb)
 {
 	const unsigned int tunnel = SKB_GSO_UDP_TUNNEL | SKB_GSO_UDP_TUNNEL_CSUM;

@@ -15,6 +15,11 @@ static_assert(sizeof(struct scratch) <= PCPU_MIN_UNIT_SIZE);
 static struct scratch __percpu *scratch;
 static DEFINE_PER_CPU(local_lock_t, scratch_lock) = INIT_LOCAL_LOCK(scratch_lock);
 
+/**
+ * bw_inspect_init() - check the module parameters, and allocate the per-CPU scratch memory
+ *
+ * Return: 0, -EINVAL or -ENOMEM.
+ */
 int bw_inspect_init(void)
 {
 	int error = bw_flows_check_limit();
@@ -25,11 +30,21 @@ int bw_inspect_init(void)
 	return scratch ? 0 : -ENOMEM;
 }
 
+/**
+ * bw_inspect_exit() - undo bw_inspect_init()
+ */
 void bw_inspect_exit(void)
 {
 	free_percpu(scratch);
 }
 
+/**
+ * bw_inspector_new() - allocate the flow table and the counters of a namespace
+ *
+ * This may sleep.
+ *
+ * Return: the inspector, or NULL if there is no memory.
+ */
 struct bw_inspector *bw_inspector_new(void)
 {
 	struct bw_inspector *inspector = kvmalloc(sizeof(*inspector), GFP_KERNEL | __GFP_NOWARN);
@@ -44,6 +59,12 @@ struct bw_inspector *bw_inspector_new(void)
 	return NULL;
 }
 
+/**
+ * bw_inspector_free() - free an inspector and all its flows
+ * @inspector: an inspector that no packet is still using, or NULL
+ *
+ * This may sleep.
+ */
 void bw_inspector_free(struct bw_inspector *inspector)
 {
 	if (!inspector)
@@ -53,6 +74,12 @@ void bw_inspector_free(struct bw_inspector *inspector)
 	kvfree(inspector);
 }
 
+/**
+ * bw_inspector_bytes() - calculate the memory that an inspector uses
+ * @inspector: the inspector
+ *
+ * Return: the number of bytes.
+ */
 size_t bw_inspector_bytes(const struct bw_inspector *inspector)
 {
 	return atomic_long_read(&inspector->flows.bytes) +
@@ -76,6 +103,13 @@ const char *const bw_cause_names[BW_CAUSES] = {
 	[BW_UNSUPPORTED_PROTOCOL] = "unsupported_protocol",
 };
 
+/**
+ * bw_inspector_count() - read one counter of traffic that passed without inspection
+ * @inspector: the inspector
+ * @cause: the counter
+ *
+ * Return: its sum over all CPUs.
+ */
 u64 bw_inspector_count(const struct bw_inspector *inspector, enum bw_cause cause)
 {
 	u64 sum = 0;
@@ -179,7 +213,10 @@ void bw_unblock_flow(struct bw_inspection *in, struct bw_flow *flow)
 
 bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow)
 {
-	/* There was no memory for the request, so the verdict stands. */
+	/*
+	 * There was no memory to store the request, so it cannot be matched again and stays
+	 * blocked.
+	 */
 	if (!flow->request.len) {
 		in->verdict = BW_DROP;
 		return true;

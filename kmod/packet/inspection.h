@@ -15,7 +15,7 @@ struct bw_inspect_counters {
 	unsigned long causes[BW_CAUSES];
 	unsigned long quic_since;		/* jiffies, at the start of this second */
 	u32 quic_spent;
-	u32 quic_shares[BW_QUIC_SHARES];	/* of that, by a hash of the source address */
+	u32 quic_shares[BW_QUIC_SHARES];	/* quic_spent, by a hash of the source address */
 };
 
 struct bw_inspector {
@@ -36,10 +36,8 @@ struct bw_inspection {
 int bw_inspect_init(void);
 void bw_inspect_exit(void);
 
-/* May sleep. NULL if there is no memory. */
 struct bw_inspector *bw_inspector_new(void);
 
-/* May sleep. No packet may still be using it. NULL is ignored. */
 void bw_inspector_free(struct bw_inspector *inspector);
 
 size_t bw_inspector_bytes(const struct bw_inspector *inspector);
@@ -48,7 +46,10 @@ extern const char *const bw_cause_names[BW_CAUSES];
 
 u64 bw_inspector_count(const struct bw_inspector *inspector, enum bw_cause cause);
 
-/* Between these, bottom halves are off and this CPU's scratch memory is held. Send nothing. */
+/*
+ * Between these two calls, bottom halves are disabled and this CPU's scratch memory is locked. The
+ * caller must not send any packet in between.
+ */
 void bw_inspection_begin(struct bw_inspection *in);
 void bw_inspection_end(struct bw_inspection *in);
 
@@ -67,9 +68,12 @@ static inline void bw_count(struct bw_net *bw, enum bw_cause cause)
 	this_cpu_inc(bw->inspector->counters->causes[cause]);
 }
 
-/* The len bytes at offset, in buffer if need be. None, if the CPU cannot read them. */
-static __always_inline struct bw_data bw_packet_data(const struct bw_packet *packet, u32 offset, u32 len,
-					      u8 *buffer)
+/*
+ * Returns the len bytes at offset, copied to buffer if they are not contiguous. The result is empty
+ * if the CPU cannot read them.
+ */
+static __always_inline struct bw_data bw_packet_data(const struct bw_packet *packet, u32 offset,
+						     u32 len, u8 *buffer)
 {
 	const u8 *bytes = bw_packet_direct(packet, offset, len);
 
@@ -79,7 +83,7 @@ static __always_inline struct bw_data bw_packet_data(const struct bw_packet *pac
 				 buffer + (skb_copy_bits(packet->skb, offset, buffer, len) ? 0 : len) };
 }
 
-/* Before or after NAT. */
+/* Whether the destination port is that of DNS, either before or after NAT. */
 static __always_inline bool bw_to_dns_port(const struct bw_packet *packet)
 {
 #if IS_ENABLED(CONFIG_NF_NAT)
@@ -93,14 +97,14 @@ static __always_inline bool bw_to_dns_port(const struct bw_packet *packet)
 	return packet->dport == BW_DNS_PORT;
 }
 
-/* bw_flow_add(), with the cause noted. */
+/* Like bw_flow_add(), but it also counts a failure. */
 struct bw_flow *bw_inspection_add_flow(struct bw_inspection *in, const struct bw_flow_key *key);
 
 /* Remembers the parser's request, which was blocked. */
 void bw_block_flow(struct bw_inspection *in, struct bw_flow *flow);
 void bw_unblock_flow(struct bw_inspection *in, struct bw_flow *flow);
 
-/* Judges that request again, by the lists as they are now. If it passes, it is forgotten. */
+/* Matches the stored request against the current lists. If it now passes, the flow is unblocked. */
 bool bw_still_blocked(struct bw_inspection *in, struct bw_flow *flow);
 
 #endif

@@ -16,8 +16,8 @@ static enum bw_fragment fragment_of(bool has_offset, bool more_follow)
 }
 
 /*
- * These return where the transport header is, or 0 if the packet has none, or has it behind more
- * extension headers than the kernel will follow.
+ * This and parse_ipv6() return the offset of the transport header. They return 0 if there is none,
+ * or if it is behind more extension headers than the kernel follows.
  */
 static u32 parse_ipv4(struct bw_packet *packet)
 {
@@ -36,7 +36,10 @@ static u32 parse_ipv6(struct bw_packet *packet)
 
 	packet->protocol = ipv6_hdr(packet->skb)->nexthdr;
 	offset = ipv6_skip_exthdr(packet->skb, sizeof(struct ipv6hdr), &packet->protocol, &fragment);
-	/* It fails alike on a chain that ends with no header, which hides nothing. */
+	/*
+	 * ipv6_skip_exthdr() also fails on a chain that ends with "no next header", which is valid
+	 * and has no payload to inspect.
+	 */
 	if (offset < 0 && ipv6_find_hdr(packet->skb, &start, -1, NULL, NULL) == NEXTHDR_NONE)
 		packet->protocol = NEXTHDR_NONE;
 	packet->fragment = fragment_of(fragment & htons(IP6_OFFSET), fragment & htons(IP6_MF));
@@ -60,7 +63,7 @@ static bool is_neighbour_discovery(const struct bw_packet *packet)
 	}
 }
 
-/* False if the packet ends before its ports, or within the header that has them. */
+/* Returns false if the transport header is missing or truncated. */
 static bool parse_transport(struct bw_packet *packet)
 {
 	struct tcphdr tcp;
@@ -71,11 +74,11 @@ static bool parse_transport(struct bw_packet *packet)
 	switch (packet->protocol) {
 	case IPPROTO_TCP:
 		if (!skb_copy_bits(packet->skb, packet->transport, &tcp, sizeof(tcp)))
-			bw_packet_take_tcp(packet, &tcp);
+			bw_packet_set_tcp(packet, &tcp);
 		return packet->has_ports;
 	case IPPROTO_UDP:
 		if (!skb_copy_bits(packet->skb, packet->transport, &udp, sizeof(udp)))
-			bw_packet_take_ports(packet, udp.source, udp.dest, sizeof(udp));
+			bw_packet_set_ports(packet, udp.source, udp.dest, sizeof(udp));
 		return packet->has_ports;
 	case IPPROTO_ICMPV6:
 		packet->neighbour_discovery = !bw_is_ipv4(packet) && is_neighbour_discovery(packet);
@@ -83,11 +86,12 @@ static bool parse_transport(struct bw_packet *packet)
 	return true;
 }
 
-void bw_packet_parse_rare(struct bw_packet *packet)
+void bw_packet_parse_slow(struct bw_packet *packet)
 {
 	packet->transport = bw_is_ipv4(packet) ? parse_ipv4(packet) : parse_ipv6(packet);
-	packet->header_unreadable = !parse_transport(packet) && packet->fragment != BW_LATER_FRAGMENT &&
-			 packet->protocol != NEXTHDR_NONE;
+	packet->header_unreadable = !parse_transport(packet) &&
+				    packet->fragment != BW_LATER_FRAGMENT &&
+				    packet->protocol != NEXTHDR_NONE;
 }
 
 bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state)
@@ -109,7 +113,7 @@ bool bw_on_loopback(const struct sk_buff *skb, const struct nf_hook_state *state
 /*
  * In a VRF, a packet passes the prerouting or output hook twice: once with the member interface
  * and once with the VRF device. Only the pass with the member counts. In IPsec's transport mode,
- * though, the decrypted packet comes by only with the VRF device.
+ * though, the hook sees the decrypted packet only with the VRF device.
  */
 bool bw_is_vrf_pass(const struct sk_buff *skb, const struct nf_hook_state *state)
 {

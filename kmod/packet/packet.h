@@ -18,20 +18,20 @@ struct bw_snapshot;
 struct bw_packet {
 	struct sk_buff *skb;
 	const struct nf_hook_state *state;
-	const struct bw_snapshot *snapshot;	/* the lists that judge it, all the way */
+	const struct bw_snapshot *snapshot;	/* the lists that it is matched against */
 
 	u8 protocol;
 	bool has_ports;			/* not in later fragments, nor in malformed packets */
-	bool header_unreadable;			/* it has a transport header that cannot be read */
+	bool header_unreadable;		/* it has a transport header that cannot be read */
 	bool tcp_syn;			/* SYN without ACK */
-	bool neighbour_discovery;	/* or MLD, on which it depends */
+	bool neighbour_discovery;	/* or MLD, which neighbour discovery needs */
 	u8 fragment;			/* enum bw_fragment */
-	bool destination_blocked;			/* by its destination, so no name gets an answer */
+	bool destination_blocked;	/* so a blocked name in it gets no reply of its own */
 	u8 tcp_flags;
 	u16 sport, dport;		/* in host order, like the numbers below */
 	u32 seq, ack;			/* only in TCP with has_ports, as is tcp_flags */
 
-	/* From skb->data, which is the IP header. */
+	/* Offsets from skb->data, which is the IP header. */
 	u32 transport;
 	u32 payload;			/* only with has_ports */
 };
@@ -41,13 +41,19 @@ static inline u32 bw_payload_len(const struct bw_packet *packet)
 	return packet->skb->len - packet->payload;
 }
 
+/**
+ * bw_is_ipv4() - test the address family of a packet
+ * @packet: the packet
+ *
+ * Return: true for IPv4, and false for IPv6.
+ */
 static inline bool bw_is_ipv4(const struct bw_packet *packet)
 {
 	return !IS_ENABLED(CONFIG_IPV6) || packet->state->pf == NFPROTO_IPV4;
 }
 
-static __always_inline void bw_packet_take_ports(struct bw_packet *packet, __be16 source,
-						 __be16 destination, u32 header_len)
+static __always_inline void bw_packet_set_ports(struct bw_packet *packet, __be16 source,
+						__be16 destination, u32 header_len)
 {
 	packet->has_ports = true;
 	packet->sport = ntohs(source);
@@ -55,22 +61,25 @@ static __always_inline void bw_packet_take_ports(struct bw_packet *packet, __be1
 	packet->payload = packet->transport + header_len;
 }
 
-static __always_inline void bw_packet_take_tcp(struct bw_packet *packet, const struct tcphdr *tcp)
+static __always_inline void bw_packet_set_tcp(struct bw_packet *packet, const struct tcphdr *tcp)
 {
 	u32 len = __tcp_hdrlen(tcp);
 
 	if (unlikely(len < sizeof(*tcp) || packet->transport + len > packet->skb->len))
 		return;
-	bw_packet_take_ports(packet, tcp->source, tcp->dest, len);
+	bw_packet_set_ports(packet, tcp->source, tcp->dest, len);
 	packet->tcp_flags = tcp_flag_byte(tcp);
 	packet->tcp_syn = (packet->tcp_flags & (TCPHDR_SYN | TCPHDR_ACK)) == TCPHDR_SYN;
 	packet->seq = ntohl(tcp->seq);
 	packet->ack = ntohl(tcp->ack_seq);
 }
 
-void bw_packet_parse_rare(struct bw_packet *packet);
+void bw_packet_parse_slow(struct bw_packet *packet);
 
-/* Whole TCP or UDP, with a bare IP header and both headers in the linear part, needs no call. */
+/*
+ * The common case is parsed inline: unfragmented TCP or UDP, with no IP options or extension
+ * headers, and with both headers in the linear area.
+ */
 static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_buff *skb,
 					    const struct nf_hook_state *state,
 					    const struct bw_snapshot *snapshot)
@@ -105,11 +114,11 @@ static __always_inline void bw_packet_parse(struct bw_packet *packet, struct sk_
 	packet->sport = 0;
 	packet->dport = 0;
 	if (protocol == IPPROTO_TCP && likely(at + sizeof(struct tcphdr) <= head))
-		bw_packet_take_tcp(packet, (void *)skb->data + at);
+		bw_packet_set_tcp(packet, (void *)skb->data + at);
 	else if (likely(protocol == IPPROTO_UDP && at + sizeof(*udp) <= head))
-		bw_packet_take_ports(packet, udp->source, udp->dest, sizeof(*udp));
+		bw_packet_set_ports(packet, udp->source, udp->dest, sizeof(*udp));
 	if (unlikely(!packet->has_ports))
-		bw_packet_parse_rare(packet);
+		bw_packet_parse_slow(packet);
 }
 
 /* Whether this machine sends the packet to itself. */
@@ -120,7 +129,7 @@ bool bw_is_vrf_pass(const struct sk_buff *skb, const struct nf_hook_state *state
 
 const u8 *bw_packet_paged(const struct bw_packet *packet, u32 offset, u32 len);
 
-/* Those bytes if they lie together in the packet, and otherwise NULL. */
+/* Returns a pointer to those bytes if they are contiguous in the packet, and otherwise NULL. */
 static __always_inline const u8 *bw_packet_direct(const struct bw_packet *packet, u32 offset,
 						  u32 len)
 {

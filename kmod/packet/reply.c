@@ -17,7 +17,7 @@
 #include "packet/transmit.h"
 
 #define IPV4_MIN_DATAGRAM	576	/* the longest ICMP error, by RFC 1812 */
-#define BRIDGED_ICMP_RATE	1000	/* a second: the default of net.ipv4.icmp_msgs_per_sec */
+#define BRIDGED_ICMP_RATE	1000	/* per second: the default of icmp_msgs_per_sec */
 
 static struct ratelimit_state bridged_icmp_limit =
 	RATELIMIT_STATE_INIT_FLAGS(bridged_icmp_limit, HZ, BRIDGED_ICMP_RATE,
@@ -41,7 +41,7 @@ static bool is_unicast(const struct bw_packet *packet)
 	       IPV6_ADDR_UNICAST;
 }
 
-static bool is_damaged(const struct bw_packet *packet)
+static bool has_bad_checksum(const struct bw_packet *packet)
 {
 	u32 udp_check = packet->transport + offsetof(struct udphdr, check);
 	struct sk_buff *skb = packet->skb;
@@ -58,10 +58,13 @@ static bool is_damaged(const struct bw_packet *packet)
 
 static bool may_answer(const struct bw_packet *packet)
 {
-	return skb_valid_dst(packet->skb) && is_unicast(packet) && !is_damaged(packet);
+	return skb_valid_dst(packet->skb) && is_unicast(packet) && !has_bad_checksum(packet);
 }
 
-/* A reply with an IP header that lacks its length and checksum, and room for len more bytes. */
+/*
+ * Allocates a reply with room for len bytes after its IP header. The header's length and checksum
+ * are not set yet.
+ */
 static struct sk_buff *new_reply(const struct bw_packet *packet, u8 protocol, u32 len)
 {
 	u32 ip_len = bw_is_ipv4(packet) ? sizeof(struct iphdr) : sizeof(struct ipv6hdr);
@@ -108,9 +111,10 @@ static void send_reply(struct sk_buff *reply, const struct bw_packet *packet)
 }
 
 /*
- * A reply normally takes the request's conntrack entry, which undoes NAT. But the reply would also
- * settle the source NAT of an entry that is still new, before the datagrams of a batch that pass
- * have met the rules for that. Such a reply is untracked, and its destination NAT is undone here.
+ * A reply normally takes the request's conntrack entry, which undoes NAT. But if the entry is still
+ * new, the reply would also finalise its source NAT, before the unblocked datagrams of the batch
+ * have reached the source NAT rules. So such a reply is untracked, and its destination NAT is
+ * undone here.
  */
 static void untrack_batch_reply(struct sk_buff *reply, const struct bw_packet *packet)
 {
@@ -146,7 +150,9 @@ void bw_reply_udp(struct bw_packet *packet, const u8 *payload, u32 len)
 	send_reply(reply, packet);
 }
 
-/* By RFC 9293, section 3.10.7.1. False if the packet may get no answer. */
+/*
+ * Sends a reset as in RFC 9293, section 3.10.7.1. Returns false if the packet must not be answered.
+ */
 static bool reset_sender(struct bw_packet *packet)
 {
 	struct tcphdr tcp = {
@@ -180,7 +186,7 @@ bool bw_reset_both(struct bw_packet *packet, u32 seq)
 	return reset_sender(packet) && !packet->tcp_syn && bw_rewrite_as_reset(packet, seq);
 }
 
-/* An ICMP error never answers another one, or a packet that may be one. */
+/* An ICMP error must not be sent in reply to another ICMP error, or to a packet that may be one. */
 static bool may_be_icmp_error(const struct bw_packet *packet)
 {
 	bool ipv4 = bw_is_ipv4(packet);

@@ -5,10 +5,13 @@
 
 #include "packet/packet.h"
 
-/* Tells the sender, by a TCP reset or ICMP prohibited, unless nothing may answer that packet. */
+/* Sends the sender a TCP reset or ICMP "prohibited", unless the packet must not be answered. */
 void bw_reject(struct bw_packet *packet);
 
-/* Resets the client. True if it has also made the packet into a reset at seq, for the server. */
+/*
+ * Sends the client a reset. Returns true if it has also rewritten the packet into a reset for the
+ * server, with sequence number seq.
+ */
 bool bw_reset_both(struct bw_packet *packet, u32 seq);
 
 /* Answers a UDP packet as if from its destination. */

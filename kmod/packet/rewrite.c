@@ -5,7 +5,10 @@
 
 #include "packet/rewrite.h"
 
-/* Returns the sum of the pseudo-header. A raw socket may have put any version in the header. */
+/*
+ * Returns the checksum of the pseudo-header. The family is a parameter because a raw socket can put
+ * any version in the header.
+ */
 static __sum16 update_ip_header(struct sk_buff *skb, u32 len, u8 protocol, bool ipv4)
 {
 	struct ipv6hdr *ip6 = ipv6_hdr(skb);
@@ -28,7 +31,7 @@ bool bw_set_checksums(struct sk_buff *skb, u32 transport, const struct bw_packet
 	struct udphdr *udp = (void *)tcp;
 	__sum16 *check = protocol == IPPROTO_TCP ? &tcp->check : &udp->check;
 
-	/* Extension headers can reach further than csum_start. */
+	/* Extension headers can be so long that the offset does not fit in csum_start. */
 	if (skb_headroom(skb) + transport > U16_MAX)
 		return false;
 	if (protocol == IPPROTO_UDP)

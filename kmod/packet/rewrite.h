@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Changes to blocked packets. After a failure, for want of memory, drop the packet. */
+/*
+ * Rewrites blocked packets. These return false on failure, such as a lack of memory. The caller
+ * must then drop the packet.
+ */
 #ifndef BLOOMWALL_PACKET_REWRITE_H
 #define BLOOMWALL_PACKET_REWRITE_H
 
@@ -8,10 +11,10 @@
 /* Sets the lengths and checksums of a linear skb, which has the family and protocol of like. */
 bool bw_set_checksums(struct sk_buff *skb, u32 transport, const struct bw_packet *like);
 
-/* The reset then goes the packet's way, through the same NAT, tunnels and policy. */
+/* Turns a segment into a reset, which then takes the same path through NAT, tunnels and policy. */
 bool bw_rewrite_as_reset(struct bw_packet *packet, u32 seq);
 
-/* Takes some datagrams, but not all, out of a batch that UDP GSO or GRO made. */
+/* Removes some datagrams, but not all, from a batch that UDP GSO or GRO made. */
 bool bw_remove_datagrams(struct bw_packet *packet, const unsigned long *removed, u32 bits);
 
 #endif

@@ -232,7 +232,7 @@ void bw_transmit(struct sk_buff *reply, const struct bw_packet *packet)
 	kfree_skb(reply);
 }
 
-/* The kernel keeps to its rate limits here, and answers no error or later fragment. */
+/* The kernel applies its ICMP rate limits here, and does not answer errors or later fragments. */
 void bw_transmit_icmp(const struct bw_packet *packet)
 {
 	struct sk_buff *skb = packet->skb;
@@ -247,12 +247,20 @@ void bw_transmit_icmp(const struct bw_packet *packet)
 	end_reply();
 }
 
+/**
+ * bw_transmit_init() - set up the queue of replies to local sockets
+ */
 void bw_transmit_init(void)
 {
 	skb_queue_head_init(&local_queue);
 	INIT_WORK(&local_work, deliver_local);
 }
 
+/**
+ * bw_transmit_exit() - wait for the replies that are still queued
+ *
+ * All hooks must have been unregistered.
+ */
 void bw_transmit_exit(void)
 {
 	flush_work(&local_work);

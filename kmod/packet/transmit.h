@@ -27,7 +27,6 @@ void bw_transmit_icmp(const struct bw_packet *packet);
 
 void bw_transmit_init(void);
 
-/* Waits for replies that are still queued. No hook may be registered any more. */
 void bw_transmit_exit(void);
 
 DECLARE_PER_CPU(struct task_struct *, bw_replier);

@@ -161,11 +161,11 @@ static void build(struct kunit *test, struct model *model)
 
 	for (u32 i = 0; i < model->count; i++) {
 		const struct bw_range6 *range = &model->ranges[i];
-		struct bw_ip6 cut = draw_within(range);
+		struct bw_ip6 split = draw_within(range);
 
-		error |= add(model->v6, builder, range->first, cut);
-		if (bw_ip6_less(cut, range->last))
-			error |= add(model->v6, builder, bw_ip6_next(cut), range->last);
+		error |= add(model->v6, builder, range->first, split);
+		if (bw_ip6_less(split, range->last))
+			error |= add(model->v6, builder, bw_ip6_next(split), range->last);
 	}
 	finish(test, model, builder);
 	KUNIT_ASSERT_EQ(test, error, 0);
@@ -208,9 +208,9 @@ static bool next(const struct model *model, struct bw_ip6 from, struct bw_range6
 	return true;
 }
 
-/* Addresses from first to last should be held or not, and lead to that range, or to none. */
+/* Addresses from first to last should be listed or not, and lead to that range, or to none. */
 static void check_stretch(struct kunit *test, const struct model *model, struct bw_range6 stretch,
-			  bool held, const struct bw_range6 *expected)
+			  bool listed, const struct bw_range6 *expected)
 {
 	struct bw_ip6 probes[] = { stretch.first, draw_within(&stretch), stretch.last };
 
@@ -218,7 +218,7 @@ static void check_stretch(struct kunit *test, const struct model *model, struct 
 		struct bw_range6 got;
 		bool found = next(model, probes[i], &got);
 
-		if (has(model, probes[i]) != held || found != !!expected ||
+		if (has(model, probes[i]) != listed || found != !!expected ||
 		    (found && memcmp(&got, expected, sizeof(got))))
 			KUNIT_ASSERT_TRUE_MSG(test, false, "wrong answer at %016llx %016llx",
 					      probes[i].hi, probes[i].lo);
@@ -312,7 +312,7 @@ static unsigned int slot_of(unsigned int list)
 static bool index_is_right_at(const struct lists *lists, struct bw_ip6 address)
 {
 	struct bw_slots slots = {};
-	bool hit, held = false;
+	bool hit, listed = false;
 
 	hit = lists->index6 ? bw_ipv6_index_has(lists->index6, address) :
 			      bw_ipv4_index_has(lists->index4, address.lo);
@@ -326,9 +326,9 @@ static bool index_is_right_at(const struct lists *lists, struct bw_ip6 address)
 			continue;
 		if (!bw_slots_has(&slots, slot_of(i)))
 			return false;
-		held = true;
+		listed = true;
 	}
-	return hit == held;
+	return hit == listed;
 }
 
 static u32 count_index_errors(const struct lists *lists, const struct model *model)

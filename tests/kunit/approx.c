@@ -189,7 +189,7 @@ static void lookups_follow_the_manual(struct kunit *test)
 	check_requests(test, filter, state);
 }
 
-static void only_shapes_that_are_held_are_looked_up(struct kunit *test)
+static void only_shapes_in_use_are_looked_up(struct kunit *test)
 {
 	struct bw_request request = { (const u8 *)"example.a.b.\2x\2y\3q", 12, 18 };
 	struct filter *filter = test->priv;
@@ -282,7 +282,7 @@ static void bad_filters_are_refused(struct kunit *test)
 
 static struct kunit_case approx_cases[] = {
 	KUNIT_CASE(lookups_follow_the_manual),
-	KUNIT_CASE(only_shapes_that_are_held_are_looked_up),
+	KUNIT_CASE(only_shapes_in_use_are_looked_up),
 	KUNIT_CASE(addresses_match_but_never_local_ones_by_chance),
 	KUNIT_CASE(positions_have_64_bits),
 	KUNIT_CASE(bad_filters_are_refused),

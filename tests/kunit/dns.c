@@ -24,7 +24,7 @@ static void expect(struct kunit *test, struct bw_data query, const char *asked, 
 	KUNIT_EXPECT_EQ(test, witness->parser.causes, malformed ? BIT(BW_MALFORMED_DNS) : 0);
 }
 
-static void only_queries_are_judged(struct kunit *test)
+static void only_queries_are_matched(struct kunit *test)
 {
 	struct bw_data whole = TEXT(QUERY("\1\0", "\0") ADS);
 
@@ -98,7 +98,7 @@ static void answers(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(only_queries_are_judged),
+	KUNIT_CASE(only_queries_are_matched),
 	KUNIT_CASE(a_label_stays_one_label),
 	KUNIT_CASE(limit_of_a_name),
 	KUNIT_CASE(answers),

@@ -164,7 +164,7 @@ static u64 classic_hash(u64 number, bool similar)
 	return bw_hash(text, len, 0);
 }
 
-/* The textbook's filter with k = 3. Returns its false matches among a million strangers. */
+/* The textbook's filter with k = 3. Returns its false matches among a million unlisted keys. */
 static int classic_filter(struct kunit *test, u32 bits, bool similar)
 {
 	u8 *filter = kunit_kzalloc(test, bits / 8, GFP_KERNEL);

@@ -196,7 +196,7 @@ static struct bw_request numbered(struct scratch *s, u32 number, u32 len)
 	return (struct bw_request){ s->longest, 15, len ?: 15 };
 }
 
-/* The even numbers, so that a stranger lies between each two, at every border of the table too. */
+/* The even numbers, so that an unlisted key lies between each two, at every border of the table too. */
 static struct bw_key_set *even_numbers(struct kunit *test, u32 count, u32 len)
 {
 	struct bw_keys_builder *builder = bw_keys_begin();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A real ClientHello in Initial packets that are sealed here. */
+/* A real ClientHello in Initial packets that are encrypted here. */
 #include <kunit/test.h>
 
 #include "hellos.h"
@@ -59,7 +59,8 @@ static void add_crypto(struct scratch *s, u32 offset, u32 len)
 }
 
 /* Appends the frames to the datagram as a packet, with one byte of its number and no real tag. */
-static void seal(struct scratch *s, const struct bw_quic_id *keyed, const struct bw_quic_id *to)
+static void append_packet(struct scratch *s, const struct bw_quic_id *keyed,
+			  const struct bw_quic_id *to)
 {
 	u8 *packet = s->datagram + s->datagram_len, *number = packet + 10 + to->len;
 	u8 mask[BW_QUIC_BLOCK];
@@ -97,7 +98,7 @@ static bool send_crypto(struct scratch *s, u32 offset, u32 len, const struct bw_
 			const struct bw_quic_id *to)
 {
 	add_crypto(s, offset, len);
-	seal(s, keyed, to);
+	append_packet(s, keyed, to);
 	return send_datagram(s);
 }
 
@@ -147,7 +148,7 @@ static bool send_shuffled(struct scratch *s, u64 *random, u32 frame_len)
 			add_frames(s, TEXT("\1\0\0\3\x40\x10\0\1\2\3\4\5\6\7"));
 		if (random_below(random, count) > 2 && i + 1 < count)
 			continue;
-		seal(s, &first_id, s->number ? &other_id : &first_id);
+		append_packet(s, &first_id, s->number ? &other_id : &first_id);
 		if (random_below(random, 2) || i + 1 == count)
 			blocked |= send_datagram(s);
 	}
@@ -192,7 +193,7 @@ static void second_hello_in_another_version(struct kunit *test)
 	end(test, NAME NAME, 0);
 }
 
-static void a_copy_is_judged_again(struct kunit *test)
+static void a_copy_is_matched_again(struct kunit *test)
 {
 	struct scratch *s = test->priv;
 
@@ -229,7 +230,7 @@ static void wrong_keys_and_frames_are_counted(struct kunit *test)
 
 	begin(s, NULL);
 	add_crypto(s, 0, HELLO_LEN);
-	seal(s, &first_id, &first_id);
+	append_packet(s, &first_id, &first_id);
 	s->datagram_len--;
 	send_datagram(s);
 	end(test, "", BIT(BW_MALFORMED_QUIC));
@@ -241,7 +242,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(shuffled),
 	KUNIT_CASE(retry_starts_again),
 	KUNIT_CASE(second_hello_in_another_version),
-	KUNIT_CASE(a_copy_is_judged_again),
+	KUNIT_CASE(a_copy_is_matched_again),
 	KUNIT_CASE(numbers_outgrow_their_byte),
 	KUNIT_CASE(wrong_keys_and_frames_are_counted),
 	{}

@@ -51,7 +51,7 @@ static void prefixes_of_ranges(struct kunit *test)
 						edges[at]);
 }
 
-/* Each cut is read from an allocation of just its size, so the sanitizer sees any overrun. */
+/* Each truncated copy has an allocation of just its size, so the sanitizer sees any overrun. */
 static void expect_record(struct kunit *test, struct bw_entry entry)
 {
 	u8 written[64], again[64];
@@ -59,10 +59,10 @@ static void expect_record(struct kunit *test, struct bw_entry entry)
 	u64 milliseconds;
 
 	for (len = 1; len <= size; len++) {
-		u8 *cut = kunit_kmalloc(test, len, GFP_KERNEL);
+		u8 *truncated = kunit_kmalloc(test, len, GFP_KERNEL);
 
-		memcpy(cut, written, len);
-		KUNIT_ASSERT_EQ(test, bw_added_read(cut, len, &entry, &milliseconds),
+		memcpy(truncated, written, len);
+		KUNIT_ASSERT_EQ(test, bw_added_read(truncated, len, &entry, &milliseconds),
 				len < size ? -EINVAL : (int)size);
 	}
 	KUNIT_ASSERT_EQ(test, bw_added_write(&entry, milliseconds, again), size);

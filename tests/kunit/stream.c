@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What TCP clients send gives the same requests whole, cut at every byte, and shuffled. */
+/* What TCP clients send gives the same requests whole, split at every byte, and shuffled. */
 #include <kunit/test.h>
 
 #include "hellos.h"
@@ -149,19 +149,19 @@ static void whole_messages_allocate_nothing(struct kunit *test)
 	}
 }
 
-static void cut_at_every_byte(struct kunit *test)
+static void split_at_every_byte(struct kunit *test)
 {
 	struct scratch *s = test->priv;
 
 	for_each_sample(sample) {
-		for (u32 cut = 1; cut < sample->len; cut++) {
+		for (u32 split = 1; split < sample->len; split++) {
 			for (int reversed = 0; reversed < 2; reversed++) {
 				begin(s, NULL, sample->dns);
 				if (reversed)
-					send_piece(s, sample->bytes, cut, sample->len - cut);
-				send_piece(s, sample->bytes, 0, cut);
+					send_piece(s, sample->bytes, split, sample->len - split);
+				send_piece(s, sample->bytes, 0, split);
 				if (!reversed)
-					send_piece(s, sample->bytes, cut, sample->len - cut);
+					send_piece(s, sample->bytes, split, sample->len - split);
 				end(test, sample->asked, sample->causes);
 			}
 		}
@@ -373,7 +373,7 @@ static void only_messages_look_like_messages(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(whole_messages_allocate_nothing),
-	KUNIT_CASE(cut_at_every_byte),
+	KUNIT_CASE(split_at_every_byte),
 	KUNIT_CASE(shuffled),
 	KUNIT_CASE(records_of_every_length),
 	KUNIT_CASE(limit_of_a_message),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A parser for the parsers that writes down what it is asked, and counts the memory that is held. */
+/* A test double for struct bw_parser. It records each request, and counts allocated memory. */
 #ifndef BLOOMWALL_TESTS_WITNESS_H
 #define BLOOMWALL_TESTS_WITNESS_H
 
@@ -100,7 +100,9 @@ static inline void witness_init(struct witness *witness, const char *listed)
 	};
 }
 
-/* As the module offers a segment, but for the peek: what has lost its place stays lost. */
+/*
+ * Passes a segment as the module does, but without the peek: a stream that is out of sync stays so.
+ */
 static inline bool witness_segment(struct witness *witness, struct bw_stream *stream, u32 seq,
 				   const u8 *bytes, u32 len)
 {

@@ -24,7 +24,7 @@ struct question {
 	const u8 *bytes;
 	u32 size;
 	u32 labels;
-	u8 starts[NAME_MAX_BYTES / 2 + 1];	/* of each label's length, and of the root's */
+	u8 starts[NAME_MAX_BYTES / 2 + 1];	/* the offset of each label, and of the root */
 };
 
 static u32 count_questions(const u8 *header)
@@ -34,8 +34,11 @@ static u32 count_questions(const u8 *header)
 	return get_unaligned_be16(header + QUESTIONS);
 }
 
-/* A compressed name fails: the first has nothing to point to, and servers refuse a second. */
-static enum bw_progress measure(struct question *question, const u8 *bytes, u32 len)
+/*
+ * Finds the labels and the size of a question. A compressed name is an error: the first question
+ * has nothing to point to, and servers refuse a second question.
+ */
+static enum bw_progress scan_question(struct question *question, const u8 *bytes, u32 len)
 {
 	u32 at = 0, label;
 
@@ -59,23 +62,26 @@ static u64 lower_word(u64 word)
 	return word | bw_word_between(word, 'A', 'Z') >> 2;
 }
 
-static u64 odd_bytes(u64 word)
+static u64 invalid_bytes(u64 word)
 {
 	return (~bw_word_in_name(word) & BW_TOPS) | bw_word_equals(word, '.');
 }
 
-/* False if the label has a byte that no entry can have. Writes up to 7 bytes too many. */
+/*
+ * Copies a label in lower case. Returns false if it has a byte that no entry can have. It may write
+ * up to 7 bytes past the label's end.
+ */
 static bool copy_label(const struct question *question, u32 at, u32 end, u8 *to)
 {
-	u64 odd = 0;
+	u64 invalid = 0;
 
 	for (; at < end; at += 8, to += 8) {
 		u64 word = lower_word(bw_word_at(question->bytes, at, question->size));
 
-		odd |= odd_bytes(word) << (64 - 8 * min(end - at, 8U));
+		invalid |= invalid_bytes(word) << (64 - 8 * min(end - at, 8U));
 		put_unaligned_le64(word, to);
 	}
-	return !odd;
+	return !invalid;
 }
 
 static u32 escape_label(const u8 *label, u32 len, u8 *to)
@@ -85,7 +91,7 @@ static u32 escape_label(const u8 *label, u32 len, u8 *to)
 	for (at = 0; at < len; at++) {
 		u8 c = bw_lower(label[at]);
 
-		if (odd_bytes(c) & 0x80) {
+		if (invalid_bytes(c) & 0x80) {
 			bw_put_escape(c, to + out);
 			out += 3;
 		} else {
@@ -95,7 +101,10 @@ static u32 escape_label(const u8 *label, u32 len, u8 *to)
 	return out;
 }
 
-/* As in bw_canon_host(), the label "%" stands for those that escapes leave no room for. */
+/*
+ * If escapes make the name too long, the label "%" replaces the labels that do not fit, as in
+ * bw_canon_host().
+ */
 static u32 write_key(const struct question *question, u8 *to)
 {
 	u32 label = question->labels, out = 0;
@@ -124,6 +133,14 @@ static bool is_blocked(const struct question *question, struct bw_parser *parser
 	return question->labels && parser->blocks(parser);
 }
 
+/**
+ * bw_dns_read_datagram() - match each question of a DNS query over UDP
+ * @parser: the parser context of the packet
+ * @query: the whole DNS query
+ * @blocked: receives the question that is blocked, if there is one
+ *
+ * Return: BW_READ_BLOCKED, BW_READ_END if nothing is blocked, or BW_READ_FAILED.
+ */
 enum bw_progress bw_dns_read_datagram(struct bw_parser *parser, struct bw_data query,
 				      struct bw_data *blocked)
 {
@@ -134,7 +151,7 @@ enum bw_progress bw_dns_read_datagram(struct bw_parser *parser, struct bw_data q
 	if (bw_data_skip(&query, BW_DNS_HEADER) < BW_DNS_HEADER)
 		return bw_parser_fail(parser, BW_MALFORMED_DNS);
 	for (questions = count_questions(header); questions; questions--) {
-		if (measure(&question, query.at, bw_data_len(query)) != BW_READ_END)
+		if (scan_question(&question, query.at, bw_data_len(query)) != BW_READ_END)
 			return bw_parser_fail(parser, BW_MALFORMED_DNS);
 		query.at += question.size;
 		if (is_blocked(&question, parser)) {
@@ -180,12 +197,12 @@ static enum bw_progress read_question(struct bw_dns *dns, struct bw_buffer *kept
 	struct question question;
 
 	if (!had)
-		progress = measure(&question, span->at, len);
+		progress = scan_question(&question, span->at, len);
 	if (progress == BW_READ_ON) {
 		len = min(len, BW_DNS_QUESTION_MAX - had);
 		if (!bw_buffer_append(kept, parser, span->at, len))
 			return BW_READ_FAILED;
-		progress = measure(&question, kept->bytes, kept->len);
+		progress = scan_question(&question, kept->bytes, kept->len);
 	}
 	if (progress == BW_READ_END) {
 		dns->left -= bw_data_skip(span, question.size - had);
@@ -196,7 +213,7 @@ static enum bw_progress read_question(struct bw_dns *dns, struct bw_buffer *kept
 		dns->left -= bw_data_skip(span, len);
 		return BW_READ_ON;
 	}
-	/* Its length still tells where the next message starts. */
+	/* The message's length still says where the next message starts. */
 	bw_parser_fail(parser, BW_MALFORMED_DNS);
 	dns->questions = 0;
 	return BW_READ_END;
@@ -230,6 +247,15 @@ static u32 answer_opt(struct bw_data query, const u8 *opt, u8 *to)
 	return BW_DNS_OPT;
 }
 
+/**
+ * bw_dns_answer() - build the answer to a blocked question
+ * @query: the whole DNS query
+ * @question: the blocked question, within @query
+ * @nxdomain: true for NXDOMAIN, and false for an empty NOERROR
+ * @to: receives the answer, and has room for BW_DNS_ANSWER_MAX bytes
+ *
+ * Return: the length of the answer, which is at most that of the query.
+ */
 u32 bw_dns_answer(struct bw_data query, struct bw_data question, bool nxdomain, u8 *to)
 {
 	u16 flags = get_unaligned_be16(query.at + FLAGS) & (RECURSION_DESIRED | CHECKING_DISABLED);
@@ -237,7 +263,7 @@ u32 bw_dns_answer(struct bw_data query, struct bw_data question, bool nxdomain, 
 	u32 opt_len = answer_opt(query, question.end, to + len);
 
 	flags |= IS_RESPONSE | RECURSION_AVAILABLE | (nxdomain ? NXDOMAIN : 0);
-	/* A recursive resolver takes a server for lame if it answers without authority. */
+	/* A recursive resolver treats a server as lame if its answer is not authoritative. */
 	if (!(flags & RECURSION_DESIRED))
 		flags |= AUTHORITATIVE;
 	memcpy(to, query.at, FLAGS);

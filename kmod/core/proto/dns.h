@@ -11,13 +11,18 @@
 #define BW_DNS_OPT 11
 #define BW_DNS_ANSWER_MAX (BW_DNS_HEADER + BW_DNS_QUESTION_MAX + BW_DNS_OPT)
 
-/* A place in a TCP stream of messages. It starts zeroed. */
+/* The parser's state in a TCP stream of DNS messages. It starts zeroed. */
 struct bw_dns {
-	u16 left;	/* bytes of this message */
-	u16 questions;	/* still to come in it */
+	u16 left;	/* unread bytes of this message */
+	u16 questions;	/* unread questions of this message */
 };
 
-/* Whether a resolver asks for this type at a name to find or to validate the names below it. */
+/**
+ * bw_dns_is_zone_type() - test for a query type that is used to reach the names below a name
+ * @type: the type of a question
+ *
+ * Return: true for NS, SOA, DS and DNSKEY, which a resolver needs to find or validate those names.
+ */
 static inline bool bw_dns_is_zone_type(u16 type)
 {
 	const u16 ns = 2, soa = 6, ds = 43, dnskey = 48;
@@ -31,11 +36,9 @@ bool bw_dns_opens(struct bw_data span);
 enum bw_progress bw_dns_read(struct bw_dns *dns, struct bw_cursor *cursor, struct bw_parser *parser,
 			     struct bw_data *span);
 
-/* With BW_READ_BLOCKED, *question is the one that was. */
 enum bw_progress bw_dns_read_datagram(struct bw_parser *parser, struct bw_data query,
 				      struct bw_data *question);
 
-/* Writes NXDOMAIN or an empty NOERROR, and returns its length, which is at most the query's. */
 u32 bw_dns_answer(struct bw_data query, struct bw_data question, bool nxdomain, u8 *to);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * As lenient as servers are: a bare LF ends a line, and spaces may repeat. Between calls the kept
- * buffer holds the target, while it is needed, and then any unfinished line.
+ * This parser is as lenient as servers are: a bare LF ends a line, and spaces may repeat. Between
+ * calls, the buffer cursor->kept contains the request target, for as long as it is needed, followed
+ * by any incomplete line.
  */
 #include "core/proto/http.h"
 #include "core/proto/proxy.h"
@@ -19,12 +20,12 @@ enum line {
 	TRAILER,
 };
 
-/* One call's view. */
-struct reading {
+/* The context of one call of bw_http_read(). */
+struct http_context {
 	struct bw_http *http;
 	struct bw_cursor *cursor;
 	struct bw_parser *parser;
-	struct bw_data *rest;	/* what follows the line that is being taken */
+	struct bw_data *rest;	/* what follows the line that is being parsed */
 	const u8 *target;	/* NULL if it is in the kept buffer, or is not needed */
 };
 
@@ -42,7 +43,7 @@ static struct bw_data trimmed(struct bw_data text)
 	return text;
 }
 
-/* Takes a lower-case prefix off text, if it is there in either case. */
+/* Removes prefix from text if text starts with it, ignoring case. prefix is in lower case. */
 static __always_inline bool take_prefix(struct bw_data *text, const char *prefix)
 {
 	size_t at, len = __builtin_strlen(prefix);
@@ -64,7 +65,7 @@ static u64 newlines_at(const u8 *at)
 	return (word - BW_EACH(1)) & ~word & BW_TOPS;
 }
 
-/* The kernel's memchr() takes one byte at a time. */
+/* This is faster than the kernel's memchr(), which reads one byte at a time. */
 static __always_inline const u8 *find_newline(struct bw_data span)
 {
 	for (size_t pairs = (size_t)(span.end - span.at) / 16; pairs; pairs--, span.at += 16) {
@@ -94,7 +95,10 @@ bool bw_http_opens(struct bw_data span)
 	       take_prefix(&span, "connect ");
 }
 
-/* The length of the method that a line starts with, or may yet; 0 if it cannot be a request. */
+/*
+ * Returns the length of the method at the start of a line, which may be incomplete. Returns 0 if
+ * the line cannot be a request.
+ */
 static u32 method_len(struct bw_data line)
 {
 	u32 len;
@@ -108,7 +112,9 @@ static u32 method_len(struct bw_data line)
 	return len;
 }
 
-/* The host that a target names, if it does. Leaves the path and query. */
+/*
+ * Returns the authority of a target, which may be empty, and leaves the path and query in *target.
+ */
 static struct bw_data take_authority(const struct bw_http *http, struct bw_data *target)
 {
 	struct bw_data host = { target->at, target->at };
@@ -135,25 +141,25 @@ static void set_host(struct bw_parser *parser, struct bw_data host)
 	bw_parser_set_host(parser, write_host(host, parser->room), BLOOMWALL_SEEN_IN_HTTP);
 }
 
-/* Judges the host that was set. */
-static enum bw_progress match_request(const struct reading *reading, struct bw_data path)
+/* Matches the host that set_host() has stored, together with the path if that can matter. */
+static enum bw_progress match_request(const struct http_context *ctx, struct bw_data path)
 {
-	struct bw_parser *parser = reading->parser;
+	struct bw_parser *parser = ctx->parser;
 	u32 host_len = parser->request.host_len;
 
 	if (!host_len)
 		return BW_READ_ON;
-	if (path.at && !reading->http->connect && parser->wants_url(parser))
+	if (path.at && !ctx->http->connect && parser->wants_url(parser))
 		parser->request.len += bw_canon_tail(path.at, bw_data_len(path),
 						     parser->room + host_len,
 						     BW_PARSER_ROOM - BW_HOST_ROOM, NULL);
 	return parser->blocks(parser) ? BW_READ_BLOCKED : BW_READ_ON;
 }
 
-static noinline enum bw_progress take_request_line(struct reading *reading, struct bw_data line)
+static noinline enum bw_progress parse_request_line(struct http_context *ctx, struct bw_data line)
 {
 	struct bw_data version, target, host;
-	struct bw_http *http = reading->http;
+	struct bw_http *http = ctx->http;
 	u32 method = method_len(line);
 
 	target = trimmed((struct bw_data){ line.at + method, line.end });
@@ -167,23 +173,26 @@ static noinline enum bw_progress take_request_line(struct reading *reading, stru
 			return BW_READ_END;
 		/* HTTP/2 without TLS starts with "PRI * HTTP/2.0". Its headers are compressed. */
 		if (method && take_prefix(&version, "http/"))
-			bw_parser_fail(reading->parser, BW_UNSUPPORTED_PROTOCOL);
+			bw_parser_fail(ctx->parser, BW_UNSUPPORTED_PROTOCOL);
 		return BW_READ_FOREIGN;
 	}
 
 	http->line = HEADER;
 	http->connect = take_prefix(&line, "connect ");
 	http->target_len = bw_data_len(target);
-	reading->target = target.at;
+	ctx->target = target.at;
 	host = take_authority(http, &target);
 	if (host.at == host.end)
 		return BW_READ_ON;
-	set_host(reading->parser, host);
-	return match_request(reading, target);
+	set_host(ctx->parser, host);
+	return match_request(ctx, target);
 }
 
-/* Whether a line that starts so may be blank, or a header that take_header() knows. */
-static bool may_matter(const u8 *line)
+/*
+ * Whether a line that starts with these four bytes may be blank, or a header that parse_header()
+ * handles.
+ */
+static bool may_be_relevant(const u8 *line)
 {
 	switch (get_unaligned_be32(line) | 0x20202020) {
 	case FOUR('h', 'o', 's', 't'):
@@ -196,44 +205,47 @@ static bool may_matter(const u8 *line)
 	}
 }
 
-/* Passes over whole lines that do not, within the limit on a head's size. */
+/* Skips the complete lines that are not relevant, up to the limit on the size of a request head. */
 static noinline void skip_headers(struct bw_http *http, struct bw_data *span)
 {
 	struct bw_data rest = *span;
 	const u8 *end;
 
 	rest.end = rest.at + min_t(u32, bw_data_len(rest), BW_MESSAGE_MAX - http->size);
-	while (rest.end - rest.at >= 4 && !may_matter(rest.at) && (end = find_newline(rest)))
+	while (rest.end - rest.at >= 4 && !may_be_relevant(rest.at) && (end = find_newline(rest)))
 		rest.at = end + 1;
 	http->size += rest.at - span->at;
 	span->at = rest.at;
 }
 
-/* Only the first Host header goes with the path, or the work would be quadratic. */
-static noinline enum bw_progress take_host(struct reading *reading, struct bw_data value)
+/* Only the first Host header is matched with the path. Otherwise the work would be quadratic. */
+static noinline enum bw_progress parse_host(struct http_context *ctx, struct bw_data value)
 {
-	struct bw_parser *parser = reading->parser;
+	struct bw_parser *parser = ctx->parser;
 	u8 *other = parser->room + BW_HOST_ROOM;
 	struct bw_data target = {}, authority;
 
-	/* What the verdict needs comes from memory while the next headers are passed over. */
+	/* Prefetch what the lookup needs, and skip the next headers while it is being loaded. */
 	set_host(parser, trimmed(value));
 	parser->expect(parser);
-	skip_headers(reading->http, reading->rest);
+	skip_headers(ctx->http, ctx->rest);
 
-	if (!reading->http->target_len)
-		return match_request(reading, target);
-	target.at = reading->target ?: reading->cursor->kept.bytes;
-	target.end = target.at + reading->http->target_len;
-	reading->http->target_len = 0;
-	authority = take_authority(reading->http, &target);
+	if (!ctx->http->target_len)
+		return match_request(ctx, target);
+	target.at = ctx->target ?: ctx->cursor->kept.bytes;
+	target.end = target.at + ctx->http->target_len;
+	ctx->http->target_len = 0;
+	authority = take_authority(ctx->http, &target);
 	if (authority.at != authority.end && write_host(authority, other) == parser->request.len &&
 	    !memcmp(parser->room, other, parser->request.len))
 		return BW_READ_ON;
-	return match_request(reading, target);
+	return match_request(ctx, target);
 }
 
-/* False unless text starts with a number, which is then taken off it. */
+/*
+ * Parses a number at the start of text, and removes it. Returns false if there is none, or if it is
+ * too large.
+ */
 static bool take_size(struct bw_data *text, unsigned int base, u64 *size)
 {
 	const u8 *start = text->at;
@@ -246,14 +258,14 @@ static bool take_size(struct bw_data *text, unsigned int base, u64 *size)
 	return text->at > start;
 }
 
-static void take_content_length(struct bw_http *http, struct bw_data value)
+static void parse_content_length(struct bw_http *http, struct bw_data value)
 {
 	if (!take_size(&value, 10, &http->content_length) ||
 	    (value.at < value.end && *value.at != ','))
 		http->unframed = true;
 }
 
-static void take_codings(struct bw_http *http, struct bw_data value)
+static void parse_transfer_encoding(struct bw_http *http, struct bw_data value)
 {
 	const u32 len = sizeof("chunked") - 1;
 
@@ -262,14 +274,14 @@ static void take_codings(struct bw_http *http, struct bw_data value)
 	http->chunked = take_prefix(&value, "chunked");
 }
 
-static enum bw_progress end_head(struct reading *reading)
+static enum bw_progress end_head(struct http_context *ctx)
 {
-	struct bw_http *http = reading->http;
+	struct bw_http *http = ctx->http;
 
 	http->target_len = 0;
 	http->size = 0;
 	if (http->unframed && !http->chunked)
-		return bw_parser_fail(reading->parser, BW_MALFORMED_HTTP);
+		return bw_parser_fail(ctx->parser, BW_MALFORMED_HTTP);
 	if (http->connect)
 		http->content_length = 0;
 	if (unlikely(http->expects_continue) && (http->chunked || http->content_length)) {
@@ -280,25 +292,32 @@ static enum bw_progress end_head(struct reading *reading)
 		http->line = CHUNK_SIZE;
 		return BW_READ_ON;
 	}
-	reading->cursor->skip = http->content_length;
+	ctx->cursor->skip = http->content_length;
 	return BW_READ_END;
 }
 
-void bw_http_server_says(struct bw_http *http, struct bw_data start)
+/**
+ * bw_http_read_response() - tell the parser how the server's response starts
+ * @http: the state of the request
+ * @start: the first bytes of the response
+ *
+ * After "100 Continue", the request's body is certain to follow.
+ */
+void bw_http_read_response(struct bw_http *http, struct bw_data start)
 {
 	if (take_prefix(&start, "http/1.") && bw_data_skip(&start, 1) && take_prefix(&start, " 100"))
 		http->expects_continue = false;
 }
 
 /*
- * After "Expect: 100-continue", a client whose request is refused sends no body, and may go on
+ * After "Expect: 100-continue", a client whose request is refused sends no body, and may continue
  * with its next request. The first bytes tell which of the two follows: they are kept for as long
  * as they could be a method and a space.
  */
-static noinline enum bw_progress read_body_or_request(struct reading *reading, struct bw_data *span)
+static noinline enum bw_progress read_body_or_request(struct http_context *ctx, struct bw_data *span)
 {
-	struct bw_buffer *kept = &reading->cursor->kept;
-	struct bw_http *http = reading->http;
+	struct bw_buffer *kept = &ctx->cursor->kept;
+	struct bw_http *http = ctx->http;
 	u32 had = kept->len, method = 0, len;
 	u8 start[METHOD_MAX + 2];
 
@@ -313,7 +332,7 @@ static noinline enum bw_progress read_body_or_request(struct reading *reading, s
 
 	if (http->expects_continue && method == len) {
 		span->at = span->end;
-		return bw_buffer_append(kept, reading->parser, start + had, len - had) ? BW_READ_ON :
+		return bw_buffer_append(kept, ctx->parser, start + had, len - had) ? BW_READ_ON :
 											 BW_READ_FAILED;
 	}
 	if (http->expects_continue && bw_http_opens((struct bw_data){ start, start + method + 1 })) {
@@ -324,11 +343,11 @@ static noinline enum bw_progress read_body_or_request(struct reading *reading, s
 		*http = (struct bw_http){ .size = had, .line = CHUNK_SIZE };
 		return BW_READ_ON;
 	}
-	/* A very short body has run together with whatever follows it. */
+	/* The body is so short that the bytes that were read include some of what follows it. */
 	if ((http->expects_continue ? method : had) > http->content_length)
 		return BW_READ_FOREIGN;
-	bw_buffer_free(kept, reading->parser->heap);
-	reading->cursor->skip = http->content_length - had;
+	bw_buffer_free(kept, ctx->parser->heap);
+	ctx->cursor->skip = http->content_length - had;
 	return BW_READ_END;
 }
 
@@ -337,93 +356,99 @@ static bool is_blank(struct bw_data line)
 	return line.at == line.end || (bw_data_len(line) == 1 && *line.at == '\r');
 }
 
-static __always_inline enum bw_progress take_header(struct reading *reading, struct bw_data line)
+static __always_inline enum bw_progress parse_header(struct http_context *ctx, struct bw_data line)
 {
 	if (is_blank(line))
-		return end_head(reading);
+		return end_head(ctx);
 	if (take_prefix(&line, "host:"))
-		return take_host(reading, line);
+		return parse_host(ctx, line);
 	if (take_prefix(&line, "content-length:"))
-		take_content_length(reading->http, trimmed(line));
+		parse_content_length(ctx->http, trimmed(line));
 	else if (take_prefix(&line, "transfer-encoding:"))
-		take_codings(reading->http, trimmed(line));
+		parse_transfer_encoding(ctx->http, trimmed(line));
 	else if (take_prefix(&line, "expect:"))
-		reading->http->expects_continue = true;
-	skip_headers(reading->http, reading->rest);
+		ctx->http->expects_continue = true;
+	skip_headers(ctx->http, ctx->rest);
 	return BW_READ_ON;
 }
 
-static enum bw_progress take_chunk_size(struct reading *reading, struct bw_data line)
+static enum bw_progress parse_chunk_size(struct http_context *ctx, struct bw_data line)
 {
 	if (is_blank(line))
 		return BW_READ_ON;
-	if (!take_size(&line, 16, &reading->cursor->skip))
-		return bw_parser_fail(reading->parser, BW_MALFORMED_HTTP);
-	reading->http->size = 0;
-	if (!reading->cursor->skip)
-		reading->http->line = TRAILER;
+	if (!take_size(&line, 16, &ctx->cursor->skip))
+		return bw_parser_fail(ctx->parser, BW_MALFORMED_HTTP);
+	ctx->http->size = 0;
+	if (!ctx->cursor->skip)
+		ctx->http->line = TRAILER;
 	return BW_READ_ON;
 }
 
-/* line lacks its LF. */
-static __always_inline enum bw_progress take_line(struct reading *reading, struct bw_data line)
+/* line does not include its LF. */
+static __always_inline enum bw_progress parse_line(struct http_context *ctx, struct bw_data line)
 {
-	switch (reading->http->line) {
+	switch (ctx->http->line) {
 	case HEADER:
-		return take_header(reading, line);
+		return parse_header(ctx, line);
 	case REQUEST_LINE:
-		return take_request_line(reading, line);
+		return parse_request_line(ctx, line);
 	case CHUNK_SIZE:
-		return take_chunk_size(reading, line);
+		return parse_chunk_size(ctx, line);
 	default:
 		return is_blank(line) ? BW_READ_END : BW_READ_ON;
 	}
 }
 
-/* Leaves only the target in the buffer. Afterwards it is there, wherever it was. */
-static bool keep_target(struct reading *reading)
+/*
+ * Makes the buffer contain the target and nothing else, whether the target was in the buffer or in
+ * the packet.
+ */
+static bool keep_target(struct http_context *ctx)
 {
-	struct bw_buffer *kept = &reading->cursor->kept;
-	const u8 *target = reading->target;
-	u32 len = reading->http->target_len;
+	struct bw_buffer *kept = &ctx->cursor->kept;
+	const u8 *target = ctx->target;
+	u32 len = ctx->http->target_len;
 
-	reading->target = NULL;
+	ctx->target = NULL;
 	if (!len) {
-		bw_buffer_free(kept, reading->parser->heap);
+		bw_buffer_free(kept, ctx->parser->heap);
 		return true;
 	}
 	if (!kept->len)
-		return bw_buffer_append(kept, reading->parser, target, len);
+		return bw_buffer_append(kept, ctx->parser, target, len);
 	if (target)
 		memmove(kept->bytes, target, len);
 	kept->len = len;
 	return true;
 }
 
-/* The slow way, for a line that is cut or that follows a cut. */
-static noinline enum bw_progress gather_line(struct reading *reading, struct bw_data piece,
+/*
+ * The slow path, for a line that is split across segments, or that is read while the buffer is in
+ * use.
+ */
+static noinline enum bw_progress gather_line(struct http_context *ctx, struct bw_data piece,
 					     bool ends)
 {
-	struct bw_buffer *kept = &reading->cursor->kept;
+	struct bw_buffer *kept = &ctx->cursor->kept;
 	enum bw_progress progress;
 	struct bw_data line;
 
-	if ((!kept->len && !keep_target(reading)) ||
-	    !bw_buffer_append(kept, reading->parser, piece.at, bw_data_len(piece)))
+	if ((!kept->len && !keep_target(ctx)) ||
+	    !bw_buffer_append(kept, ctx->parser, piece.at, bw_data_len(piece)))
 		return BW_READ_FAILED;
-	line = (struct bw_data){ kept->bytes + reading->http->target_len, kept->bytes + kept->len };
+	line = (struct bw_data){ kept->bytes + ctx->http->target_len, kept->bytes + kept->len };
 	if (!ends)
-		return reading->http->line != REQUEST_LINE || method_len(line) ? BW_READ_ON :
+		return ctx->http->line != REQUEST_LINE || method_len(line) ? BW_READ_ON :
 										 BW_READ_FOREIGN;
-	progress = take_line(reading, line);
-	keep_target(reading);
+	progress = parse_line(ctx, line);
+	keep_target(ctx);
 	return progress;
 }
 
-static enum bw_progress read_line(struct reading *reading, struct bw_data *span)
+static enum bw_progress read_line(struct http_context *ctx, struct bw_data *span)
 {
 	struct bw_data line = { span->at, find_newline(*span) };
-	struct bw_http *http = reading->http;
+	struct bw_http *http = ctx->http;
 	bool ends = line.end;
 	u32 len;
 
@@ -433,24 +458,24 @@ static enum bw_progress read_line(struct reading *reading, struct bw_data *span)
 	if (unlikely(http->size + len > BW_MESSAGE_MAX)) {
 		if (!http->size && http->line == REQUEST_LINE && !method_len(line))
 			return BW_READ_FOREIGN;
-		return bw_parser_fail(reading->parser, BW_TOO_LONG);
+		return bw_parser_fail(ctx->parser, BW_TOO_LONG);
 	}
 	http->size += len;
-	if (likely(ends && !reading->cursor->kept.len))
-		return take_line(reading, line);
-	return gather_line(reading, line, ends);
+	if (likely(ends && !ctx->cursor->kept.len))
+		return parse_line(ctx, line);
+	return gather_line(ctx, line, ends);
 }
 
 enum bw_progress bw_http_read(struct bw_http *http, struct bw_cursor *cursor,
 			      struct bw_parser *parser, struct bw_data *span)
 {
-	struct reading reading = { http, cursor, parser, span, NULL };
+	struct http_context ctx = { http, cursor, parser, span, NULL };
 	enum bw_progress progress = BW_READ_ON;
 
 	while (progress == BW_READ_ON && span->at < span->end && !cursor->skip)
 		progress = unlikely(http->line == BODY_OR_REQUEST) ?
-			   read_body_or_request(&reading, span) : read_line(&reading, span);
-	if (progress == BW_READ_ON && !cursor->kept.len && !keep_target(&reading))
+			   read_body_or_request(&ctx, span) : read_line(&ctx, span);
+	if (progress == BW_READ_ON && !cursor->kept.len && !keep_target(&ctx))
 		return BW_READ_FAILED;
 	return progress;
 }

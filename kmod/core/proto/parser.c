@@ -17,6 +17,15 @@ static bool grow(struct bw_buffer *buffer, struct bw_heap *heap, u32 needed)
 	return true;
 }
 
+/**
+ * bw_buffer_append() - append bytes to a buffer, which grows as needed
+ * @buffer: the buffer
+ * @parser: the parser context of the packet
+ * @bytes: the bytes
+ * @len: their number
+ *
+ * Return: false if there is no memory. The cause is then recorded in @parser.
+ */
 bool bw_buffer_append(struct bw_buffer *buffer, struct bw_parser *parser, const u8 *bytes, u32 len)
 {
 	if (!len)

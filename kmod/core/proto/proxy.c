@@ -57,6 +57,10 @@ bool bw_proxy_opens(struct bw_data span)
 	return has_v2_signature(span) || (bw_data_len(span) >= 6 && !memcmp(span.at, "PROXY ", 6));
 }
 
+/**
+ * bw_proxy_skip_header() - remove a PROXY v2 header from the start of a datagram, if it has one
+ * @datagram: the payload, whose start is advanced
+ */
 void bw_proxy_skip_header(struct bw_data *datagram)
 {
 	if (unlikely(has_v2_signature(*datagram)))

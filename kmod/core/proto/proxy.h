@@ -25,12 +25,11 @@ static inline bool bw_proxy_may_start(u8 byte)
 /* Whether the first bytes of a segment are those of a PROXY header, of either version. */
 bool bw_proxy_opens(struct bw_data span);
 
-/* Removes a PROXY v2 header from the start of a datagram, if it has one. */
 void bw_proxy_skip_header(struct bw_data *datagram);
 
 /*
  * Reads one field, and matches the host name of a SOCKS request. Returns BW_READ_END at the end
- * of the header or handshake, and also after blank lines that are no PROXY header.
+ * of the header or handshake, and also after blank lines that are not a PROXY header.
  */
 enum bw_progress bw_proxy_read(struct bw_proxy *proxy, struct bw_cursor *cursor,
 			       struct bw_parser *parser, struct bw_data *span);

@@ -5,7 +5,7 @@
 #define TAG_LEN 16
 #define RESERVED_FLAGS 0x0c
 
-/* As version 1 numbers them. Version 2 adds one. */
+/* These are the numbers of version 1. Version 2 adds one to each, modulo 4. */
 enum packet_type {
 	INITIAL,
 	ZERO_RTT,
@@ -13,7 +13,7 @@ enum packet_type {
 	RETRY,
 };
 
-/* All that an Initial packet may carry. */
+/* These are all the frame types that an Initial packet may carry. */
 enum frame_type {
 	PADDING,
 	PING,
@@ -47,7 +47,7 @@ static bool skip_numbers(struct bw_data *span, u64 count)
 	return true;
 }
 
-/* A length, and that many bytes. */
+/* Reads a variable-length integer, and then that many bytes. */
 static bool take_bytes(struct bw_data *span, struct bw_data *bytes)
 {
 	u64 len;
@@ -82,6 +82,14 @@ static bool take_packet(struct bw_data *datagram, enum packet_type type, struct 
 	       bw_data_len(packet->sealed) >= NUMBER_MAX + BW_QUIC_BLOCK;
 }
 
+/**
+ * bw_quic_next() - find the next Initial packet in a datagram
+ * @parser: the parser context of the packet
+ * @datagram: at most BW_QUIC_DATAGRAM_MAX bytes; its start is advanced past that packet
+ * @initial: receives the packet
+ *
+ * Return: false if there are no more Initial packets.
+ */
 bool bw_quic_next(struct bw_parser *parser, struct bw_data *datagram, struct bw_initial *initial)
 {
 	while (bw_quic_is_known(bw_quic_version(*datagram))) {
@@ -102,7 +110,7 @@ bool bw_quic_next(struct bw_parser *parser, struct bw_data *datagram, struct bw_
 	return false;
 }
 
-/* False if the frame is malformed. *data is empty unless it is a CRYPTO frame. */
+/* Returns false if the frame is malformed. *data is empty unless it is a CRYPTO frame. */
 static bool take_frame(struct bw_data *frames, u64 *offset, struct bw_data *data)
 {
 	u8 type = *frames->at++;
@@ -130,7 +138,7 @@ static bool take_frame(struct bw_data *frames, u64 *offset, struct bw_data *data
 	}
 }
 
-/* The tag is not checked, so this is what tells the right keys from wrong ones. */
+/* The authentication tag is not checked, so this test is what detects wrong keys. */
 static bool frames_are_valid(struct bw_data frames)
 {
 	bool valid = frames.at < frames.end;
@@ -142,8 +150,8 @@ static bool frames_are_valid(struct bw_data frames)
 	return valid;
 }
 
-/* The packet number nearest to the expected one that ends in these len bytes. */
-static u32 widen(u32 low, u32 len, u32 expected)
+/* Returns the packet number that ends in these len bytes and is nearest to the expected one. */
+static u32 expand_packet_number(u32 low, u32 len, u32 expected)
 {
 	u32 unsent = 32 - 8 * len;
 	s32 distance = (s32)((low - expected) << unsent) >> unsent;
@@ -151,7 +159,7 @@ static u32 widen(u32 low, u32 len, u32 expected)
 	return (s64)expected + distance < 0 ? low : expected + distance;
 }
 
-/* *number is the expected one, and becomes the packet's. */
+/* On entry, *number is the expected packet number. It receives the actual one. */
 static bool decrypt(struct bw_parser *parser, const struct bw_initial *initial,
 		    const struct bw_quic_id *id, u32 *number, struct bw_data *frames)
 {
@@ -167,13 +175,18 @@ static bool decrypt(struct bw_parser *parser, const struct bw_initial *initial,
 		return false;
 	number_len = (flags & 3) + 1;
 	low = (get_unaligned_be32(sealed) ^ get_unaligned_be32(mask + 1)) >> (32 - 8 * number_len);
-	*number = widen(low, number_len, *number);
+	*number = expand_packet_number(low, number_len, *number);
 	len = bw_data_len(initial->sealed) - number_len - TAG_LEN;
 	bw_quic_decrypt(&keys, *number, sealed + number_len, len, plain);
 	*frames = (struct bw_data){ plain, plain + len };
 	return frames_are_valid(*frames);
 }
 
+/**
+ * bw_quic_finish() - stop parsing a handshake and free its buffers, but keep its keys
+ * @quic: the state of the handshake
+ * @heap: the allocator of the flow table
+ */
 void bw_quic_finish(struct bw_quic *quic, struct bw_heap *heap)
 {
 	bw_reorder_clear(&quic->order, heap);
@@ -181,6 +194,11 @@ void bw_quic_finish(struct bw_quic *quic, struct bw_heap *heap)
 	quic->finished = true;
 }
 
+/**
+ * bw_quic_rewind() - parse the handshake again from its start, with the next frames
+ * @quic: the state of the handshake
+ * @heap: the allocator of the flow table
+ */
 void bw_quic_rewind(struct bw_quic *quic, struct bw_heap *heap)
 {
 	bw_quic_finish(quic, heap);
@@ -190,20 +208,32 @@ void bw_quic_rewind(struct bw_quic *quic, struct bw_heap *heap)
 }
 
 /* Once the server has answered, the client sends to the server's ID but keeps its first keys. */
-static bool open_as_same(struct bw_quic *quic, struct bw_parser *parser,
-			 const struct bw_initial *initial, struct bw_data *frames)
+static bool open_with_known_keys(struct bw_quic *quic, struct bw_parser *parser,
+				 const struct bw_initial *initial, struct bw_data *frames)
 {
 	u32 number = quic->next_number;
 
 	if (!decrypt(parser, initial, &quic->id, &number, frames))
 		return false;
-	/* A client never repeats a number. Copies of its packets are judged as the first were. */
+	/*
+	 * A client never reuses a packet number, so this is a duplicate. Parse it again, so that it
+	 * gets the same verdict as the original.
+	 */
 	if (number < quic->next_number && quic->hello.repeated && !bw_hello_pending(&quic->hello))
 		bw_quic_rewind(quic, parser->heap);
 	quic->next_number = max(quic->next_number, number + 1);
 	return true;
 }
 
+/**
+ * bw_quic_open() - decrypt an Initial packet
+ * @quic: the state of the handshake
+ * @parser: the parser context of the packet
+ * @initial: the packet
+ * @frames: receives the plaintext, which is in the parser's room after the space for a host
+ *
+ * Return: whether the packet was decrypted, and whether it belongs to the same handshake.
+ */
 enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_parser *parser,
 			    const struct bw_initial *initial, struct bw_data *frames)
 {
@@ -212,7 +242,7 @@ enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_parser *parser,
 	if (quic->keyed) {
 		if (!parser->may_decrypt(parser, len))
 			return BW_UNOPENED;
-		if (open_as_same(quic, parser, initial, frames))
+		if (open_with_known_keys(quic, parser, initial, frames))
 			return BW_OPENED_SAME;
 	}
 	if (!parser->may_decrypt(parser, len))
@@ -242,6 +272,14 @@ static enum bw_progress read_crypto(struct bw_quic *quic, struct bw_parser *pars
 	return progress;
 }
 
+/**
+ * bw_quic_read() - parse the frames of an Initial packet
+ * @quic: the state of the handshake
+ * @parser: the parser context of the packet
+ * @frames: the plaintext from bw_quic_open()
+ *
+ * Return: true if the frames complete a server name that is blocked.
+ */
 bool bw_quic_read(struct bw_quic *quic, struct bw_parser *parser, struct bw_data frames)
 {
 	enum bw_progress progress = BW_READ_ON;

@@ -15,8 +15,8 @@
 struct bw_initial {
 	struct bw_quic_id destination, source;
 	bool version_2;
-	u8 flags;		/* still masked */
-	struct bw_data sealed;	/* the packet number, the frames and the tag */
+	u8 flags;		/* still under header protection */
+	struct bw_data sealed;	/* encrypted: the packet number, frames and tag */
 };
 
 /* One client's handshake. It starts zeroed. */
@@ -25,18 +25,23 @@ struct bw_quic {
 	struct bw_buffer kept;
 	struct bw_hello hello;
 	u32 next_number;
-	struct bw_quic_id id;	/* that its keys come from */
+	struct bw_quic_id id;	/* the connection ID that the keys are derived from */
 	bool keyed;
-	bool finished;		/* nothing more is to be seen */
+	bool finished;		/* there is nothing more to parse */
 };
 
 enum bw_opened {
-	BW_UNOPENED,		/* the parser has the cause */
-	BW_OPENED_SAME,
-	BW_OPENED_NEW,		/* another handshake, or one after a Retry: quic now follows that */
+	BW_UNOPENED,		/* the cause is recorded in bw_parser.causes */
+	BW_OPENED_SAME,		/* it belongs to the handshake that is being tracked */
+	BW_OPENED_NEW,		/* a new handshake, as after a Retry, is now tracked */
 };
 
-/* The version that a datagram's first bytes show, or 0 if they are no long header. */
+/**
+ * bw_quic_version() - read the version from the first bytes of a datagram
+ * @peek: those bytes
+ *
+ * Return: the version, or 0 if they are not a long header.
+ */
 static inline u32 bw_quic_version(struct bw_data peek)
 {
 	if (bw_data_len(peek) < BW_QUIC_PEEK)
@@ -45,36 +50,48 @@ static inline u32 bw_quic_version(struct bw_data peek)
 	return get_unaligned_be32(peek.at + 1) * (*peek.at >> 7);
 }
 
+/**
+ * bw_quic_is_draft() - test for a version from the IETF drafts of QUIC
+ * @version: the result of bw_quic_version()
+ *
+ * Return: true for such a version. Its packets are counted but not parsed.
+ */
 static inline bool bw_quic_is_draft(u32 version)
 {
 	return version >> 8 == 0xff0000;
 }
 
+/**
+ * bw_quic_is_known() - test whether a version can be parsed
+ * @version: the result of bw_quic_version()
+ *
+ * Return: true for versions 1 and 2.
+ */
 static inline bool bw_quic_is_known(u32 version)
 {
 	return version == BW_QUIC_V1 || version == BW_QUIC_V2;
 }
 
-/* Takes packets off a datagram of up to BW_QUIC_DATAGRAM_MAX bytes, through the next Initial. */
 bool bw_quic_next(struct bw_parser *parser, struct bw_data *datagram, struct bw_initial *initial);
 
-/* Decrypts into the parser's room, behind the space for a host. */
 enum bw_opened bw_quic_open(struct bw_quic *quic, struct bw_parser *parser,
 			    const struct bw_initial *initial, struct bw_data *frames);
 
-/* True if these frames complete a name that is blocked. */
 bool bw_quic_read(struct bw_quic *quic, struct bw_parser *parser, struct bw_data frames);
 
-/* Whether the ClientHello has been read past its server name, or as far as it can be. */
+/**
+ * bw_quic_name_is_read() - test whether the search for the server name is over
+ * @quic: the state of the handshake
+ *
+ * Return: true if the ClientHello has been parsed past its server name, or as far as possible.
+ */
 static inline bool bw_quic_name_is_read(const struct bw_quic *quic)
 {
 	return quic->finished || (quic->order.next && !bw_hello_pending(&quic->hello));
 }
 
-/* Frees all that was kept, and leaves the keys. */
 void bw_quic_finish(struct bw_quic *quic, struct bw_heap *heap);
 
-/* Reads the handshake anew from the next frames on. */
 void bw_quic_rewind(struct bw_quic *quic, struct bw_heap *heap);
 
 #endif

@@ -33,7 +33,10 @@ static void hash_keyed(const u8 *key, u32 key_len, u8 pad, const u8 *text, u32 l
 	sha256(input, HASH_BLOCK + len, to);
 }
 
-/* Of a key and a text of up to HASH_LEN bytes. The crypto API's own may sleep to take a key. */
+/*
+ * HMAC-SHA256, for a key and a text of at most HASH_LEN bytes each. The crypto API is not used,
+ * because setting a key there may sleep.
+ */
 static void hmac(const u8 *key, u32 key_len, const u8 *text, u32 len, u8 *to)
 {
 	u8 inner[HASH_LEN];

@@ -22,10 +22,16 @@ struct bw_quic_keys {
 /* id is the destination of the client's first Initial, or of its first after a Retry. */
 void bw_quic_derive(struct bw_quic_keys *keys, const struct bw_quic_id *id, bool version_2);
 
-/* The block that hides a header's flags and packet number, from a block of its payload. */
+/*
+ * Calculates the header protection mask for the flags and packet number, from a sample of the
+ * payload.
+ */
 void bw_quic_mask(const struct bw_quic_keys *keys, const u8 *sample, u8 *mask);
 
-/* GCM without its tag, which proves nothing when the key is public. It also encrypts. */
+/*
+ * AES-GCM without checking the tag, which proves nothing when the key is public. The same operation
+ * also encrypts.
+ */
 void bw_quic_decrypt(const struct bw_quic_keys *keys, u32 number, const u8 *from, u32 len, u8 *to);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Early bytes sit in blocks that tile the stream, each byte beside a flag that says it has come.
- * So however small the pieces are, and in whatever order, a window takes at most 67 blocks.
+ * Out-of-order bytes are stored in blocks that each cover a fixed span of the stream. Each byte has
+ * a flag that says whether it was received. So a window needs at most 67 blocks, however small the
+ * pieces are and in whatever order they come.
  */
 #include "core/proto/reorder.h"
 
@@ -9,10 +10,10 @@
 #define WINDOW_BLOCKS (BW_REORDER_WINDOW / BLOCK_SPAN + 2)
 
 struct bw_early {
-	struct bw_early *later;
+	struct bw_early *next;
 	u32 start;
-	u32 used;	/* up to the last byte that has come */
-	u8 come[BLOCK_SPAN];
+	u32 used;	/* the offset after the last byte that was received */
+	u8 received[BLOCK_SPAN];
 	u8 bytes[BLOCK_SPAN];
 };
 
@@ -23,13 +24,13 @@ static u32 block_start(const struct bw_reorder *order, u32 position)
 	return position - (position - origin) % BLOCK_SPAN;
 }
 
-/* Finds or makes the block that starts there, at or after link. */
+/* Finds or creates the block with that start. The search begins at link. */
 static struct bw_early **block_at(struct bw_early **link, struct bw_heap *heap, u32 start)
 {
 	struct bw_early *block;
 
 	while (*link && (s32)((*link)->start - start) < 0)
-		link = &(*link)->later;
+		link = &(*link)->next;
 	if (*link && (*link)->start == start)
 		return link;
 	block = heap->alloc(heap, sizeof(*block));
@@ -37,12 +38,12 @@ static struct bw_early **block_at(struct bw_early **link, struct bw_heap *heap, 
 		return NULL;
 	memset(block, 0, offsetof(struct bw_early, bytes));
 	block->start = start;
-	block->later = *link;
+	block->next = *link;
 	*link = block;
 	return link;
 }
 
-static bool keep(struct bw_reorder *order, struct bw_heap *heap, u32 position, struct bw_data span)
+static bool store(struct bw_reorder *order, struct bw_heap *heap, u32 position, struct bw_data span)
 {
 	u32 start = block_start(order, position), at = position - start;
 	struct bw_early **link = &order->early;
@@ -55,7 +56,7 @@ static bool keep(struct bw_reorder *order, struct bw_heap *heap, u32 position, s
 		if (!link)
 			return false;
 		memcpy((*link)->bytes + at, from, len);
-		memset((*link)->come + at, 1, len);
+		memset((*link)->received + at, 1, len);
 		(*link)->used = max((*link)->used, at + len);
 	}
 	return true;
@@ -77,7 +78,7 @@ bool bw_reorder_put(struct bw_reorder *order, struct bw_parser *parser, u32 posi
 		bw_parser_fail(parser, BW_OUT_OF_WINDOW);
 		span->end = span->at + room;
 	}
-	if (!keep(order, parser->heap, position, *span))
+	if (!store(order, parser->heap, position, *span))
 		bw_parser_fail(parser, BW_NO_MEMORY);
 	return false;
 }
@@ -86,7 +87,7 @@ static void free_first(struct bw_reorder *order, struct bw_heap *heap)
 {
 	struct bw_early *block = order->early;
 
-	order->early = block->later;
+	order->early = block->next;
 	heap->free(heap, block, sizeof(*block));
 }
 
@@ -102,8 +103,8 @@ bool bw_reorder_take(struct bw_reorder *order, struct bw_heap *heap, struct bw_d
 	if (!block || bw_reorder_ahead(order, block->start) > 0)
 		return false;
 	at = order->next - block->start;
-	gap = memchr(block->come + at, 0, block->used - at);
-	end = gap ? (u32)(gap - block->come) : block->used;
+	gap = memchr(block->received + at, 0, block->used - at);
+	end = gap ? (u32)(gap - block->received) : block->used;
 	*span = (struct bw_data){ block->bytes + at, block->bytes + end };
 	order->next += end - at;
 	return end > at;

@@ -3,19 +3,27 @@
 #include "core/util/ascii.h"
 
 /*
- * A body is passed over by moving the expected position beyond it, after which its segments look
- * old in any order. Positions wrap, so a long one takes several leaps.
+ * A body is skipped by advancing the expected position beyond it. Its segments then look like
+ * duplicates, in whatever order they come. Positions wrap around, so a long body is skipped in
+ * several steps of at most this size.
  */
-#define LEAP (1 << 29)
+#define MAX_ADVANCE (1 << 29)
 
-static void leap(struct bw_stream *stream)
+static void advance_over_body(struct bw_stream *stream)
 {
-	u32 len = min_t(u64, stream->cursor.skip, LEAP);
+	u32 len = min_t(u64, stream->cursor.skip, MAX_ADVANCE);
 
 	stream->order.next += len;
 	stream->cursor.skip -= len;
 }
 
+/**
+ * bw_stream_desync() - discard the parser's state and free its buffers
+ * @stream: the state of the client's stream
+ * @heap: the allocator of the flow table
+ *
+ * Parsing resumes at the next segment that starts a message.
+ */
 void bw_stream_desync(struct bw_stream *stream, struct bw_heap *heap)
 {
 	bw_reorder_clear(&stream->order, heap);
@@ -24,18 +32,37 @@ void bw_stream_desync(struct bw_stream *stream, struct bw_heap *heap)
 	stream->state = BW_STREAM_LOST;
 }
 
+/**
+ * bw_stream_need() - decide what to do with a segment
+ * @stream: the state of the client's stream
+ * @seq: the sequence number of the first byte
+ * @len: the length of its payload
+ *
+ * Return: whether to ignore it, parse it, or pass it to bw_stream_restart().
+ */
 enum bw_stream_need bw_stream_need(struct bw_stream *stream, u32 seq, u32 len)
 {
 	if (!bw_stream_in_sync(stream))
 		return BW_NEED_PEEK;
-	if (stream->cursor.skip && bw_reorder_ahead(&stream->order, seq + len) > -LEAP)
-		leap(stream);
+	if (stream->cursor.skip && bw_reorder_ahead(&stream->order, seq + len) > -MAX_ADVANCE)
+		advance_over_body(stream);
 	if (bw_reorder_ahead(&stream->order, seq + len) <= 0)
 		return BW_NEED_NOTHING;
 	return bw_reorder_ahead(&stream->order, seq) < BW_REORDER_WINDOW ? BW_NEED_READ :
 									   BW_NEED_PEEK;
 }
 
+/**
+ * bw_stream_restart() - resume parsing at a segment, if it starts a message
+ * @stream: the state of the client's stream
+ * @parser: the parser context of the packet
+ * @seq: the sequence number of the first byte
+ * @peek: the first bytes of the segment, up to BW_STREAM_PEEK
+ *
+ * Call this when bw_stream_need() returns BW_NEED_PEEK.
+ *
+ * Return: true if the segment is to be passed to bw_stream_read().
+ */
 bool bw_stream_restart(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
 		       struct bw_data peek)
 {
@@ -55,7 +82,10 @@ static bool is_letter(u8 c)
 	return bw_lower(c) >= 'a' && bw_lower(c) <= 'z';
 }
 
-/* On its port, DNS begins with the high byte of a length, which a real query has below these. */
+/*
+ * DNS over TCP starts with the high byte of a length. In a real query, that byte is lower than the
+ * first byte of TLS, a PROXY header or an HTTP method.
+ */
 static void choose_protocol(struct bw_stream *stream, struct bw_data *span)
 {
 	u8 first = *span->at;
@@ -115,10 +145,19 @@ static enum bw_progress read_in_order(struct bw_stream *stream, struct bw_parser
 			return progress;
 		stream->cursor.skip -= bw_data_skip(&span, stream->cursor.skip);
 	}
-	leap(stream);
+	advance_over_body(stream);
 	return BW_READ_ON;
 }
 
+/**
+ * bw_stream_read() - parse a segment, or the next part of one
+ * @stream: the state of the client's stream
+ * @parser: the parser context of the packet
+ * @seq: the sequence number of the first byte
+ * @span: the bytes
+ *
+ * Return: true if they complete a request that is blocked.
+ */
 bool bw_stream_read(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
 		    struct bw_data span)
 {
@@ -141,6 +180,13 @@ bool bw_stream_read(struct bw_stream *stream, struct bw_parser *parser, u32 seq,
 	return progress == BW_READ_BLOCKED;
 }
 
+/**
+ * bw_stream_pending() - test whether the stream's state is needed for the next segment
+ * @stream: the state of the client's stream
+ * @seq: the sequence number at which that segment starts
+ *
+ * Return: true if the segment would be parsed wrongly without this state.
+ */
 bool bw_stream_pending(const struct bw_stream *stream, u32 seq)
 {
 	if (!bw_stream_in_sync(stream))

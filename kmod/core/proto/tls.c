@@ -9,7 +9,7 @@
 #define RANDOM_LEN		32
 #define SERVER_NAME		0
 
-/* The numbers on the way to the name. Whatever lies between them is skipped. */
+/* The numeric fields that lead to the server name. Everything between them is skipped. */
 enum field {
 	TYPE_AND_SIZE,
 	VERSION,
@@ -101,14 +101,15 @@ static enum bw_progress read_number(struct bw_hello *hello, struct bw_parser *pa
 }
 
 /*
- * Unrolled, this is a straight line through the fields of a hello that is all there. It stops
- * before the first that is not, or that is not the next in order.
+ * The fast path. When unrolled, this loop is straight-line code for a ClientHello that is not
+ * split. It stops before the first field that is incomplete, or that is not the next one in enum
+ * field.
  */
-static __always_inline enum bw_progress read_opening(struct bw_hello *place,
+static __always_inline enum bw_progress read_opening(struct bw_hello *state,
 						     struct bw_parser *parser, struct bw_data *span)
 {
 	enum bw_progress progress = BW_READ_ON;
-	struct bw_hello hello = *place;
+	struct bw_hello hello = *state;
 	const u8 *at = span->at;
 
 #pragma GCC unroll 8
@@ -124,7 +125,7 @@ static __always_inline enum bw_progress read_opening(struct bw_hello *place,
 		hello.skip = 0;
 		progress = take_number(&hello, parser, number);
 	}
-	*place = hello;
+	*state = hello;
 	span->at = at;
 	return progress;
 }
@@ -141,7 +142,7 @@ static enum bw_progress read_name(struct bw_hello *hello, struct bw_buffer *kept
 		return progress;
 	bw_parser_set_host(parser, bw_canon_host(name, hello->number, parser->room), seen_in);
 	bw_buffer_free(kept, parser->heap);
-	/* Only URLs are listed under an address. */
+	/* The host is in brackets if it is an address, and only URLs are listed under those. */
 	if (parser->request.len && parser->room[0] != '[' && parser->blocks(parser))
 		return BW_READ_BLOCKED;
 	return await_end(hello);
@@ -176,7 +177,10 @@ bool bw_hello_pending(const struct bw_hello *hello)
 	return hello->have || (hello->field != TYPE_AND_SIZE && hello->field != END);
 }
 
-/* A second ClientHello, after a HelloRetryRequest, may follow the two types that are skipped. */
+/*
+ * ChangeCipherSpec and Alert records are skipped, because a second ClientHello may follow them
+ * after a HelloRetryRequest.
+ */
 static bool take_header_byte(struct bw_tls *tls, u8 byte)
 {
 	switch (tls->have++) {

@@ -7,30 +7,30 @@
 
 #define BW_TLS_HANDSHAKE 22
 
-/* A place in a run of ClientHellos. It starts zeroed. */
+/* The parser's state in a sequence of ClientHellos. It starts zeroed. */
 struct bw_hello {
-	u32 size;	/* of this one, after its header */
-	u32 left;	/* of that, after the field that is awaited */
-	u32 skip;	/* bytes before that field */
-	u32 number;	/* as much of it as has come; for a name, its length */
-	u8 have;
+	u32 size;	/* the size of this ClientHello, without its header */
+	u32 left;	/* its bytes that remain after the next field */
+	u32 skip;	/* bytes to skip before the next field */
+	u32 number;	/* that field's value so far; for a name, its length */
+	u8 have;	/* the bytes of that field that were read */
 	u8 field;
-	bool repeated;	/* one has been read to its end */
+	bool repeated;	/* an earlier ClientHello was read to its end */
 };
 
-/* Takes all of span. BW_READ_FOREIGN at a message that is no ClientHello. */
+/* Consumes all of span. Returns BW_READ_FOREIGN at a message that is not a ClientHello. */
 enum bw_progress bw_hello_read(struct bw_hello *hello, struct bw_buffer *kept,
 			       struct bw_parser *parser, struct bw_data *span,
 			       enum bloomwall_seen_in seen_in);
 
-/* Whether one has begun whose name is still to come. */
+/* Whether a ClientHello has begun whose server name is still to come. */
 bool bw_hello_pending(const struct bw_hello *hello);
 
-/* Starts zeroed. */
+/* The parser's state in a stream of TLS records. It starts zeroed. */
 struct bw_tls {
 	struct bw_hello hello;
-	u16 left;	/* of this record */
-	u8 have;	/* of its header */
+	u16 left;	/* unread bytes of this record */
+	u8 have;	/* the bytes of its header that were read */
 	u8 type;
 };
 
@@ -41,7 +41,7 @@ static inline bool bw_tls_opens(struct bw_data span)
 	       span.at[2] <= 4 && span.at[5] == 1 && !span.at[6];
 }
 
-/* Takes all of span. BW_READ_FOREIGN once no ClientHello can follow. */
+/* Consumes all of span. Returns BW_READ_FOREIGN once no ClientHello can follow. */
 enum bw_progress bw_tls_read(struct bw_tls *tls, struct bw_buffer *kept, struct bw_parser *parser,
 			     struct bw_data *span);
 

@@ -4,6 +4,16 @@
 
 #define GROUPS 8
 
+/**
+ * bw_ip4_scan() - parse the IPv4 address at the start of a text
+ * @text: the text, which need not end with a zero
+ * @len: its length
+ * @address: receives the address, in host order
+ *
+ * Each octet has one to three digits, and is decimal even if it starts with a zero.
+ *
+ * Return: the length of the address, or 0 if there is none.
+ */
 size_t bw_ip4_scan(const u8 *text, size_t len, u32 *address)
 {
 	unsigned int octets;
@@ -26,7 +36,10 @@ size_t bw_ip4_scan(const u8 *text, size_t len, u32 *address)
 	return at;
 }
 
-/* Groups with single colons between them, of which the last two may be an IPv4 address. */
+/*
+ * Parses groups that are separated by single colons. The last two may be written as an IPv4
+ * address.
+ */
 static size_t scan_groups(const u8 *text, size_t len, u8 *bytes, unsigned int *groups)
 {
 	size_t at = 0, end = 0;
@@ -56,6 +69,14 @@ static size_t scan_groups(const u8 *text, size_t len, u8 *bytes, unsigned int *g
 	return end;
 }
 
+/**
+ * bw_ip6_scan() - parse the IPv6 address at the start of a text
+ * @text: the text, which need not end with a zero
+ * @len: its length
+ * @address: receives the address
+ *
+ * Return: the length of the address, or 0 if there is none.
+ */
 size_t bw_ip6_scan(const u8 *text, size_t len, struct bw_ip6 *address)
 {
 	u8 bytes[2 * GROUPS] = {}, tail[2 * GROUPS];
@@ -75,6 +96,13 @@ size_t bw_ip6_scan(const u8 *text, size_t len, struct bw_ip6 *address)
 	return at;
 }
 
+/**
+ * bw_ip4_write() - format an IPv4 address
+ * @address: the address, in host order
+ * @to: receives the text, with no final zero
+ *
+ * Return: the length, which is less than BW_ADDRESS_TEXT_MAX.
+ */
 size_t bw_ip4_write(u32 address, u8 *to)
 {
 	size_t len = 0;
@@ -100,6 +128,13 @@ static u32 group_of(struct bw_ip6 address, unsigned int group)
 	return (u16)((group < 4 ? address.hi : address.lo) >> (48 - group % 4 * 16));
 }
 
+/**
+ * bw_ip6_write() - format an IPv6 address as in RFC 5952, using only hexadecimal
+ * @address: the address, in host order
+ * @to: receives the text, with no final zero
+ *
+ * Return: the length, which is less than BW_ADDRESS_TEXT_MAX.
+ */
 size_t bw_ip6_write(struct bw_ip6 address, u8 *to)
 {
 	unsigned int group, run = 0, gap = GROUPS, gap_len = 1;

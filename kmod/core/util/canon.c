@@ -3,8 +3,9 @@
 #include "core/util/canon.h"
 
 /*
- * Nearly every tail: it starts with a slash, has nothing to escape or unescape, and no segment
- * that is empty or starts with a dot. Then only its markers change. Writes up to len + 7 bytes.
+ * The fast path, for a tail that starts with a slash, has nothing to escape or unescape, and has no
+ * segment that is empty or starts with a dot. Only its separators have to be replaced by markers.
+ * Returns false for any other tail. It writes up to len + 7 bytes.
  */
 static bool mark_clean(const u8 *text, size_t len, u8 *to)
 {
@@ -27,8 +28,11 @@ static bool mark_clean(const u8 *text, size_t len, u8 *to)
 	return !bad;
 }
 
-/* Unescapes again and again, in one pass: an escape is undone as soon as its end is written. */
-static u32 unescape(const u8 *text, size_t len, u8 *to, u32 room, bool *cut)
+/*
+ * Unescapes repeatedly, but in a single pass: each escape is decoded as soon as its last byte is
+ * written.
+ */
+static u32 unescape(const u8 *text, size_t len, u8 *to, u32 room, bool *truncated)
 {
 	size_t at = len && *text == '/';
 	u32 out = 1;
@@ -38,7 +42,7 @@ static u32 unescape(const u8 *text, size_t len, u8 *to, u32 room, bool *cut)
 		if (text[at] == '\t' || text[at] == '\r' || text[at] == '\n')
 			continue;
 		if (out == room) {
-			*cut = true;
+			*truncated = true;
 			break;
 		}
 		to[out++] = text[at];
@@ -57,7 +61,7 @@ static u32 through_last_slash(const u8 *path, u32 len)
 	return len;
 }
 
-/* As in RFC 3986 and so in clients, ".." removes an empty segment like any other. */
+/* As in RFC 3986, and therefore in clients, ".." also removes an empty segment. */
 static u32 resolve_dots(u8 *path, u32 len)
 {
 	u32 at = 1, out = 1;
@@ -90,15 +94,18 @@ static u32 join_slashes(u8 *path, u32 len)
 	return out;
 }
 
-/* Escapes in place, from the end, as much as room can take. */
-static u32 escape_and_mark(u8 *tail, u32 path_len, u32 len, u32 room, bool *cut)
+/*
+ * Escapes the tail and inserts its markers, in place and from the end. It keeps only as much as
+ * fits in room.
+ */
+static u32 escape_and_mark(u8 *tail, u32 path_len, u32 len, u32 room, bool *truncated)
 {
 	u32 at, out = 0, kept = 0, size = 0;
 
 	for (at = 0; at < len; at++) {
 		out += bw_needs_escape(tail[at]) ? 3 : 1;
 		if (out > room) {
-			*cut = true;
+			*truncated = true;
 			break;
 		}
 		if (at + 1 == len || at + 1 == path_len || (at < path_len && tail[at] == '/')) {
@@ -120,32 +127,55 @@ static u32 escape_and_mark(u8 *tail, u32 path_len, u32 len, u32 room, bool *cut)
 	return size;
 }
 
-static u32 any_tail(const u8 *text, size_t len, u8 *to, u32 room, bool *cut)
+static u32 any_tail(const u8 *text, size_t len, u8 *to, u32 room, bool *truncated)
 {
-	u32 end = unescape(text, len, to, room, cut);
+	u32 end = unescape(text, len, to, room, truncated);
 	const u8 *query = memchr(to, '?', end);
 	u32 path_len = query ? (u32)(query - to) : end;
-	u32 query_len = *cut ? 0 : end - path_len;
+	u32 query_len = *truncated ? 0 : end - path_len;
 
-	if (*cut && !query)
+	if (*truncated && !query)
 		path_len = through_last_slash(to, path_len);
 	path_len = join_slashes(to, resolve_dots(to, path_len));
 	if (query_len)
 		memmove(to + path_len, query, query_len);
-	return escape_and_mark(to, path_len, path_len + query_len, room, cut);
+	return escape_and_mark(to, path_len, path_len + query_len, room, truncated);
 }
 
-u32 bw_canon_tail(const u8 *text, size_t len, u8 *to, u32 room, bool *cut)
+/**
+ * bw_canon_tail() - convert the path and query of a URL to their part of a key
+ * @text: the text, which need not end with a zero
+ * @len: its length
+ * @to: receives the key
+ * @room: the size of @to, at least 1
+ * @truncated: if not NULL, receives whether something was left out
+ *
+ * "/a//b/../%63?q#top" gives "<PATH>a<PATH>c<QUERY>q", and "" gives "<PATH>".
+ *
+ * If the result does not fit, the whole query is left out, and if necessary the last segments of
+ * the path. The rest can still match as a prefix. Nothing that an entry could match is lost if
+ * @room is greater than both @len and BLOOMWALL_MAX_KEY.
+ *
+ * Return: the length, which is at least 1.
+ */
+u32 bw_canon_tail(const u8 *text, size_t len, u8 *to, u32 room, bool *truncated)
 {
 	bool ignored;
 
-	cut = cut ?: &ignored;
-	*cut = false;
+	truncated = truncated ?: &ignored;
+	*truncated = false;
 	if (len && len + 7 <= room && *text == '/' && mark_clean(text, len, to))
 		return len;
-	return any_tail(text, len, to, room, cut);
+	return any_tail(text, len, to, room, truncated);
 }
 
+/**
+ * bw_canon_scheme() - find the scheme at the start of a URL
+ * @text: the text, which need not end with a zero
+ * @len: its length
+ *
+ * Return: the length of a leading "scheme://", or 0.
+ */
 size_t bw_canon_scheme(const u8 *text, size_t len)
 {
 	size_t at;
@@ -163,6 +193,13 @@ size_t bw_canon_scheme(const u8 *text, size_t len)
 	return at && len - at >= 3 && !memcmp(text + at, "://", 3) ? at + 3 : 0;
 }
 
+/**
+ * bw_canon_authority() - find the end of a URL's authority
+ * @text: the URL after its scheme
+ * @len: its length
+ *
+ * Return: the length of the user, host and port at the start of @text.
+ */
 size_t bw_canon_authority(const u8 *text, size_t len)
 {
 	size_t at;
@@ -178,7 +215,17 @@ size_t bw_canon_authority(const u8 *text, size_t len)
 	return len;
 }
 
-struct bw_request bw_canon_url(const u8 *text, size_t len, u8 *to, u32 room, bool *cut)
+/**
+ * bw_canon_url() - convert a whole URL, with or without a scheme, to a request
+ * @text: the text, which need not end with a zero
+ * @len: its length
+ * @to: receives the key
+ * @room: the size of @to, greater than BW_HOST_ROOM
+ * @truncated: if not NULL, receives whether something was left out
+ *
+ * Return: the request, whose key is @to. Its host_len is 0 if the URL has no host.
+ */
+struct bw_request bw_canon_url(const u8 *text, size_t len, u8 *to, u32 room, bool *truncated)
 {
 	size_t host, tail;
 	u32 host_len;
@@ -194,6 +241,6 @@ struct bw_request bw_canon_url(const u8 *text, size_t len, u8 *to, u32 room, boo
 		.key = to,
 		.host_len = host_len,
 		.len = host_len + bw_canon_tail(text + tail, len - tail, to + host_len,
-						room - host_len, cut),
+						room - host_len, truncated),
 	};
 }

@@ -5,10 +5,13 @@
 
 #define NAME_ROOM (BLOOMWALL_MAX_NAME + 1)
 
-/* A label, and the digits of an escape that is nested a few times, as "%252541". */
+/* Room for a label, plus the digits of an escape that is nested a few times, such as "%252541". */
 #define LABEL_SCRATCH (BW_LABEL_MAX + 9)
 
-/* Nearly every host: up to 63 bytes of letters, digits, '-' and '_', in labels. Otherwise 0. */
+/*
+ * The fast path, for a host of up to 63 bytes whose labels have only letters, digits, '-' and '_'.
+ * Returns the length of the key, or 0 for any other host.
+ */
 static u32 reverse_clean(const u8 *text, u32 len, u8 *to)
 {
 	u8 lowered[BW_LABEL_MAX + 1 + 8] __uninitialized;
@@ -42,9 +45,9 @@ static u32 reverse_clean(const u8 *text, u32 len, u8 *to)
 }
 
 /*
- * Takes the last label off text[0..*len), and unescapes it to the end of scratch. Going backwards,
- * an escape is seen whole as soon as its '%' is, even one that another escape produced. Returns
- * where the label starts in scratch, which is 0 if it did not fit.
+ * Takes the last label off text[0..*len), and unescapes it to the end of scratch. Because it reads
+ * backwards, an escape is complete as soon as its '%' is read, even if another escape produced it.
+ * Returns where the label starts in scratch, which is 0 if it did not fit.
  */
 static u32 take_label(const u8 *text, size_t *len, u8 *scratch)
 {
@@ -73,7 +76,9 @@ static u32 put_label(const u8 *label, u32 len, u8 *to, u32 out)
 
 	for (at = 0; at < len; at++) {
 		u8 c = bw_lower(label[at]);
-		/* No name may pass for an address, or be printed as if it had a path or port. */
+		/*
+		 * A name must not look like an address, or be printed as if it had a path or port.
+		 */
 		bool escape = bw_needs_escape(c) || c == '[' || c == ']' || c == '/' || c == '?' ||
 			      c == ':' || c == '@';
 
@@ -110,7 +115,10 @@ static u32 reverse_any(const u8 *text, size_t len, u8 *to)
 	return out;
 }
 
-/* A label that is a number as C writes them. Returns what follows its dot, or NULL. */
+/*
+ * Parses a label that is a decimal, octal or hexadecimal number in C syntax. Returns what follows
+ * its dot, or NULL if it is not a number.
+ */
 static const u8 *scan_number(const u8 *label, u32 *number)
 {
 	unsigned int base = *label == '0' ? 8 : 10;
@@ -129,7 +137,7 @@ static const u8 *scan_number(const u8 *label, u32 *number)
 	return label + 1;
 }
 
-/* As inet_aton() has it: up to four numbers, of which the last fills all the bytes left. */
+/* As in inet_aton(), an address is up to four numbers, and the last fills all remaining bytes. */
 static bool key_is_ip4(const u8 *key, u32 len, u32 *address)
 {
 	const u8 *end = key + len;
@@ -156,7 +164,7 @@ static u32 close_bracket(u8 *to, size_t address_len)
 	return address_len + 3;
 }
 
-/* text follows the '['. A zone, as in "[fe80::1%25eth0]", does not count. */
+/* text starts after the '['. A zone, as in "[fe80::1%25eth0]", is ignored. */
 static u32 bracketed(const u8 *text, size_t len, u8 *to)
 {
 	struct bw_ip6 address;
@@ -193,6 +201,16 @@ static size_t without_port(const u8 *text, size_t len)
 	return end && text[end - 1] == ':' ? end - 1 : len;
 }
 
+/**
+ * bw_canon_host() - convert the authority of a URL to the key of its host
+ * @text: the text, which need not end with a zero
+ * @len: its length
+ * @to: receives the key, and has room for BW_HOST_ROOM bytes
+ *
+ * "user@WWW.Host.example.:8080" gives "example.host.www.", and "0xc0.0.513" gives "[192.0.2.1].".
+ *
+ * Return: the length of the key, or 0 if the text contains no host.
+ */
 u32 bw_canon_host(const u8 *text, size_t len, u8 *to)
 {
 	size_t name_len = without_port(text, len);

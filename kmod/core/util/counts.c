@@ -28,6 +28,12 @@ static unsigned int prefixes6(struct bw_range6 range)
 	}
 }
 
+/**
+ * bw_counts_add() - add an entry to a list's counts, or subtract it
+ * @counts: the counts
+ * @entry: the entry or exception
+ * @sign: 1 to add, or -1 to subtract
+ */
 void bw_counts_add(struct bloomwall_counts *counts, const struct bw_entry *entry, s64 sign)
 {
 	if (entry->exception)

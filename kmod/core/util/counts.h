@@ -4,7 +4,6 @@
 
 #include "core/util/entry.h"
 
-/* Adds an entry to the counts, or with a sign of -1 takes it out again. */
 void bw_counts_add(struct bloomwall_counts *counts, const struct bw_entry *entry, s64 sign);
 
 #endif

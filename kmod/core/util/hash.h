@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * jhash with 64 bits of seed and of result, which is Bob Jenkins' hashlittle2(). The kernel's
- * jhash() keeps 32, which puts a floor of n / 2^32 under any filter's false-positive rate.
+ * jhash() keeps only 32 bits, with which no filter of n keys could have a false positive rate below
+ * n / 2^32.
  */
 #ifndef BLOOMWALL_CORE_UTIL_HASH_H
 #define BLOOMWALL_CORE_UTIL_HASH_H
@@ -14,7 +15,13 @@
 #include "shim/jhash.h"
 #endif
 
-/* One to eight bytes as a little-endian number, from loads that overlap rather than overrun. */
+/**
+ * bw_load_short() - load one to eight bytes without reading past their end
+ * @from: the bytes
+ * @len: their number
+ *
+ * Return: the bytes as a little-endian number.
+ */
 static __always_inline u64 bw_load_short(const u8 *from, u32 len)
 {
 	if (len >= 4)
@@ -23,7 +30,16 @@ static __always_inline u64 bw_load_short(const u8 *from, u32 len)
 	return from[0] | from[len / 2] << (8 * (len / 2)) | from[len - 1] << (8 * (len - 1));
 }
 
-/* In the seed and in the result, the high half is jhash's c and the low half its b. */
+/**
+ * bw_hash() - hash some bytes with hashlittle2()
+ * @bytes: the bytes
+ * @len: their number
+ * @seed: the seed
+ *
+ * In the seed and in the result, the high half is jhash's c and the low half is its b.
+ *
+ * Return: the hash.
+ */
 static __always_inline u64 bw_hash(const u8 *bytes, u32 len, u64 seed)
 {
 	u32 a = JHASH_INITVAL + len + (u32)(seed >> 32), b = a, c = a + (u32)seed;
@@ -50,7 +66,12 @@ static __always_inline u64 bw_hash(const u8 *bytes, u32 len, u64 seed)
 	return (u64)c << 32 | b;
 }
 
-/* What a key sets in a filter whose blocks are single words. The high bits choose the word. */
+/**
+ * bw_three_bits() - choose a key's bits in a Bloom filter whose blocks are single words
+ * @hash: the key's hash. Only its low bits are used, so the high bits can choose the word.
+ *
+ * Return: a word with up to three bits set.
+ */
 static __always_inline u64 bw_three_bits(u64 hash)
 {
 	return BIT_ULL(hash % 64) | BIT_ULL(hash / 64 % 64) | BIT_ULL(hash / 4096 % 64);

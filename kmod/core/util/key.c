@@ -4,7 +4,7 @@
 #include "core/util/canon.h"
 #include "core/util/key.h"
 
-/* Like name_len(), for a key that starts with '['. The address must be written as we write it. */
+/* Like name_len(), for a key that starts with '['. The address must be in canonical form. */
 static u32 address_len(struct bw_key key)
 {
 	u8 again[BW_ADDRESS_TEXT_MAX];
@@ -24,7 +24,7 @@ static u32 address_len(struct bw_key key)
 	return len + 3;
 }
 
-/* The length of the valid name that a key starts with, or 0. */
+/* Returns the length of the valid name that a key starts with, or 0. */
 static u32 name_len(struct bw_key key, u32 *labels)
 {
 	u32 at, end = 0;
@@ -71,7 +71,7 @@ static bool escape_valid(const u8 *at, const u8 *end)
 	return !memcmp(at, again, sizeof(again));
 }
 
-/* Skips canonical text, and in a path also stops where a marker should have been. */
+/* Skips canonical text. In a path, it also stops at '/' and '?', which should have been markers. */
 static u32 skip_text(struct bw_key key, u32 at, bool in_path)
 {
 	while (at < key.len) {
@@ -117,6 +117,12 @@ static bool tail_valid(struct bw_key key, u32 at)
 	return key.bytes[at] == BLOOMWALL_KEY_QUERY && skip_text(key, at + 1, false) == key.len;
 }
 
+/**
+ * bw_key_valid() - validate untrusted bytes as the key of an entry
+ * @key: the key
+ *
+ * Return: true if the key is canonical and within every limit.
+ */
 bool bw_key_valid(struct bw_key key)
 {
 	u32 host_len, labels = 0;

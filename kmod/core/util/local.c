@@ -26,16 +26,28 @@ const struct bw_range6 bw_local6[BW_LOCAL6_COUNT] = {
 	{ { 0xff00000000000000, 0 }, { U64_MAX, U64_MAX } },
 };
 
+/**
+ * bw_is_local4() - test whether an IPv4 address is in the local ranges
+ * @address: the address, in host order
+ *
+ * Return: true if it is in bw_local4.
+ */
 bool bw_is_local4(u32 address)
 {
 	unsigned int i = 0;
 
-	/* The last range ends at the last address, here and below. */
+	/* In both tables, the last range ends at the highest address, so the loop always ends. */
 	while (bw_local4[i].last < address)
 		i++;
 	return address >= bw_local4[i].first;
 }
 
+/**
+ * bw_is_local6() - test whether an IPv6 address is in the local ranges
+ * @address: the address, in host order
+ *
+ * Return: true if it is in bw_local6.
+ */
 bool bw_is_local6(struct bw_ip6 address)
 {
 	unsigned int i = 0;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The addresses that no feed may block: `load` cuts them out, and inverted lists spare them. */
+/*
+ * The addresses that no feed may block. "bloomwall load" excludes them, and inverted lists exempt
+ * them.
+ */
 #ifndef BLOOMWALL_CORE_UTIL_LOCAL_H
 #define BLOOMWALL_CORE_UTIL_LOCAL_H
 
@@ -8,7 +11,7 @@
 #define BW_LOCAL4_COUNT 10
 #define BW_LOCAL6_COUNT 6
 
-/* Both ascend. */
+/* Both tables are in ascending order. */
 extern const struct bw_range4 bw_local4[BW_LOCAL4_COUNT];
 extern const struct bw_range6 bw_local6[BW_LOCAL6_COUNT];
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Memory for tables. The module and the tool each supply these. */
+/* Memory for tables. The module (in lists/mem.c) and the tool each implement these functions. */
 #ifndef BLOOMWALL_CORE_UTIL_MEM_H
 #define BLOOMWALL_CORE_UTIL_MEM_H
 

@@ -6,7 +6,17 @@ static unsigned int shared_bits4(u32 a, u32 b)
 	return 32 - fls64(a ^ b);
 }
 
-/* The prefix must be just long enough to leave out the neighbour on each side of the range. */
+/**
+ * bw_widest4() - find the largest IPv4 prefix that contains an address and lies within a range
+ * @range: the range
+ * @address: an address in it
+ *
+ * The prefix is just long enough to exclude the address on each side of the range. To split a range
+ * into the fewest prefixes, call this for its first address, then for the address after that
+ * prefix, and so on.
+ *
+ * Return: the length of the prefix.
+ */
 unsigned int bw_widest4(struct bw_range4 range, u32 address)
 {
 	unsigned int below = 0, above = 0;
@@ -18,6 +28,13 @@ unsigned int bw_widest4(struct bw_range4 range, u32 address)
 	return max(below, above);
 }
 
+/**
+ * bw_widest6() - the same as bw_widest4(), for IPv6
+ * @range: the range
+ * @address: an address in it
+ *
+ * Return: the length of the prefix.
+ */
 unsigned int bw_widest6(const struct bw_range6 *range, struct bw_ip6 address)
 {
 	unsigned int below = 0, above = 0;
@@ -29,6 +46,12 @@ unsigned int bw_widest6(const struct bw_range6 *range, struct bw_ip6 address)
 	return max(below, above);
 }
 
+/**
+ * bw_prefix_length() - find the prefix length of an address entry
+ * @entry: an IPv4 or IPv6 entry
+ *
+ * Return: the length, or -EINVAL if its range is not a prefix.
+ */
 int bw_prefix_length(const struct bw_entry *entry)
 {
 	struct bw_range4 v4;

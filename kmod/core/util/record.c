@@ -6,6 +6,12 @@
 #define IPV4_SIZE 8
 #define IPV6_SIZE 32
 
+/**
+ * bw_record_size() - calculate the size of an entry's record
+ * @entry: the entry or exception
+ *
+ * Return: the size in bytes.
+ */
 size_t bw_record_size(const struct bw_entry *entry)
 {
 	if (entry->kind == BW_KEY)
@@ -13,6 +19,13 @@ size_t bw_record_size(const struct bw_entry *entry)
 	return entry->kind == BW_IPV4 ? IPV4_SIZE : IPV6_SIZE;
 }
 
+/**
+ * bw_record_write() - write an entry as a record
+ * @entry: the entry or exception
+ * @to: receives the record. The entry's key may already be at its position there.
+ *
+ * Return: the size of the record.
+ */
 size_t bw_record_write(const struct bw_entry *entry, u8 *to)
 {
 	if (entry->kind == BW_IPV4) {
@@ -28,6 +41,16 @@ size_t bw_record_write(const struct bw_entry *entry, u8 *to)
 	return bw_record_size(entry);
 }
 
+/**
+ * bw_record_read() - read and validate one record
+ * @section: the enum bloomwall_section that the record is in
+ * @from: the bytes, which are not trusted
+ * @len: their number
+ * @entry: receives the entry, whose key points into @from
+ *
+ * Return: the size of the record, or -EINVAL if it is truncated, its range is reversed, its key is
+ * not canonical, or the section is not one that contains entries.
+ */
 int bw_record_read(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry)
 {
 	if (section >= 2 * BW_KINDS)
@@ -54,6 +77,14 @@ int bw_record_read(unsigned int section, const u8 *from, size_t len, struct bw_e
 	return -EINVAL;
 }
 
+/**
+ * bw_added_write() - write an entry as an added record
+ * @entry: the entry or exception
+ * @milliseconds: the timeout, or 0 for none
+ * @to: receives the record
+ *
+ * Return: the size, which is BW_ADDED_HEAD more than bw_record_size().
+ */
 size_t bw_added_write(const struct bw_entry *entry, u64 milliseconds, u8 *to)
 {
 	put_unaligned_le64(milliseconds, to);
@@ -61,6 +92,15 @@ size_t bw_added_write(const struct bw_entry *entry, u64 milliseconds, u8 *to)
 	return BW_ADDED_HEAD + bw_record_write(entry, to + BW_ADDED_HEAD);
 }
 
+/**
+ * bw_added_read() - read and validate one added record
+ * @from: the bytes, which are not trusted
+ * @len: their number
+ * @entry: receives the entry, whose key points into @from
+ * @milliseconds: receives the timeout, or 0 for none
+ *
+ * Return: the size, or -EINVAL if bw_record_read() fails or the range is not a prefix.
+ */
 int bw_added_read(const u8 *from, size_t len, struct bw_entry *entry, u64 *milliseconds)
 {
 	int size;

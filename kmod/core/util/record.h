@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Entries as they cross netlink and sit in files: the records of uapi/bloomwall.h. */
+/* The format of entries in netlink messages and in files: the records of uapi/bloomwall.h. */
 #ifndef BLOOMWALL_CORE_UTIL_RECORD_H
 #define BLOOMWALL_CORE_UTIL_RECORD_H
 
@@ -9,6 +9,12 @@
 #define BW_RECORD_MAX (BW_KEY_HEAD + BLOOMWALL_MAX_KEY)
 #define BW_ADDED_HEAD 9
 
+/**
+ * bw_section_of() - find the section that an entry belongs in
+ * @entry: the entry or exception
+ *
+ * Return: the section.
+ */
 static inline enum bloomwall_section bw_section_of(const struct bw_entry *entry)
 {
 	return entry->kind + (entry->exception ? BW_KINDS : 0);
@@ -16,16 +22,10 @@ static inline enum bloomwall_section bw_section_of(const struct bw_entry *entry)
 
 size_t bw_record_size(const struct bw_entry *entry);
 
-/* Returns the size. A key may be in its place already. */
 size_t bw_record_write(const struct bw_entry *entry, u8 *to);
 
-/*
- * Reads the record at the start of untrusted bytes, and returns its size. -EINVAL if it is cut
- * short, a backward range or no canonical key, or if that section holds no entries.
- */
 int bw_record_read(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry);
 
-/* The same for an added record, which is BW_ADDED_HEAD bytes longer. */
 size_t bw_added_write(const struct bw_entry *entry, u64 milliseconds, u8 *to);
 int bw_added_read(const u8 *from, size_t len, struct bw_entry *entry, u64 *milliseconds);
 

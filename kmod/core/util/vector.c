@@ -24,6 +24,13 @@ bool bw_vector_grow(struct bw_vector *vector, size_t more)
 	return true;
 }
 
+/**
+ * bw_vector_copy() - copy the content of a vector, rescheduling from time to time
+ * @vector: the vector
+ * @to: receives the bytes
+ *
+ * Return: the end of the copy.
+ */
 void *bw_vector_copy(const struct bw_vector *vector, void *to)
 {
 	for (size_t done = 0; done < vector->used; done += COPY_BETWEEN_BREAKS) {

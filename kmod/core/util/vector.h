@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Bytes that grow at their end, for tables whose size is known only once they are built. */
+/* A growable array of bytes, for tables whose size is known only once they are built. */
 #ifndef BLOOMWALL_CORE_UTIL_VECTOR_H
 #define BLOOMWALL_CORE_UTIL_VECTOR_H
 
 #include "core/util/mem.h"
 
-/* All zeros is an empty one. */
+/* A vector that is all zero is empty. */
 struct bw_vector {
 	void *data;
 	size_t used;
@@ -14,7 +14,15 @@ struct bw_vector {
 
 bool bw_vector_grow(struct bw_vector *vector, size_t more);
 
-/* Returns where the new bytes are, or NULL. Pointers to the earlier ones are then stale. */
+/**
+ * bw_vector_append() - make room at the end of a vector
+ * @vector: the vector
+ * @bytes: the number of bytes to add
+ *
+ * The content may move, so earlier pointers into it become invalid.
+ *
+ * Return: a pointer to the new bytes, or NULL if there is no memory.
+ */
 static inline void *bw_vector_append(struct bw_vector *vector, size_t bytes)
 {
 	if (unlikely(bytes > vector->size - vector->used) && !bw_vector_grow(vector, bytes))
@@ -23,9 +31,12 @@ static inline void *bw_vector_append(struct bw_vector *vector, size_t bytes)
 	return vector->data + vector->used - bytes;
 }
 
-/* Returns the end of the copy. */
 void *bw_vector_copy(const struct bw_vector *vector, void *to);
 
+/**
+ * bw_vector_free() - free the content of a vector
+ * @vector: the vector
+ */
 static inline void bw_vector_free(struct bw_vector *vector)
 {
 	bw_free(vector->data, vector->size);
