@@ -317,6 +317,7 @@ REFUSALS = {
     "truncated": (CLOUD[:150], "", "input:3: .*truncated"),
     "bad JSON": ('[\n"192.0.2.1",\n]', "", "input:3: .*not valid JSON.*--format scan"),
     "bad YAML": ("payload:\n  - 'a.example\n  - b.example\n", "", "not valid YAML"),
+    "fenced YAML": ("```yaml\npayload:\n- a.example\n```\n", "", "input:1: .*not valid YAML"),
     "alias": ("x: &a [a.example]\nallow: *a\n", "", "aliases"),
     "error reply": ('{"error": "rate limit", "documentation_url": "https://p.example/"}', "",
                     "no addresses, names or URLs"),

@@ -54,6 +54,12 @@ class Shapes(Case):
             with self.subTest(name):
                 self.check(shape, ("\n" + shape.text).replace("\n", "\r\n").encode("utf-16"))
 
+    def test_no_break_spaces_and_bare_carriage_returns(self):
+        for name in "nginx", "hosts.deny":
+            self.check(SHAPES[name], re.sub(r"(?<=[,;:ywT]) ", "\xa0 ", SHAPES[name].text))
+        table = SHAPES["action column"]
+        self.check(table, re.sub("(?<!two)\n", "\r", table.text))
+
     def test_json_in_any_layout_and_order(self):
         for name, shape in SHAPES.items():
             if shape.format != "json" or name in ("JSON lines", "joined documents"):

@@ -115,6 +115,17 @@ static const struct bw_format *elect(struct bw_reader *reader, const struct poll
 	return winner;
 }
 
+/* Spreadsheets that end their rows with CR still put LF inside a cell. */
+static char find_newline(struct bw_span head)
+{
+	struct bw_span rest = head, first = bw_span_cut(&rest, '\n');
+
+	if (first.len == head.len)
+		return bw_span_has(head, '\r') ? '\r' : '\n';
+	return bw_span_has(bw_span_trim(first), '\r') && bw_span_has(first, '"') &&
+	       head.text[head.len - 1] != '\n' && !bw_span_contains(head, "\r\n") ? '\r' : '\n';
+}
+
 int bw_detect(struct bw_reader *reader)
 {
 	struct bw_member *member = reader->member;
@@ -124,8 +135,7 @@ int bw_detect(struct bw_reader *reader)
 
 	if (check_is_list(member))
 		return -1;
-	member->newline = !bw_span_has(member->head, '\n') && bw_span_has(member->head, '\r') ?
-			  '\r' : '\n';
+	member->newline = find_newline(member->head);
 	while (poll.voters < VOTERS && bw_head_next(member, &sample)) {
 		if (bw_span_starts(sample.line, "[adblock") && !poll.voters)
 			member->of_patterns = true;

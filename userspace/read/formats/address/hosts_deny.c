@@ -32,7 +32,7 @@ static struct bw_span next_item(struct bw_span *list)
 
 	*list = bw_span_from(*list, item.len);
 	*list = bw_span_from(*list, bw_span_within(*list, SEPARATORS));
-	return item;
+	return bw_span_trim(item);
 }
 
 /* "192.0.2." and "192.0.2.*" are prefixes, and so is "[2001:db8::]/32". */
@@ -151,6 +151,8 @@ static enum bw_parse_error read_rule(struct bw_reader *reader, struct bw_span ru
 			depth++;
 			continue;
 		}
+		if (!client.len)
+			continue;
 		reason = parse_client(client, &reader->parsed, &subdomains);
 		/* An exception cannot have exceptions of its own. */
 		if (depth + allows > 1)

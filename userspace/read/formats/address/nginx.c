@@ -30,7 +30,7 @@ static bool nginx_recognise(struct bw_reader *reader, struct bw_span line)
 	for (line = without_comment(line); bw_span_has(line, ';');) {
 		struct bw_span directive = next_directive(&line);
 
-		if (bw_span_among(bw_span_word(&directive), "deny allow") &&
+		if (bw_span_among(bw_span_trim(bw_span_word(&directive)), "deny allow") &&
 		    (bw_span_is(directive, "all") ||
 		     !bw_parse_addresses(unquoted(directive), &reader->parsed)))
 			return true;
@@ -51,7 +51,7 @@ static bool nginx_claim(struct bw_reader *reader, const struct bw_format *rival)
 
 static enum bw_parse_error read_directive(struct bw_reader *reader, struct bw_span directive)
 {
-	struct bw_span name = bw_span_word(&directive);
+	struct bw_span name = bw_span_trim(bw_span_word(&directive));
 	bool allows = bw_span_is(name, "allow");
 	enum bw_parse_error reason;
 

@@ -170,6 +170,9 @@ static bool yaml_claim(struct bw_reader *reader, const struct bw_format *rival)
 
 		if (bw_span_opens(line, "#") || bw_span_is(line, "---") || bw_span_starts(line, "%yaml"))
 			continue;
+		/* Read as a plain list, a fenced set of Clash's would have its exact names widened. */
+		if (bw_span_starts(line, "```"))
+			continue;
 		if (!lines && (bw_span_starts(line, "['") || bw_span_starts(line, "{'") ||
 			       bw_span_starts(line, "[{'")))
 			return true;
