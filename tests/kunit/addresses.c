@@ -389,7 +389,7 @@ static void index_tells_lists_apart(struct kunit *test)
 	struct lists *lists = kunit_kzalloc(test, sizeof(*lists), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, lists);
-	for (unsigned int i = 0; i < BW_TEAMS; i++) {
+	for (unsigned int i = 0; i < BW_MERGED_GROUPS; i++) {
 		struct shape one = { .start = { 0, 2 * i }, .count = 1 };
 
 		lists->sets4[i] = generate(test, false, &one, 1)->set4;
@@ -398,7 +398,7 @@ static void index_tells_lists_apart(struct kunit *test)
 	lists->index4 = bw_ipv4_index_build(lists->sets4);
 	lists->index6 = bw_ipv6_index_build(lists->sets6);
 	KUNIT_ASSERT_TRUE(test, lists->index4 && lists->index6);
-	for (unsigned int i = 0; i < BW_TEAMS; i++) {
+	for (unsigned int i = 0; i < BW_MERGED_GROUPS; i++) {
 		struct bw_slots slots4 = {}, slots6 = {};
 
 		bw_ipv4_index_lists(lists->index4, 2 * i, &slots4);
