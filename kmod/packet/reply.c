@@ -183,7 +183,18 @@ static bool reset_sender(struct bw_packet *packet)
 
 bool bw_reset_both(struct bw_packet *packet, u32 seq)
 {
-	return reset_sender(packet) && !packet->tcp_syn && bw_rewrite_as_reset(packet, seq);
+	enum ip_conntrack_info info;
+	const struct nf_conn *ct = nf_ct_get(packet->skb, &info);
+
+	if (!reset_sender(packet) || packet->tcp_syn)
+		return false;
+	/*
+	 * A local sender's reset is delivered later, perhaps on another CPU. It shares the conntrack
+	 * entry, and NAT allows only one packet at a time to use an entry that is not yet confirmed.
+	 */
+	if (ct && !nf_ct_is_confirmed(ct) && bw_reply_path(packet) == BW_REPLY_LOCAL)
+		return false;
+	return bw_rewrite_as_reset(packet, seq);
 }
 
 /* An ICMP error must not be sent in reply to another ICMP error, or to a packet that may be one. */

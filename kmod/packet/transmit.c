@@ -18,6 +18,7 @@
 #include <net/netfilter/nf_conntrack.h>
 
 #include "compat.h"
+#include "packet/conntrack.h"
 #include "packet/transmit.h"
 
 #define LOCAL_QUEUE_MAX 1000
@@ -50,9 +51,10 @@ enum bw_reply_path bw_reply_path(const struct bw_packet *packet)
 	const struct net_device *out = skb_dst(skb)->dev;
 	bool local;
 
-	/* After destination NAT, br_netfilter has a real route, and conntrack must undo the NAT. */
+	/* Conntrack must undo destination NAT. If that changed the address, the route is a real one. */
 	if (skb_dst(skb)->flags & DST_FAKE_RTABLE)
-		return BW_REPLY_BRIDGED;
+		return packet->has_ports && bw_port_before_nat(packet) != packet->dport ?
+		       BW_REPLY_ROUTED : BW_REPLY_BRIDGED;
 	if (state->hook != NF_INET_LOCAL_OUT)
 		return BW_REPLY_ROUTED;
 	/* A raw or transparent socket can send from any address. */
@@ -124,16 +126,17 @@ static bool receive_ipv4(struct sk_buff *reply, const struct bw_packet *packet)
 /* The same for IPv6, where only a flag of the route exempts a packet from IPsec policies. */
 static bool receive_ipv6(struct sk_buff *reply, const struct bw_packet *packet)
 {
-	struct rt6_info *rt = ip6_dst_alloc(packet->state->net, reply->dev, DST_NOPOLICY);
-	struct net_device *out = skb_dst(packet->skb)->dev;
+	/* A socket may keep the route until it is closed, so it must hold no device that can go away. */
+	struct net_device *loopback = packet->state->net->loopback_dev;
+	struct rt6_info *rt = ip6_dst_alloc(packet->state->net, loopback, DST_NOPOLICY);
 
 	if (!rt)
 		return false;
 	rt->dst.input = ip6_input;
 	rt->rt6i_flags = RTF_UP | RTF_LOCAL;
-	rt->rt6i_idev = in6_dev_get(out);
+	rt->rt6i_idev = in6_dev_get(loopback);
 	skb_dst_set(reply, &rt->dst);
-	IP6CB(reply)->iif = out->ifindex;
+	IP6CB(reply)->iif = skb_dst(packet->skb)->dev->ifindex;
 	IP6CB(reply)->nhoff = offsetof(struct ipv6hdr, nexthdr);
 	IP6CB(reply)->flags = netif_is_l3_master(reply->dev) ? IP6SKB_L3SLAVE : 0;
 	return rt->rt6i_idev;

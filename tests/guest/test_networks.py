@@ -5,7 +5,7 @@ import socket
 import unittest
 from pathlib import Path
 
-from harness import KERNEL, also_on_debug, clients, one_stock_kernel, run, wait_for
+from harness import DEADLINE, KERNEL, also_on_debug, clients, one_stock_kernel, run, wait_for
 from harness.clients import SILENCE, dns_question
 from harness.guest import ModuleCase, NetworkCase
 from harness.messages import quic_hello, request
@@ -233,6 +233,16 @@ class LocalSenders(NetworkCase):
         self.assert_fails_at_once(CLIENT)
 
     @also_on_debug
+    @one_stock_kernel("6.1")
+    def test_a_socket_that_was_reset_does_not_hold_its_interface(self):
+        self.client.load("ads", ["ads.example"])
+        for address in SERVER:
+            sock = self.enterContext(self.client.connect(address, 80))
+            sock.sendall(request("ads.example"))
+            self.assertRaises(ConnectionResetError, sock.recv, 1)
+        self.client.run("ip", "link", "delete", "eth0", timeout=DEADLINE)
+
+    @also_on_debug
     @one_stock_kernel("6.12")
     def test_after_destination_nat_in_the_output_chain(self):
         self.client.nft(chain("nat hook output priority -100", f"""
@@ -301,6 +311,15 @@ class Bridge(ModuleCase):
 
     def test_replies_return_by_the_port(self):
         self.check("eth0")
+
+    @one_stock_kernel("6.1")
+    def test_a_reply_has_the_port_that_was_dialled(self):
+        self.check("eth0")
+        self.bridge.ip("address add 198.51.100.1/24 dev br0")
+        self.bridge.nft(chain("nat hook prerouting priority dstnat",
+                              "udp dport 5353 dnat to :53", "ip"))
+        self.assertEqual([self.client.dns(TWIN.v4, name, port=5353)
+                          for name in ("ads.example", "news.example")], ["NXDOMAIN", "ok"])
 
     def test_replies_return_in_the_vlan(self):
         self.check("vlan7", "link add vlan7 link eth0 up type vlan id 7")
