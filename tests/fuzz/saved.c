@@ -14,8 +14,11 @@ static void check_list(const struct bw_saved_list *list)
 	u64 deadline;
 
 	memset(&copy, 0, sizeof(copy));
-	assert(bw_saved_list_decode(&copy, payload, len));
+	assert(bw_saved_list_decode(&copy, &(struct bw_block){
+		.type = BW_BLOCK_LIST_V2, .len = len, .payload = payload }));
 	assert(bw_saved_list_encode(&copy, again) == len && !memcmp(payload, again, len));
+	assert(!copy.unknown.required_tag == !list->unknown.required_tag);
+	bw_unknown_fields_free(&copy.unknown);
 	assert(!bw_validate_list_name(list->name));
 	for (size_t at = 0; at < list->added_len;) {
 		int size = bw_added_read(list->added + at, list->added_len - at, &entry, &deadline);

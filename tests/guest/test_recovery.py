@@ -8,7 +8,7 @@ import time
 import zlib
 from pathlib import Path
 
-from harness import TOOL, one_stock_kernel, run, tool, tool_json, wait_for
+from harness import ROOT, TOOL, one_stock_kernel, run, tool, tool_json, wait_for
 from harness.clients import SILENCE
 from harness.guest import ModuleCase, NetworkCase, insmod, meminfo, rmmod
 from harness.network import LISTED, TWIN, Host
@@ -16,7 +16,9 @@ from harness.network import LISTED, TWIN, Host
 DIRECTORY, RUN = Path("/var/lib/bloomwall"), Path("/run/bloomwall")
 STATE = DIRECTORY / "state"
 OWNER, STRANGER, UNLISTED = "198.51.100.7", "198.51.100.8", "192.0.2.1"
-LIST, ADDED = 259, 260
+LIST_V1, ADDED, LIST, NAMESPACE = 259, 260, 261, 262
+# Tags: one that exists, and a required and an optional one that no release has.
+ACTION, REQUIRED, OPTIONAL = 8, 0x3ff0, 0xfff0
 
 
 def forget(case):
@@ -64,7 +66,7 @@ def blocks():
     data, at, name = STATE.read_bytes(), 16, None
     while at < len(data):
         kind, length, padding = struct.unpack_from("<III", data, at + 4)
-        if kind == LIST:
+        if kind in (LIST_V1, LIST):
             name = data[at + 40:at + 72].rstrip(b"\0").decode()
         yield at, kind, 16 + length + padding, name
         at += 16 + length + padding
@@ -83,6 +85,31 @@ def reseal(data):
         struct.pack_into("<I", data, at, zlib.crc32(struct.pack("<Q", at) + data[at + 4:at + size]))
         chain = zlib.crc32(data[at:at + 4], chain)
     STATE.write_bytes(data)
+
+
+def field(tag, value):
+    return struct.pack("<HH", tag, len(value)) + value
+
+
+def payload(name, kind=LIST):
+    data, at = STATE.read_bytes(), block(name, kind)
+    return data[at + 16:at + 16 + struct.unpack_from("<I", data, at + 8)[0]]
+
+
+def add_fields(name, fields):
+    """Give fields to a saved list, or to the namespace if name is None, as a later release may."""
+    old, parts = STATE.read_bytes(), []
+    for at, kind, _, of in blocks():
+        body = old[at + 16:at + 16 + struct.unpack_from("<I", old, at + 8)[0]]
+        parts.append((kind, body + fields * ((kind, of) == (LIST, name))))
+    if name is None:
+        parts.insert(1, (NAMESPACE, fields))
+    data = bytearray(old[:16])
+    for kind, body in parts:
+        data += struct.pack("<4xIII", kind, len(body), -len(body) % 8)
+        data += body + bytes(-len(body) % 8)
+    STATE.write_bytes(data)
+    reseal(data)
 
 
 def written():
@@ -250,17 +277,15 @@ class Damage(ModuleCase):
             self.assertEqual(STATE.read_bytes(), data)
 
     def test_a_list_that_the_kernel_refuses_stays_saved(self):
-        action = block("ads", LIST) + 80
-        data = bytearray(STATE.read_bytes())
-        sound, data[action] = data[action], 99
-        reseal(data)
+        add_fields("ads", field(ACTION, bytes([99])))
+        action = block("ads", LIST) + 16 + len(payload("ads")) - 1
         self.assertIn("ads: the kernel refused", boot())
         self.assertEqual(paused(), {"bad": False, "office": False})
         tool("add", "ads", "new.example")
         tool("save", "--auto")
         data = bytearray(STATE.read_bytes())
         self.assertEqual(data[action], 99)
-        data[action] = sound
+        data[action] = 2
         reseal(data)
         boot(0)
         self.assert_whole()
@@ -283,6 +308,144 @@ class Damage(ModuleCase):
         tool("save", "--auto")
         boot(0)
         self.assertEqual(blocked("big.example"), ["big.example"])
+
+
+@one_stock_kernel("6.12")
+class OtherReleases(ModuleCase):
+    def setUp(self):
+        super().setUp()
+        forget(self)
+        tool("load", "ads", "-", input="ads.example")
+        tool("add", "ads", "added.example")
+        tool("load", "bad", "-", input="198.51.100.0/24")
+        tool("load", "office", "-", "--action", "allow", input=OWNER)
+        tool("save")
+
+    def test_a_setting_at_its_default_is_not_written(self):
+        self.assertEqual(STATE.read_bytes()[8:12], struct.pack("<HH", 2, 2))
+        self.assertEqual(payload("office")[56:], field(ACTION, b"\0"))
+        tool("add", "ads", "--action", "mark=1/3", "--port", "tcp/258")
+        tool("save")
+        self.assertIn(field(14, struct.pack("<3H", 6, 258, 258)), payload("ads"))
+        tool("add", "ads", "--action", "any", "--port", "any")
+        tool("save")
+        self.assertEqual(payload("ads")[56:], b"")
+
+    def test_a_list_with_an_unknown_setting_is_refused_and_kept(self):
+        add_fields("ads", field(REQUIRED, b"later"))
+        saved = payload("ads"), payload("ads", ADDED), content("ads").read_bytes()
+        for restore in None, ("restore",), ("restore", "--boot"):
+            for command in ("add", "bans", "a.example"), ("add", "ads"), ("load", "ads", "-"):
+                with self.subTest(restore=restore, command=command):
+                    reboot()
+                    if restore:
+                        self.assertIn("ads needs a newer bloomwall",
+                                      tool(*restore, status=2).stderr)
+                    self.assertNotIn("ads", paused())
+                    tool(*command, *["b.example"] * (command[0] == "add"), input="c.example")
+                    for _ in range(2):
+                        tool("save", "--auto")
+                    self.assertEqual(blocked("ads.example", "added.example"), [])
+                    self.assertEqual((payload("ads"), payload("ads", ADDED),
+                                      content("ads").read_bytes()), saved)
+        boot()
+        self.assertEqual(blocked("ads.example", "a.example", OWNER, STRANGER),
+                         ["a.example", STRANGER])
+        self.assertIn("dropping the saved list ads", tool("save").stderr)
+        boot(0)
+
+    def test_it_is_kept_after_a_downgrade_without_a_reboot(self):
+        add_fields("ads", field(REQUIRED, b"later"))
+        saved = payload("ads")
+        tool("add", "bad", "new.example")
+        tool("save", "--auto")
+        self.assertEqual(payload("ads"), saved)
+        self.assertIn(b"example.new.", payload("bad", ADDED))
+
+    def test_a_value_of_an_unknown_size_is_an_unknown_setting(self):
+        add_fields("ads", field(14, struct.pack("<3H", 6, 22, 22) * 257))
+        self.assertIn("ads needs a newer bloomwall", boot())
+        self.assertEqual(paused(), {"bad": False, "office": False})
+
+    def test_an_unknown_setting_of_an_allow_list_locks_nobody_out(self):
+        add_fields("office", field(REQUIRED, b"\1"))
+        for _ in range(2):
+            self.assertRegex(boot(), "bad is paused.* office ")
+            tool("add", "ads", "new.example")
+            tool("save", "--auto")
+            self.assertEqual(paused(), {"ads": True, "bad": True})
+            self.assertEqual(blocked(OWNER), [])
+        self.assertTrue(payload("office").endswith(field(REQUIRED, b"\1")))
+
+    def test_optional_fields_are_ignored_and_kept(self):
+        big = field(OPTIONAL, bytes(40000))
+        add_fields("ads", field(OPTIONAL, b"note"))
+        add_fields(None, big)
+        add_fields(None, big)
+        boot(0)
+        self.assertEqual(blocked("ads.example", OWNER, STRANGER), ["ads.example", STRANGER])
+        before = written()
+        tool("save", "--auto")
+        self.assertEqual(written(), before)
+        tool("add", "ads", "new.example")
+        tool("save", "--auto")
+        self.assertEqual(payload("ads")[56:], field(OPTIONAL, b"note"))
+        self.assertEqual(STATE.read_bytes().count(big), 2)
+        boot(0)
+        self.assertEqual(blocked("new.example"), ["new.example"])
+        flip(STATE, block(None, NAMESPACE) + 30)
+        boot()
+        self.assertEqual(paused(), {"ads": True, "bad": True, "office": False})
+
+    def test_a_required_field_of_the_namespace_refuses_the_file(self):
+        add_fields(None, field(REQUIRED, b"later"))
+        saved = STATE.read_bytes()
+        for _ in range(2):
+            tool("add", "bans", "new.example")
+            self.assertIn("not saving", tool("save", "--auto").stderr)
+            self.assertEqual(STATE.read_bytes(), saved)
+            self.assertIn("needs a newer bloomwall", boot())
+            self.assertEqual(paused(), {})
+
+    def test_invalid_fields_are_damage(self):
+        saved = STATE.read_bytes()
+        for name, fields in (("office", field(ACTION, b"\1")), ("ads", field(0, b"")),
+                             ("ads", field(OPTIONAL, b"cut")[:-1]), (None, b"\1")):
+            STATE.write_bytes(saved)
+            add_fields(name, fields)
+            self.assertIn("is damaged", tool("restore", status=2).stderr)
+
+    def use_version_1(self):
+        shutil.rmtree(DIRECTORY)
+        shutil.copytree(ROOT / "tests/samples/state-1", DIRECTORY)
+
+    def test_version_1_is_rewritten_only_after_a_change(self):
+        self.use_version_1()
+        boot(0)
+        before, lists = written(), tool_json("stats")["lists"]
+        saver = self.start(TOOL, "save", "--auto", "--every", "50ms")
+        time.sleep(1)
+        self.assertEqual(written(), before)
+        tool("add", "bans", "new.example")
+        wait_for(lambda: STATE.read_bytes()[8] == 2, "the save")
+        saver.terminate()
+        saver.wait()
+        boot(0)
+        self.assertEqual([each["settings"] for each in tool_json("stats")["lists"]],
+                         [each["settings"] for each in lists])
+
+    def test_version_1_is_recovered_from_damage(self):
+        for lost in None, "exact":
+            self.use_version_1()
+            boot(0)
+            expected = {each["name"]: each["settings"] for each in tool_json("stats")["lists"]
+                        if each["name"] != lost}
+            # Byte 8 is the version, so each block must show its own.
+            flip(STATE, block(lost, LIST_V1) + 20 if lost else 8)
+            boot()
+            self.assertEqual({each["name"]: each["settings"]
+                              for each in tool_json("stats")["lists"]}, expected)
+            self.assertEqual(paused()["bans"], bool(lost))
 
 
 @one_stock_kernel("6.12")
@@ -341,7 +504,7 @@ class Periodic(ModuleCase):
         tool("pause", "feed", "--for", "4s")
         tool("save")
         before, saver = written(), self.saver()
-        tool("load", "_update1", "-", "--action", "allow", input="source.example")
+        tool("load", "_update.1", "-", "--action", "allow", input="source.example")
         wait_for(lambda: blocked("short.example", "feed.example") == ["feed.example"], "the expiry")
         time.sleep(1)
         self.assertEqual(written(), before)

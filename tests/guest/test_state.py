@@ -70,6 +70,16 @@ class State(ModuleCase):
         self.assertLessEqual(ban["expires_in"], 3600 - passed + 0.1)
         self.assertGreater(ban["expires_in"], 3400)
 
+    def test_only_the_list_of_a_running_update_is_left_out(self):
+        mine = ["_update", "_update.", "_update.007", "_update.1x", "_update.20250101",
+                "_update.mine", "_update1", "_updates"]
+        for name in *mine, "_update.1", "_update.4194303":
+            tool("add", name, "a.example")
+        tool("save")
+        reboot()
+        tool("restore")
+        self.assertCountEqual(lists(), [*mine, "feed"])
+
     def test_what_has_not_changed_is_not_written_again(self):
         tool("save")
         first = files(STATE)

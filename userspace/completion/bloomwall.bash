@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Completion for bloomwall(8). Commands and options come from the tool's own help.
+# Completion for bloomwall(8). Commands, options and the values of settings come from
+# the tool's own help.
 
 # Not compgen -W, which would expand the words.
 _bloomwall_offer() {
@@ -27,6 +28,29 @@ _bloomwall_options() {
 		-e 's/^  (-.) [A-Z].*/\1=/p'
 }
 
+# _bloomwall_argument OPTION: what the help shows after it, such as FILE or yes|no.
+_bloomwall_argument() {
+	local line
+
+	while IFS= read -r line; do
+		if [[ $line =~ ^\ \ (-.,|\ \ \ )\ "$1"(=([^ ]+)|\[=([^ ]+)\]) ]]; then
+			printf '%s\n' "${BASH_REMATCH[3]}${BASH_REMATCH[4]}"
+			return
+		fi
+	done < <("$program" "$command" --help 2>/dev/null)
+}
+
+# The values that the help gives for an option. Capitals stand for what the user must type.
+_bloomwall_choices() {
+	local argument
+
+	argument=$(_bloomwall_argument "$1")
+	case $argument in
+	INTERFACE) _bloomwall_offer < <(ls /sys/class/net) ;;
+	*'|'*) _bloomwall_offer < <(tr '|' '\n' <<<"$argument" | sed 's/[[:upper:]].*//; /^$/d') ;;
+	esac
+}
+
 _bloomwall_formats() {
 	_bloomwall_offer < <("$program" merge --help | tr -s ' \n' ' ' |
 		sed -En 's/.*the format: it is (([a-z0-9.-]+, )+[a-z0-9.-]+) or ([a-z0-9.-]+).*/\1, \3\n/p' |
@@ -44,15 +68,12 @@ _bloomwall_lists() {
 
 _bloomwall_value() {
 	case $1 in
-	--action) _bloomwall_words allow drop block mark= log ;;
-	--match) _bloomwall_words src dst both inbound ;;
-	--subdomains | --invert) _bloomwall_words yes no ;;
 	--format) _bloomwall_formats ;;
 	--to) _bloomwall_words nft ipset hosts dnsmasq unbound rpz adblock ;;
-	--interface) _bloomwall_offer < <(ls /sys/class/net) ;;
 	--use-list) _bloomwall_lists ;;
 	--config | --file | --output | -o) _filedir ;;
 	-c) [[ $command != update ]] || _filedir ;;
+	*) _bloomwall_choices "$1" ;;
 	esac
 }
 

@@ -1,36 +1,77 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A list's settings as people write and read them. */
+/* A list's settings as people write and read them. settings_table.h says which there are. */
 #ifndef BLOOMWALL_LISTS_SETTINGS_H
 #define BLOOMWALL_LISTS_SETTINGS_H
 
 #include "netlink/lists.h"
 #include "util/util.h"
 
-/* --action, --match, --invert and the rest. Its input is a zeroed struct bw_list_settings. */
+/* The flags of all settings. Its input is a zeroed struct bw_list_settings. */
 extern const struct argp bw_settings_argp;
-
-/*
- * Takes one setting by the name of its long flag; "invert" takes yes or no. Returns 1, 0 without
- * a message if key names no setting, or -1.
- */
-int bw_settings_set(struct bw_list_settings *settings, const char *key, const char *value);
-
-/* Names every flag's setting that is not named yet, with the value that a new list has. */
-void bw_settings_default_the_rest(struct bw_list_settings *settings);
-
-/* Adds a range of addresses as its fewest prefixes. */
-int bw_prefixes_add(struct bw_prefixes *prefixes, const struct bw_entry *range);
-
-/* Calls back with each setting that differs from a new list's, as bw_settings_set() takes it. */
-typedef void bw_setting_fn(void *context, const char *key, const char *value);
-void bw_settings_each(const struct bw_list_settings *settings, bw_setting_fn *each, void *context);
-
-struct bw_short_text bw_action_text(const struct bw_list_settings *settings);	/* mark=0x7 */
-const char *bw_action_name(enum bloomwall_action action);	/* block */
-const char *bw_side_name(enum bloomwall_side side);		/* inbound */
 
 /* The heading for them in a command's help. */
 #define BW_SETTINGS_HELP \
-	"Settings, which stay with the list. All but --action, --match and --invert may repeat, and \"any\" clears one:"
+	"Settings, which are stored with the list. Repeat a flag to give several interfaces, ports or clients. The value \"any\" resets a setting to its default:"
+
+/**
+ * bw_settings_set() - Set one setting from text
+ * @settings: a list's settings
+ * @key: the configuration key, which is the long flag without its "--"
+ * @value: one value, several values for an array, or "any" for the default
+ *
+ * Return: 1, 0 with no message if @key is not a setting, or -1 after reporting an error.
+ */
+int bw_settings_set(struct bw_list_settings *settings, const char *key, const char *value);
+
+/**
+ * bw_settings_default_the_rest() - Give its default to each setting whose flag was not used
+ * @settings: a list's settings
+ */
+void bw_settings_default_the_rest(struct bw_list_settings *settings);
+
+/* Sets a number from one word, or appends that word's items to an array. It reports errors. */
+int bw_setting_parse(struct bw_list_settings *settings, enum bw_setting_id id, const char *word);
+
+/**
+ * bw_prefixes_add() - Append a range of addresses, as the fewest prefixes that cover it
+ * @prefixes: the array
+ * @range: the addresses
+ *
+ * Return: 0, or -1 after reporting that the array is full.
+ */
+int bw_prefixes_add(struct bw_prefix_array *prefixes, const struct bw_entry *range);
+
+/* Receives a key and one value, in the form that bw_settings_set() takes. */
+typedef void bw_setting_fn(void *context, const char *key, const char *value);
+
+/**
+ * bw_setting_each_value() - Give a setting's value as text, or each of its items
+ * @settings: a list's settings
+ * @id: a setting that has a flag
+ * @each: is called with each text
+ * @context: is passed to @each
+ */
+void bw_setting_each_value(const struct bw_list_settings *settings, enum bw_setting_id id,
+			   bw_setting_fn *each, void *context);
+
+/**
+ * bw_settings_each() - Do bw_setting_each_value() for each setting that differs from its default
+ * @settings: a list's settings
+ * @each: is called with each text
+ * @context: is passed to @each
+ */
+void bw_settings_each(const struct bw_list_settings *settings, bw_setting_fn *each, void *context);
+
+/**
+ * bw_setting_is_boolean() - Whether a setting is yes or no, so that its flag needs no value
+ * @id: the setting
+ */
+bool bw_setting_is_boolean(enum bw_setting_id id);
+
+struct bw_short_text bw_action_text(const struct bw_list_settings *settings);	/* mark=0x7 */
+const char *bw_action_name(enum bloomwall_action action);			/* mark */
+
+/* Such as "inbound". The text lasts until this thread's next call. */
+const char *bw_side_name(enum bloomwall_side side);
 
 #endif

@@ -56,32 +56,25 @@ int bw_change_begin(struct bw_kernel *kernel)
 	return bw_exchange(kernel, NULL, NULL);
 }
 
-#define put_array(request, type, array) \
-	mnl_attr_put(request, type, (array)->count * sizeof(*(array)->items), (array)->items)
-
-static void put_settings(struct nlmsghdr *request, const struct bw_list_settings *settings)
+/* An older module behaves as if each setting that it does not know had its default. */
+static int put_settings(struct bw_kernel *kernel, const struct bw_list_settings *settings)
 {
-	if (settings->named & BW_SET_ACTION) {
-		mnl_attr_put_u8(request, BLOOMWALL_A_ACTION, settings->action);
-		mnl_attr_put_u32(request, BLOOMWALL_A_MARK, settings->mark);
-		mnl_attr_put_u32(request, BLOOMWALL_A_MARK_MASK, settings->mark_mask);
+	for (int id = 0; id < BW_SETTING_COUNT; id++) {
+		u16 attribute = bw_setting_fields[id].attribute;
+		size_t len;
+		const void *value = bw_setting_get(settings, id, &len);
+
+		if (!(settings->named & BIT_ULL(id)))
+			continue;
+		if (bw_kernel_knows(kernel, attribute))
+			mnl_attr_put(&kernel->request, attribute, len, value);
+		else if (!bw_setting_is_default(settings, id))
+			return bw_error("the setting \"%s\" needs a newer module than the one that is running, so the module must be reloaded; "
+					BW_RELOAD_ADVICE, bw_setting_keys[id] ?: "(internal)");
 	}
-	if (settings->named & BW_SET_SIDE)
-		mnl_attr_put_u8(request, BLOOMWALL_A_SIDE, settings->side);
-	if (settings->named & BW_SET_INVERT)
-		mnl_attr_put_u8(request, BLOOMWALL_A_INVERT, settings->invert);
-	if (settings->named & BW_SET_INTERFACES)
-		put_array(request, BLOOMWALL_A_INTERFACES, &settings->interfaces);
-	if (settings->named & BW_SET_PORTS)
-		put_array(request, BLOOMWALL_A_PORTS, &settings->ports);
-	if (settings->named & BW_SET_CLIENTS)
-		put_array(request, BLOOMWALL_A_CLIENTS, &settings->clients);
-	if (settings->named & BW_SET_EXCEPT_CLIENTS)
-		put_array(request, BLOOMWALL_A_EXCEPT_CLIENTS, &settings->except_clients);
-	if (settings->named & BW_SET_EXEMPT)
-		put_array(request, BLOOMWALL_A_SPARED, &settings->exempt);
 	if (settings->named & BW_SET_PAUSE)
-		mnl_attr_put_u64(request, BLOOMWALL_A_PAUSE, settings->pause);
+		mnl_attr_put_u64(&kernel->request, BLOOMWALL_A_PAUSE, settings->pause);
+	return 0;
 }
 
 int bw_change_list(struct bw_kernel *kernel, const struct bw_list_change *change)
@@ -92,8 +85,8 @@ int bw_change_list(struct bw_kernel *kernel, const struct bw_list_change *change
 		return -1;
 	request = bw_start_request(kernel, BLOOMWALL_CMD_LIST, 0, change->name);
 	mnl_attr_put_u32(request, BLOOMWALL_A_FLAGS, change->flags);
-	if (change->settings)
-		put_settings(request, change->settings);
+	if (change->settings && put_settings(kernel, change->settings))
+		return -1;
 	if (change->loaded_at)
 		mnl_attr_put_u64(request, BLOOMWALL_A_LOADED_AT, change->loaded_at);
 	if (change->content_id)
@@ -125,7 +118,7 @@ int bw_change_data(struct bw_kernel *kernel, unsigned int section, const void *r
 			return -1;
 		size = whole_records(section, records, len, batch_room(kernel));
 		if (!size)
-			return bw_error("the list is damaged: a key is longer than %d bytes",
+			return bw_error("the list is damaged: a key is longer than %d bytes; compile or copy the list again",
 					BLOOMWALL_MAX_KEY);
 		memcpy(grow_batch(kernel, size), records, size);
 		records += size;

@@ -18,7 +18,7 @@ struct bw_list_change {
 	u64 loaded_at, content_id;		/* with BLOOMWALL_F_LOAD; 0 for the default */
 };
 
-/* A TCP connection to this machine that a change must not cut off. */
+/* A TCP connection to this machine that a change must not block. */
 struct bw_connection {
 	size_t address_len;			/* 4 or 16 */
 	u8 source[16], destination[16];
@@ -31,20 +31,56 @@ struct bw_timed_entry {
 	u64 milliseconds;			/* that it has to live; 0 is for ever */
 };
 
+/* Each function returns 0, or -1 after reporting an error. */
+
+/**
+ * bw_change_begin() - Start a change, and abandon any earlier one
+ * @kernel: the connection
+ */
 int bw_change_begin(struct bw_kernel *kernel);
+
+/**
+ * bw_change_list() - Create, change or remove a list. The entries that follow belong to it.
+ * @kernel: the connection
+ * @change: the list, and what to do with it
+ *
+ * A setting that the running module does not know is an error, unless it has its default.
+ */
 int bw_change_list(struct bw_kernel *kernel, const struct bw_list_change *change);
 
-/* Any number of whole records, from one to gigabytes of them. Sections ascend. */
+/**
+ * bw_change_data() - Send the next part of the list's new content
+ * @kernel: the connection
+ * @section: an enum bloomwall_section. Sections must be sent in ascending order.
+ * @records: any number of whole records
+ * @len: their length in bytes
+ */
 int bw_change_data(struct bw_kernel *kernel, unsigned int section, const void *records, size_t len);
 
-/* A range of addresses goes as its fewest prefixes. 0 milliseconds is for ever. */
+/**
+ * bw_change_add() - Add an entry to the list
+ * @kernel: the connection
+ * @entry: the entry. A range of addresses is sent as the fewest prefixes that cover it.
+ * @milliseconds: its timeout, or 0 for none
+ */
 int bw_change_add(struct bw_kernel *kernel, const struct bw_entry *entry, u64 milliseconds);
 
-/* Deletes keys and prefixes, and sets present[i] if entries[i] had been added. */
+/**
+ * bw_change_del() - Delete added entries from the list
+ * @kernel: the connection
+ * @entries: keys and prefixes
+ * @count: their number
+ * @present: for each entry, receives whether it had been added
+ */
 int bw_change_del(struct bw_kernel *kernel, const struct bw_timed_entry *entries, size_t count,
 		  bool *present);
 
-/* protect may be NULL if count is 0. */
+/**
+ * bw_change_commit() - Apply the change
+ * @kernel: the connection
+ * @protect: connections that the change must not block. It may be NULL if @count is 0.
+ * @count: their number
+ */
 int bw_change_commit(struct bw_kernel *kernel, const struct bw_connection *protect, size_t count);
 
 #endif

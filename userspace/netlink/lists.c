@@ -3,30 +3,76 @@
 #include "netlink/netlink.h"
 #include "util/util.h"
 
-#define copy_array(attribute, array)							\
-	((array)->count = bw_attribute_copy(attribute, (array)->items,			\
-					    sizeof((array)->items)) / sizeof(*(array)->items))
+struct lists_dump {
+	struct bw_lists *lists;
+	u8 newer_settings[(NLA_TYPE_MASK & U16_MAX) / 8 + 1];	/* one bit for each attribute */
+};
 
-static void read_settings(const struct nlattr *const *of, struct bw_list_settings *settings)
+/* Each reply nests CTRL_ATTR_POLICY, the index of a policy, and one attribute of that policy. */
+static int take_policy(void *context, const struct nlmsghdr *reply)
 {
-	settings->named = BW_SET_ALL;
-	settings->action = bw_attribute_number(of[BLOOMWALL_A_ACTION]);
-	settings->mark = bw_attribute_number(of[BLOOMWALL_A_MARK]);
-	settings->mark_mask = bw_attribute_number(of[BLOOMWALL_A_MARK_MASK]);
-	settings->side = bw_attribute_number(of[BLOOMWALL_A_SIDE]);
-	settings->invert = bw_attribute_number(of[BLOOMWALL_A_INVERT]);
-	settings->pause = bw_attribute_number(of[BLOOMWALL_A_PAUSE]);
-	copy_array(of[BLOOMWALL_A_INTERFACES], &settings->interfaces);
-	copy_array(of[BLOOMWALL_A_PORTS], &settings->ports);
-	copy_array(of[BLOOMWALL_A_CLIENTS], &settings->clients);
-	copy_array(of[BLOOMWALL_A_EXCEPT_CLIENTS], &settings->except_clients);
-	copy_array(of[BLOOMWALL_A_SPARED], &settings->exempt);
+	struct lists_dump *dump = context;
+	const struct nlattr *outer;
+
+	mnl_attr_for_each(outer, reply, GENL_HDRLEN) {
+		const struct nlattr *policy = mnl_attr_get_payload(outer);
+		u16 attribute;
+
+		/* The command's own policy has index 0. The others are those of its nests. */
+		if (mnl_attr_get_type(outer) != CTRL_ATTR_POLICY || mnl_attr_get_type(policy))
+			continue;
+		attribute = mnl_attr_get_type(mnl_attr_get_payload(policy));
+		if (attribute >= __BLOOMWALL_A_COUNT)
+			dump->newer_settings[attribute / 8] |= BIT(attribute % 8);
+	}
+	return 0;
+}
+
+/* A newer module may report both new settings and new statistics. LIST accepts only the former. */
+static int find_newer_settings(struct bw_kernel *kernel, struct lists_dump *dump)
+{
+	struct nlmsghdr *request;
+
+	if (!bw_kernel_knows(kernel, __BLOOMWALL_A_COUNT))
+		return 0;
+	request = bw_start_request(kernel, CTRL_CMD_GETPOLICY, NLM_F_DUMP, NULL);
+	request->nlmsg_type = GENL_ID_CTRL;
+	mnl_attr_put_u16(request, CTRL_ATTR_FAMILY_ID, kernel->family);
+	mnl_attr_put_u32(request, CTRL_ATTR_OP, BLOOMWALL_CMD_LIST);
+	return bw_exchange(kernel, take_policy, dump);
+}
+
+static bool is_all_zeros(const u8 *bytes, size_t len)
+{
+	while (len && !bytes[len - 1])
+		len--;
+	return !len;
+}
+
+/* A setting that an older module does not report has its default. */
+static void read_settings(const struct lists_dump *dump, const struct nlmsghdr *reply,
+			  struct bw_list_info *list)
+{
+	const struct nlattr *attribute;
+
+	bw_settings_reset(&list->settings, BW_SET_ALL);
+	mnl_attr_for_each(attribute, reply, GENL_HDRLEN) {
+		const void *value = mnl_attr_get_payload(attribute);
+		size_t len = mnl_attr_get_payload_len(attribute);
+		u16 type = mnl_attr_get_type(attribute);
+		int id = bw_setting_find(type);
+
+		if (id >= 0 && !bw_setting_store(&list->settings, id, value, len))
+			list->unknown_setting = type;
+		if (dump->newer_settings[type / 8] & BIT(type % 8) && !is_all_zeros(value, len))
+			list->unknown_setting = type;
+	}
 }
 
 static int read_list(const struct nlattr *const *of, struct bw_list_info *list)
 {
 	bw_attribute_copy(of[BLOOMWALL_A_NAME], list->name, sizeof(list->name) - 1);
-	read_settings(of, &list->settings);
+	list->settings.pause = bw_attribute_number(of[BLOOMWALL_A_PAUSE]);
 	list->loaded_at = bw_attribute_number(of[BLOOMWALL_A_LOADED_AT]);
 	list->content_id = bw_attribute_number(of[BLOOMWALL_A_CONTENT_ID]);
 	list->memory = bw_attribute_number(of[BLOOMWALL_A_MEMORY]);
@@ -71,15 +117,18 @@ static int read_counters(const struct nlmsghdr *reply, struct bw_lists *lists)
 
 static int take_list(void *context, const struct nlmsghdr *reply)
 {
-	struct bw_lists *lists = context;
+	const struct lists_dump *dump = context;
+	struct bw_lists *lists = dump->lists;
 	struct bw_attributes attributes;
 	const struct nlattr *const *of = attributes.of;
 
 	bw_attributes_of(reply, &attributes);
 	if (lists->count == BLOOMWALL_MAX_LISTS)
-		return bw_error("the module holds more lists than this tool knows of: upgrade the tool");
-	if (lists->counters)
+		return bw_error("the module has more lists than this version of the tool supports; upgrade bloomwall");
+	if (lists->counters) {
+		read_settings(dump, reply, &lists->items[lists->count]);
 		return read_list(of, &lists->items[lists->count++]);
+	}
 
 	lists->memory = bw_attribute_number(of[BLOOMWALL_A_MEMORY]);
 	bw_attribute_copy(of[BLOOMWALL_A_FILTER_FILL], &lists->fill, sizeof(lists->fill));
@@ -88,15 +137,17 @@ static int take_list(void *context, const struct nlmsghdr *reply)
 
 int bw_lists_get(struct bw_kernel *kernel, const char *name, struct bw_lists *lists)
 {
+	struct lists_dump dump = { .lists = lists };
+
 	*lists = (struct bw_lists){};
-	if (name && bw_validate_list_name(name))
+	if ((name && bw_validate_list_name(name)) || find_newer_settings(kernel, &dump))
 		return -1;
 	/* Pages that no list fills are never touched. */
 	lists->items = calloc(name ? 1 : BLOOMWALL_MAX_LISTS, sizeof(*lists->items));
 	if (!lists->items)
 		return bw_error("out of memory");
 	bw_start_request(kernel, BLOOMWALL_CMD_GET, NLM_F_DUMP, name);
-	if (!bw_exchange(kernel, take_list, lists))
+	if (!bw_exchange(kernel, take_list, &dump))
 		return 0;
 	bw_lists_free(lists);
 	return -1;
@@ -138,6 +189,17 @@ const struct bw_list_info *bw_lists_find(const struct bw_lists *lists, const cha
 	return NULL;
 }
 
+bool bw_list_is_temporary(const char *name)
+{
+	const char *pid;
+
+	if (strncmp(name, BW_UNSAVED_PREFIX, strlen(BW_UNSAVED_PREFIX)))
+		return false;
+	/* A process ID has no leading zero, and is at most 4194304. */
+	pid = name + strlen(BW_UNSAVED_PREFIX);
+	return *pid > '0' && strlen(pid) <= 7 && !pid[strspn(pid, "0123456789")];
+}
+
 struct dump {
 	bw_records_fn *each_loaded;
 	bw_added_fn *each_added;
@@ -145,7 +207,7 @@ struct dump {
 	u64 *content_id;
 };
 
-static int hand_over_added(const struct dump *dump, const u8 *records, size_t len)
+static int report_added(const struct dump *dump, const u8 *records, size_t len)
 {
 	int result = 0;
 
@@ -155,7 +217,7 @@ static int hand_over_added(const struct dump *dump, const u8 *records, size_t le
 		int size = bw_added_read(records, len, &entry, &milliseconds);
 
 		if (size < 0)
-			return bw_error("the module sent an entry that this tool cannot read: upgrade the tool");
+			return bw_error("the module sent an entry that this tool cannot read; upgrade bloomwall");
 		result = dump->each_added(dump->context, &entry, milliseconds);
 		records += size;
 		len -= size;
@@ -176,7 +238,7 @@ static int take_records(void *context, const struct nlmsghdr *reply)
 	if (!records || !mnl_attr_get_payload_len(records))
 		return 0;
 	if (dump->each_added)
-		return hand_over_added(dump, mnl_attr_get_payload(records),
+		return report_added(dump, mnl_attr_get_payload(records),
 				       mnl_attr_get_payload_len(records));
 	return dump->each_loaded(dump->context,
 				 bw_attribute_number(attributes.of[BLOOMWALL_A_SECTION]),

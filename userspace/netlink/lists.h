@@ -5,47 +5,15 @@
 
 #include "core/util/entry.h"
 #include "netlink/kernel.h"
+#include "netlink/settings_fields.h"
 
-enum bw_setting {
-	BW_SET_ACTION = 1 << 0,		/* with its mark and mask */
-	BW_SET_SIDE = 1 << 1,
-	BW_SET_INVERT = 1 << 2,
-	BW_SET_INTERFACES = 1 << 3,
-	BW_SET_PORTS = 1 << 4,
-	BW_SET_CLIENTS = 1 << 5,
-	BW_SET_EXCEPT_CLIENTS = 1 << 6,
-	BW_SET_EXEMPT = 1 << 7,
-	BW_SET_PAUSE = 1 << 8,
-	BW_SET_ALL = (1 << 9) - 1,
-};
-
-struct bw_prefixes {
-	unsigned int count;
-	struct bloomwall_prefix items[BLOOMWALL_MAX_SETTINGS];
-};
-
-/* Zeroed, it changes nothing. */
-struct bw_list_settings {
-	unsigned int named;		/* enum bw_setting: which of the rest mean anything */
-	enum bloomwall_action action;
-	u32 mark, mark_mask;
-	enum bloomwall_side side;
-	bool invert;
-	u64 pause;			/* milliseconds, 0 or BLOOMWALL_PAUSE_FOR_EVER */
-	struct {
-		unsigned int count;
-		struct bloomwall_interface items[BLOOMWALL_MAX_SETTINGS];
-	} interfaces;
-	struct {
-		unsigned int count;
-		struct bloomwall_ports items[BLOOMWALL_MAX_SETTINGS];
-	} ports;
-	struct bw_prefixes clients, except_clients, exempt;
-};
+/* While "update" runs, it has an allow list whose name is this prefix and its process ID. */
+#define BW_UNSAVED_PREFIX "_update."
 
 struct bw_list_info {
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
 	struct bw_list_settings settings;	/* all named */
+	u16 unknown_setting;		/* the attribute of one that only a newer tool knows, or 0 */
 	u64 loaded_at, content_id;
 	struct bloomwall_counts loaded, added;
 	u64 memory, packets, bytes;
@@ -69,16 +37,45 @@ struct bw_lists {
 	size_t count;
 };
 
-/* Gets every list, or else the one that is named, which must exist. */
+/**
+ * bw_lists_get() - Get the settings and statistics of lists
+ * @kernel: the connection
+ * @name: one list, which must exist, or NULL for all
+ * @lists: receives them. Release it with bw_lists_free().
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_lists_get(struct bw_kernel *kernel, const char *name, struct bw_lists *lists);
-int bw_lists_fetch(const char *name, struct bw_lists *lists);	/* over a connection of its own */
+
+/* The same, over a connection of its own. */
+int bw_lists_fetch(const char *name, struct bw_lists *lists);
 void bw_lists_free(struct bw_lists *lists);
 
-/* Fails unless there is such a list. A refused change cannot say which list it missed. */
+/**
+ * bw_list_require() - Fail unless a list exists
+ * @kernel: the connection
+ * @name: the list
+ *
+ * Call it before a change, because a refused change cannot say which list was missing.
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_list_require(struct bw_kernel *kernel, const char *name);
 
-/* NULL, and no message, if there is none of that name. */
+/**
+ * bw_lists_find() - Find a list by its name
+ * @lists: the result of bw_lists_get()
+ * @name: the list
+ *
+ * Return: the list, or NULL with no message.
+ */
 const struct bw_list_info *bw_lists_find(const struct bw_lists *lists, const char *name);
+
+/**
+ * bw_list_is_temporary() - Whether a list belongs to a running "update", and so is never saved
+ * @name: the list
+ */
+bool bw_list_is_temporary(const char *name);
 
 /*
  * A callback returns 0 to go on, -1 after reporting an error, or 1 when it has seen enough. After
@@ -87,11 +84,28 @@ const struct bw_list_info *bw_lists_find(const struct bw_lists *lists, const cha
 typedef int bw_records_fn(void *context, unsigned int section, const void *records, size_t len);
 typedef int bw_added_fn(void *context, const struct bw_entry *entry, u64 milliseconds);
 
-/* What one load put in, as bw_change_data() takes it. content_id may be NULL. */
+/**
+ * bw_dump_loaded() - Read what was loaded into a list, in the form that bw_change_data() takes
+ * @kernel: the connection
+ * @name: the list
+ * @content_id: receives the ID of that content. It may be NULL.
+ * @each: is called with each run of records
+ * @context: is passed to @each
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_dump_loaded(struct bw_kernel *kernel, const char *name, u64 *content_id,
 		   bw_records_fn *each, void *context);
 
-/* What was added, in no order, with the time left; 0 is for ever. */
+/**
+ * bw_dump_added() - Read a list's added entries, in no order
+ * @kernel: the connection
+ * @name: the list
+ * @each: is called with each entry and its remaining time, which is 0 if it never expires
+ * @context: is passed to @each
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_dump_added(struct bw_kernel *kernel, const char *name, bw_added_fn *each, void *context);
 
 #endif

@@ -15,7 +15,13 @@ struct bw_status {
 typedef int bw_status_printer(const struct bw_status *status);
 bw_status_printer bw_status_print_table, bw_status_print_json, bw_status_print_metrics;
 
-/* Gets the state and prints it. Returns an exit status. */
+/**
+ * bw_status_show() - Get the state of the lists and feeds, and print it
+ * @only: the one list to show, or NULL for all
+ * @print: one of the printers above
+ *
+ * Return: an exit status.
+ */
 int bw_status_show(const char *only, bw_status_printer *print);
 
 /* What was loaded and what was added, together. */

@@ -21,23 +21,42 @@ static json_t *counts_json(struct bloomwall_counts counts)
 			 "exceptions", bw_json_count(counts.exceptions));
 }
 
-static void append_setting(void *object, const char *key, const char *value)
+static void append_value(void *array, const char *key, const char *value)
 {
-	json_t *array = json_object_get(object, strcmp(key, "except-client") ? key : "except_client");
-
-	if (json_is_array(array))
-		json_array_append_new(array, bw_json_text(value));
+	(void)key;
+	json_array_append_new(array, bw_json_text(value));
 }
 
+static json_t *setting_json(const struct bw_list_settings *settings, enum bw_setting_id id)
+{
+	json_t *values, *only;
+
+	if (bw_setting_is_boolean(id))
+		return json_boolean(!bw_setting_is_default(settings, id));
+	values = json_array();
+	bw_setting_each_value(settings, id, append_value, values);
+	if (bw_setting_fields[id].is_array)
+		return values;
+	only = json_incref(json_array_get(values, 0));
+	json_decref(values);
+	return only;
+}
+
+/* A setting's key is its flag, with underscores for hyphens. */
 static json_t *settings_json(const struct bw_list_settings *settings)
 {
-	json_t *object = json_pack("{s:s, s:s, s:b, s:[], s:[], s:[], s:[]}",
-				   "action", bw_action_text(settings).text,
-				   "match", bw_side_name(settings->side),
-				   "invert", settings->invert,
-				   "interface", "port", "client", "except_client");
+	json_t *object = json_object();
 
-	bw_settings_each(settings, append_setting, object);
+	for (int id = 0; id < BW_SETTING_COUNT; id++) {
+		char key[64];
+
+		if (!bw_setting_keys[id])
+			continue;
+		snprintf(key, sizeof(key), "%s", bw_setting_keys[id]);
+		for (char *hyphen = key; (hyphen = strchr(hyphen, '-'));)
+			*hyphen = '_';
+		json_object_set_new(object, key, setting_json(settings, id));
+	}
 	return object;
 }
 

@@ -65,16 +65,32 @@ static void print_row(const int widths[COLUMNS], struct row row)
 
 static void print_flag(void *context, const char *key, const char *value)
 {
-	bool *started = context;
+	(void)context;
+	printf(" --%s ", key);
+	bw_put_escaped(stdout, value, strlen(value));
+}
 
-	if (!strcmp(key, "action"))
-		return;
-	printf("%s --%s", *started ? "" : "  settings:", key);
-	*started = true;
-	if (strcmp(key, "invert")) {
-		putchar(' ');
-		bw_put_escaped(stdout, value, strlen(value));
+/* Those that differ from their defaults, as flags. The action has a column of its own. */
+static void print_settings(const struct bw_list_info *list)
+{
+	bool started = false;
+
+	for (int id = 0; id < BW_SETTING_COUNT; id++) {
+		if (id == BW_SETTING_ACTION || !bw_setting_keys[id] ||
+		    bw_setting_is_default(&list->settings, id))
+			continue;
+		if (!started)
+			fputs("  settings:", stdout);
+		started = true;
+		if (bw_setting_is_boolean(id))
+			printf(" --%s", bw_setting_keys[id]);
+		else
+			bw_setting_each_value(&list->settings, id, print_flag, NULL);
 	}
+	if (started)
+		putchar('\n');
+	if (list->unknown_setting)
+		puts("  It has a setting that this version cannot show. Upgrade bloomwall to see it.");
 }
 
 static void print_counts(const char *label, const struct bloomwall_counts *counts)
@@ -115,15 +131,12 @@ static void print_feed(const struct bw_feed_status *feed)
 static void print_details(const struct bw_list_info *list, const struct bw_feed_status *feed)
 {
 	struct bw_filter_rates rates;
-	bool has_flags = false;
 
 	if (list->settings.pause == BLOOMWALL_PAUSE_FOR_EVER)
 		puts("  paused: until \"bloomwall resume\"");
 	else if (list->settings.pause)
 		printf("  paused: for %s more\n", bw_duration_text(list->settings.pause).text);
-	bw_settings_each(&list->settings, print_flag, &has_flags);
-	if (has_flags)
-		putchar('\n');
+	print_settings(list);
 	print_counts("  loaded:",
 		     &(struct bloomwall_counts){ .exceptions = list->loaded.exceptions });
 	print_counts("  added:", &list->added);
@@ -168,7 +181,7 @@ static void print_namespace(const struct bw_lists *lists)
 {
 	bool started = false;
 
-	printf("\nMemory in all: %s\n", bw_size_text(lists->memory).text);
+	printf("\nTotal memory: %s\n", bw_size_text(lists->memory).text);
 	if (lists->fill.bits)
 		printf("Name filter: %.1f%% full; false positives %.2g per lookup, all caught by the exact lists\n",
 		       100 * bw_fill_ratio(&lists->fill), bw_index_rate(&lists->fill));
@@ -188,7 +201,7 @@ int bw_status_print_table(const struct bw_status *status)
 	if (status->lists.count)
 		print_lists(status);
 	else
-		puts("There are no lists. \"bloomwall load LIST FILE\" makes one.");
+		puts("There are no lists. \"bloomwall load LIST FILE\" creates one.");
 	print_missing_feeds(status);
 	print_namespace(&status->lists);
 	return 0;

@@ -39,6 +39,12 @@ static bool identifies_our_lists(const char *line)
 
 void bw_pending_add(struct bw_pending *pending, const char *name, unsigned int flags)
 {
+	for (size_t i = 0; i < pending->count; i++) {
+		if (!strcmp(pending->lists[i].name, name)) {
+			pending->lists[i].flags |= flags;
+			return;
+		}
+	}
 	if (pending->count == ARRAY_SIZE(pending->lists))
 		return;
 	strcpy(pending->lists[pending->count].name, name);

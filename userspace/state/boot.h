@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whether the kernel's lists descend from the saved ones, which decides if a save loses any. */
+/* Whether the kernel's lists were restored from the saved ones. If not, a save could lose some. */
 #ifndef BLOOMWALL_STATE_BOOT_H
 #define BLOOMWALL_STATE_BOOT_H
 
@@ -10,7 +10,7 @@ enum bw_descent {
 	BW_NOT_RESTORED,	/* since this module was loaded, into this namespace */
 	BW_RESTORE_FAILED,
 	BW_IN_STEP,		/* restored from the default directory, or saved to it */
-	BW_PARTLY_RESTORED,	/* in step, but for some lists that are pending */
+	BW_PARTLY_RESTORED,	/* the same, except for some lists that are pending */
 };
 
 /* These numbers are written to /run, where the next release may read them. */
@@ -37,6 +37,7 @@ enum bw_descent bw_descent_read(struct bw_pending *pending);
 /* pending is NULL, except for BW_PARTLY_RESTORED. */
 void bw_descent_set(enum bw_descent descent, const struct bw_pending *pending);
 
+/* Adds a list, or adds flags to a list that is pending already. */
 void bw_pending_add(struct bw_pending *pending, const char *name, unsigned int flags);
 
 /* It differs each time that the module is loaded, and is 0 while it is not. */

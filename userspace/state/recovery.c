@@ -104,7 +104,7 @@ int bw_recovery_salvage(struct bw_saved *saved, const struct bw_store *store, bo
 		return -1;
 	allow_lost = losses.lists;
 	if (report && losses.lists)
-		bw_error("some lists are lost with their names, settings and added entries, and may have been allow lists; what was loaded into them is still in %s, for \"bloomwall load\"",
+		bw_error("some lists are lost with their names, settings and added entries, and may have been allow lists; use \"bloomwall load\" on their content, which is still in %s",
 			 store->content);
 	for (size_t i = 0; i < saved->count; i++) {
 		if (report && losses.added[i])
@@ -119,7 +119,7 @@ int bw_recovery_salvage(struct bw_saved *saved, const struct bw_store *store, bo
 			continue;
 		list->settings.pause = BLOOMWALL_PAUSE_FOR_EVER;
 		if (report)
-			bw_notice("%s is paused, because what was lost may have overruled it; check the lists, then run \"bloomwall resume %s\" and \"bloomwall save\"",
+			bw_notice("%s is paused, because a lost entry may have allowed traffic that it blocks; check the lists, then run \"bloomwall resume %s\" and \"bloomwall save\"",
 				  list->name, list->name);
 	}
 	if (allow_lost && !mknod(marker.text, S_IFREG | 0644, 0))
@@ -135,7 +135,7 @@ int bw_recovery_keep_damaged(const struct bw_store *store, bool report)
 	stat(store->state, &status);
 	sprintf(copy.text, "%s.damaged-%llu", store->state, (u64)status.st_ino);
 	if (linkat(AT_FDCWD, store->state, AT_FDCWD, copy.text, AT_SYMLINK_FOLLOW) && errno != EEXIST)
-		return bw_error("cannot keep the damaged %s: %s; \"bloomwall save\" replaces it",
+		return bw_error("cannot keep the damaged %s: %s; run \"bloomwall save\" to replace it",
 				store->state, strerror(errno));
 	if (report)
 		bw_notice("the damaged file is kept as %s", copy.text);
@@ -143,10 +143,10 @@ int bw_recovery_keep_damaged(const struct bw_store *store, bool report)
 }
 
 /* Otherwise the saved entries would mean something else in the kernel's list of that name. */
-static bool same_purpose(const struct bw_list_settings *a, const struct bw_list_settings *b)
+static bool same_purpose(const struct bw_list_settings *settings, const struct bw_saved_list *saved)
 {
-	return (a->action == BLOOMWALL_ALLOW) == (b->action == BLOOMWALL_ALLOW) &&
-	       a->invert == b->invert;
+	return (settings->action == BLOOMWALL_ALLOW) == (saved->settings.action == BLOOMWALL_ALLOW) &&
+	       settings->invert == saved->settings.invert && !saved->unknown.required_tag;
 }
 
 /* Returns whether an allow list left pending without having been repaired. */
@@ -161,7 +161,10 @@ static bool drop_resolved(struct bw_pending *pending, const struct bw_lists *lis
 		const struct bw_saved_list *saved = bw_saved_find(old, each.name);
 		const struct bw_list_info *list = bw_lists_find(lists, each.name);
 
-		if (saved && list && same_purpose(&list->settings, &saved->settings)) {
+		if (saved && saved->unknown.required_tag) {
+			/* This version cannot load anything that takes its place. */
+			each.flags |= BW_PENDING_ABSENT;
+		} else if (saved && list && same_purpose(&list->settings, saved)) {
 			if (list->loaded_at)
 				each.flags &= ~(BW_PENDING_CONTENT | BW_PENDING_ABSENT);
 		} else if (!saved || !(each.flags & BW_PENDING_ABSENT) ||
@@ -222,9 +225,9 @@ static int merge_list(struct bw_saved *fresh, const struct bw_saved_list *old, u
 {
 	struct bw_saved_list *list = bw_saved_find(fresh, old->name);
 
-	if (!list || !same_purpose(&list->settings, &old->settings)) {
+	if (!list || !same_purpose(&list->settings, old)) {
 		if (list)
-			bw_notice("not saving %s, because a different list of that name was never restored; \"bloomwall save\" replaces that one",
+			bw_notice("not saving %s, because a different list of that name was never restored; run \"bloomwall save\" to replace that one",
 				  list->name);
 		list = list ?: bw_saved_new_list(fresh);
 		if (!list)

@@ -25,7 +25,7 @@ int bw_recovery_salvage(struct bw_saved *saved, const struct bw_store *store, bo
 /* Gives the damaged state file a second name, under which it outlasts the next save. */
 int bw_recovery_keep_damaged(const struct bw_store *store, bool report);
 
-/* Whether an allow list may have been lost for good, and the owner has not saved since. */
+/* Whether an allow list may have been lost permanently, and the owner has not saved since. */
 bool bw_recovery_allow_is_lost(void);
 void bw_recovery_accept_loss(void);
 

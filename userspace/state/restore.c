@@ -39,6 +39,10 @@ static int send_list(struct bw_kernel *kernel, struct bw_store_reader *reader,
 		.settings = &settings,
 	};
 
+	/* Without that setting, the list could apply to more traffic than its owner chose. */
+	if (list->unknown.required_tag)
+		return bw_error("the list %s needs a newer bloomwall, because this version does not know its setting number %u; upgrade bloomwall",
+				list->name, list->unknown.required_tag);
 	if (content && (list->loaded_at || (present && present->loaded_at))) {
 		change.flags |= BLOOMWALL_F_LOAD;
 		change.loaded_at = list->loaded_at;
@@ -93,7 +97,7 @@ static void recover_list(struct bw_kernel *kernel, struct bw_store_reader *reade
 			 struct bw_pending *pending)
 {
 	static const char *const outcomes[] = {
-		[BW_PENDING_CONTENT] = "restored without what was loaded into it; \"bloomwall update\" or \"bloomwall load\" repairs it",
+		[BW_PENDING_CONTENT] = "restored without its loaded content; run \"bloomwall update\" or \"bloomwall load\" to repair it",
 		[BW_PENDING_ADDED] = "restored without its added entries, which stay saved; remove the cause, then run \"bloomwall restore\"",
 		[BW_PENDING_CONTENT | BW_PENDING_ADDED] = "restored without any entries, which stay saved; remove the cause, then run \"bloomwall restore\"",
 		[BW_PENDING_ABSENT] = "not restored, but it stays saved; remove the cause, then run \"bloomwall restore\"",
@@ -133,11 +137,11 @@ static void recover_list(struct bw_kernel *kernel, struct bw_store_reader *reade
 }
 
 /* Allow lists go first: they get the memory, and are in force before any list that they overrule. */
-static int recover_lists(struct bw_store_reader *reader, bool state_is_sound)
+static int recover_lists(struct bw_store_reader *reader, bool state_is_valid)
 {
 	struct bw_kernel *kernel = bw_kernel_open_loading();
 	const struct bw_saved *saved = &reader->saved;
-	struct bw_pending pending = { .state_damaged = !state_is_sound };
+	struct bw_pending pending = { .state_damaged = !state_is_valid };
 	struct bw_lists present;
 
 	if (!kernel || bw_lists_get(kernel, NULL, &present)) {
@@ -155,7 +159,7 @@ static int recover_lists(struct bw_store_reader *reader, bool state_is_sound)
 	}
 	bw_lists_free(&present);
 	bw_kernel_close(kernel);
-	if (state_is_sound && !pending.count) {
+	if (state_is_valid && !pending.count) {
 		bw_descent_set(BW_IN_STEP, NULL);
 		bw_notice("restored every list, one at a time");
 		return 0;
@@ -165,7 +169,7 @@ static int recover_lists(struct bw_store_reader *reader, bool state_is_sound)
 }
 
 /* One change is the fastest way, and needs the least memory. Only if it fails is each list tried. */
-static int restore_what_is_whole(const struct bw_store *store)
+static int restore_with_recovery(const struct bw_store *store)
 {
 	struct bw_store_reader reader;
 	int result;
@@ -200,7 +204,7 @@ static int restore_what_is_whole(const struct bw_store *store)
 static int restore_default(const struct bw_store *store, bool at_boot)
 {
 	if (access(store->state, F_OK) && errno == ENOENT)
-		return at_boot ? 0 : bw_error("nothing is saved in %s",
+		return at_boot ? 0 : bw_error("nothing is saved in %s; run \"bloomwall save\" first, or name a FILE",
 					      bw_directory_path(BW_DIRECTORY_STATE, NULL).text);
 	/*
 	 * Beforehand, so that being killed counts as failing. But after a partial restore, trying a
@@ -209,7 +213,7 @@ static int restore_default(const struct bw_store *store, bool at_boot)
 	if (at_boot || bw_descent_get() != BW_PARTLY_RESTORED)
 		bw_descent_set(BW_RESTORE_FAILED, NULL);
 	if (at_boot)
-		return restore_what_is_whole(store);
+		return restore_with_recovery(store);
 	if (restore(store))
 		return -1;
 	bw_descent_set(BW_IN_STEP, NULL);

@@ -65,7 +65,8 @@ static u64 size_at(const struct salvage *salvage, size_t at)
 static bool find_block(const struct salvage *salvage, size_t at, struct bw_block *block)
 {
 	for (; at < salvage->len; at += 8) {
-		if (type_at(salvage, at) >= BW_BLOCK_INDEX && type_at(salvage, at) <= BW_BLOCK_ADDED &&
+		if (type_at(salvage, at) >= BW_BLOCK_INDEX &&
+		    type_at(salvage, at) <= BW_BLOCK_NAMESPACE &&
 		    bw_block_is_whole(salvage->bytes + at, salvage->len - at, at))
 			return !bw_block_parse(salvage->path, salvage->bytes + at, salvage->len - at,
 					       at, block);
@@ -82,15 +83,37 @@ static void count_lists(struct salvage *salvage)
 	     at = block.offset + size_at(salvage, block.offset)) {
 		bw_saved_state_decode(salvage->saved, &block, &expected);
 		salvage->saved->holds_content |= block.type == BW_BLOCK_INDEX;
-		found += block.type == BW_BLOCK_LIST;
+		found += bw_block_is_list(block.type);
 	}
 	salvage->has_every_list = found == expected;
 	salvage->losses->lists = expected != U32_MAX && found != expected;
 }
 
+/* The type of a damaged block may be wrong too, and a LIST must never be taken for an ADDED. */
+static bool is_one_added_block(const struct salvage *salvage, size_t start, size_t end)
+{
+	static const u32 list_types[] = { BW_BLOCK_LIST, BW_BLOCK_LIST_V2 };
+
+	if (size_at(salvage, start) != end - start || type_at(salvage, start) != BW_BLOCK_ADDED)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(list_types); i++) {
+		struct bw_saved_list list = {};
+		struct bw_block block = {
+			.type = list_types[i],
+			.len = get_unaligned_le32(salvage->bytes + start + 8),
+			.payload = salvage->bytes + start + BW_BLOCK_HEAD,
+		};
+
+		if (bw_saved_list_decode(&list, &block)) {
+			bw_unknown_fields_free(&list.unknown);
+			return false;
+		}
+	}
+	return true;
+}
+
 static void note_gap(struct salvage *salvage, size_t start, size_t end)
 {
-	bool is_one_block = size_at(salvage, start) == end - start;
 	u32 type = type_at(salvage, start);
 
 	salvage->had_gap = true;
@@ -98,11 +121,14 @@ static void note_gap(struct salvage *salvage, size_t start, size_t end)
 		return;
 	if (end == salvage->len && end - start <= BW_END_SIZE &&
 	    (type == BW_BLOCK_END ||
-	     (end - start == BW_END_SIZE && type != BW_BLOCK_LIST && type != BW_BLOCK_ADDED)))
+	     (end - start == BW_END_SIZE && !bw_block_is_list(type) && type != BW_BLOCK_ADDED)))
 		return;
-	if (salvage->in_list && (salvage->has_every_list || type != BW_BLOCK_LIST))
+	/* The gap held fields of the namespace, on which any list may depend. */
+	if (salvage->has_every_list && !salvage->saved->count)
+		salvage->losses->lists = true;
+	if (salvage->in_list && (salvage->has_every_list || !bw_block_is_list(type)))
 		salvage->losses->added[salvage->saved->count - 1] = true;
-	if (!salvage->has_every_list && !(is_one_block && type == BW_BLOCK_ADDED)) {
+	if (!salvage->has_every_list && !is_one_added_block(salvage, start, end)) {
 		salvage->losses->lists = true;
 		salvage->in_list = false;
 	}
@@ -119,17 +145,21 @@ static int take_block(struct salvage *salvage, const struct bw_block *block)
 					       block->len);
 		salvage->losses->added[saved->count - 1] = true;
 	}
-	if (block->type != BW_BLOCK_LIST)
+	if (block->type == BW_BLOCK_NAMESPACE)
+		return bw_saved_namespace_decode(saved, block, salvage->path);
+	if (!bw_block_is_list(block->type))
 		return 0;
-	salvage->in_list = bw_saved_list_decode(&decoded, block->payload, block->len) &&
-			   !bw_saved_find(saved, decoded.name);
+	salvage->in_list = bw_saved_list_decode(&decoded, block) && !bw_saved_find(saved, decoded.name);
 	if (!salvage->in_list) {
+		bw_unknown_fields_free(&decoded.unknown);
 		salvage->losses->lists = true;
 		return 0;
 	}
 	list = bw_saved_new_list(saved);
-	if (!list)
+	if (!list) {
+		bw_unknown_fields_free(&decoded.unknown);
 		return -1;
+	}
 	*list = decoded;
 	return 0;
 }
@@ -166,11 +196,12 @@ int bw_salvage(struct bw_saved *saved, struct bw_losses *losses, const char *pat
 
 	*losses = (struct bw_losses){};
 	if (!result && bw_header_is_foreign(salvage.bytes, salvage.len, BW_FILE_SAVED))
-		result = bw_error("%s is not saved state that this version can read", path);
+		result = bw_error("%s is not saved state that this version can read; upgrade bloomwall, or restore a backup", path);
 	if (!result) {
 		count_lists(&salvage);
 		result = saved->holds_content ?
-			 bw_error("%s holds its lists' content, so it cannot be restored in part", path) :
+			 bw_error("%s includes the content of its lists, so it cannot be restored in part; restore a backup",
+				  path) :
 			 take_blocks(&salvage);
 	}
 	free(salvage.bytes);

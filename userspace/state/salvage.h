@@ -11,8 +11,8 @@ struct bw_losses {
 };
 
 /*
- * Fills in saved, which starts zeroed. It fails for a file that cannot be opened, is of another
- * version, or holds its lists' content.
+ * Fills in saved, which starts zeroed. It fails for a file that cannot be opened, needs a newer
+ * release, or holds its lists' content.
  */
 int bw_salvage(struct bw_saved *saved, struct bw_losses *losses, const char *path);
 

@@ -7,11 +7,11 @@
 #include "state/state.h"
 
 /* A result: a list was loaded again while it was being saved. */
-#define OVERTAKEN 1
+#define RELOADED 1
 #define ATTEMPTS 10
 
 enum mode {
-	BY_HAND,
+	MANUAL,
 	AUTOMATIC,
 	PERIODIC,
 };
@@ -22,7 +22,7 @@ struct save {
 	struct bw_store store;
 	struct bw_saved fresh;
 	struct bw_store_reader old;
-	bool old_is_sound;
+	bool old_is_valid;
 	struct bw_pending pending;	/* what fresh keeps from the old state */
 };
 
@@ -52,8 +52,13 @@ static int take_added(void *context, const struct bw_entry *entry, u64 milliseco
 
 static int describe_list(struct bw_saved *fresh, const struct bw_list_info *list)
 {
-	struct bw_saved_list *saved = bw_saved_new_list(fresh);
+	struct bw_saved_list *saved;
 
+	/* Saved without that setting, the list could come back and apply to more traffic. */
+	if (list->unknown_setting)
+		return bw_error("cannot save, because the list %s has setting number %u, which this version does not know; upgrade bloomwall, or unload that list",
+				list->name, list->unknown_setting);
+	saved = bw_saved_new_list(fresh);
 	if (!saved)
 		return -1;
 	strcpy(saved->name, list->name);
@@ -76,7 +81,7 @@ static int describe_kernel(struct save *save)
 	if (bw_lists_get(save->kernel, NULL, &lists))
 		return -1;
 	for (size_t i = 0; !result && i < lists.count; i++) {
-		if (strncmp(lists.items[i].name, BW_UNSAVED_PREFIX, strlen(BW_UNSAVED_PREFIX)))
+		if (!bw_list_is_temporary(lists.items[i].name))
 			result = describe_list(fresh, &lists.items[i]);
 	}
 	bw_lists_free(&lists);
@@ -94,7 +99,7 @@ static int dump_content(struct save *save, const struct bw_saved_list *list,
 
 	if (bw_dump_loaded(save->kernel, list->name, &content_id, bw_sections_write, &sections))
 		return -1;
-	return content_id == list->content_id ? bw_sections_finish(&sections) : OVERTAKEN;
+	return content_id == list->content_id ? bw_sections_finish(&sections) : RELOADED;
 }
 
 /* A file that is there is verified, or its damage would outlast every save. */
@@ -107,7 +112,7 @@ static int save_content_file(struct save *save, const struct bw_saved_list *list
 	if (!access(path.text, F_OK)) {
 		if (save->mode == PERIODIC || !bw_compiled_read_file(path.text, NULL, NULL))
 			return 0;
-		bw_notice("writing %s afresh", path.text);
+		bw_notice("writing %s again", path.text);
 	}
 	result = bw_blocks_create(&blocks, path.text, BW_FILE_COMPILED) ?:
 		 dump_content(save, list, &blocks) ?: bw_blocks_commit(&blocks);
@@ -126,10 +131,26 @@ static int write_state(struct save *save)
 		if (fresh->lists[i]->loaded_at)
 			result = dump_content(save, fresh->lists[i], &blocks);
 	}
-	if (result == OVERTAKEN && !blocks.file.target)
+	if (result == RELOADED && !blocks.file.target)
 		result = bw_error("a list was loaded again while it was being saved; try again");
 	result = result ?: bw_blocks_commit(&blocks);
 	bw_atomic_abort(&blocks.file);
+	return result;
+}
+
+/* An automatic save keeps the fields that a later release wrote. */
+static int keep_unknown_fields(struct bw_saved *fresh, const struct bw_saved *old)
+{
+	int result = bw_unknown_fields_append(&fresh->unknown, old->unknown.bytes, old->unknown.len);
+
+	for (size_t i = 0; !result && i < fresh->count; i++) {
+		struct bw_saved_list *list = fresh->lists[i];
+		const struct bw_saved_list *saved = bw_saved_find(old, list->name);
+
+		if (saved)
+			result = bw_unknown_fields_append(&list->unknown, saved->unknown.bytes,
+							  saved->unknown.len);
+	}
 	return result;
 }
 
@@ -143,11 +164,13 @@ static int write_changes(struct save *save)
 			result = save_content_file(save, fresh->lists[i]);
 	}
 	result = result ?: bw_recovery_merge(fresh, &save->pending, &save->old.saved);
+	if (!result && save->mode != MANUAL)
+		result = keep_unknown_fields(fresh, &save->old.saved);
 	/*
-	 * What has run out is still dropped at shutdown, or it would come back on a machine whose
+	 * What has expired is still dropped at shutdown, or it would come back on a machine whose
 	 * clock starts in the past.
 	 */
-	if (result || (save->old_is_sound &&
+	if (result || (save->old_is_valid &&
 		       bw_saved_equal(fresh, &save->old.saved, save->mode == PERIODIC ? bw_now_ms() : 0)))
 		return result;
 	return write_state(save);
@@ -155,13 +178,13 @@ static int write_changes(struct save *save)
 
 static int save_lists(struct save *save)
 {
-	int result = OVERTAKEN;
+	int result = RELOADED;
 
-	for (int i = 0; result == OVERTAKEN && i < ATTEMPTS; i++)
+	for (int i = 0; result == RELOADED && i < ATTEMPTS; i++)
 		result = describe_kernel(save) ?: write_changes(save);
-	if (result == OVERTAKEN)
+	if (result == RELOADED)
 		result = bw_error("lists keep being loaded while they are saved; try again later");
-	bw_store_tidy(&save->store, save->mode != BY_HAND && bw_recovery_allow_is_lost());
+	bw_store_tidy(&save->store, save->mode != MANUAL && bw_recovery_allow_is_lost());
 	return result;
 }
 
@@ -185,7 +208,7 @@ static const char *reason_not_to_save(const struct save *save, enum bw_descent d
 		return "the last restore failed";
 	if (bw_switched_off())
 		return "bloomwall.off kept the saved lists from being restored";
-	if (!save->old_is_sound || save->old.saved.holds_content || would_lose(save))
+	if (!save->old_is_valid || save->old.saved.holds_content || would_lose(save))
 		return "the saved lists were never restored";
 	return NULL;
 }
@@ -201,16 +224,31 @@ static void keep_unrestored(struct save *save)
 	}
 }
 
+/* A list that needs a newer release stays saved until the owner replaces it with a plain save. */
+static void keep_newer_lists(struct save *save)
+{
+	for (size_t i = 0; i < save->old.saved.count; i++) {
+		const struct bw_saved_list *old = save->old.saved.lists[i];
+
+		if (!old->unknown.required_tag)
+			continue;
+		if (save->mode == MANUAL)
+			bw_notice("dropping the saved list %s, which needs a newer bloomwall", old->name);
+		else
+			bw_pending_add(&save->pending, old->name, BW_PENDING_ABSENT);
+	}
+}
+
 static int review_pending(struct save *save)
 {
-	if (!save->old_is_sound && !access(save->store.state, F_OK)) {
+	if (!save->old_is_valid && !access(save->store.state, F_OK)) {
 		bw_saved_free(&save->old.saved);
 		if ((bw_recovery_salvage(&save->old.saved, &save->store, false) ||
-		     bw_recovery_keep_damaged(&save->store, false)) && save->mode != BY_HAND)
+		     bw_recovery_keep_damaged(&save->store, false)) && save->mode != MANUAL)
 			return -1;
 	}
 	return bw_recovery_review(save->kernel, &save->pending, &save->old.saved,
-				  save->mode == BY_HAND);
+				  save->mode == MANUAL);
 }
 
 static int save_to_default(struct save *save)
@@ -219,25 +257,28 @@ static int save_to_default(struct save *save)
 	static const char *last_reason;
 	const char *reason = NULL;
 
-	if (save->pending.state_damaged && save->old_is_sound && save->mode != BY_HAND) {
+	if (save->old.saved.unknown.required_tag && save->mode != MANUAL) {
+		reason = "the saved lists need a newer bloomwall";
+	} else if (save->pending.state_damaged && save->old_is_valid && save->mode != MANUAL) {
 		reason = "the saved lists have been repaired since the last restore";
 	} else if (descent == BW_PARTLY_RESTORED) {
 		save->pending.state_damaged = false;
 		if (review_pending(save))
 			return -1;
-	} else if (descent != BW_IN_STEP && save->mode != BY_HAND) {
+	} else if (descent != BW_IN_STEP && save->mode != MANUAL) {
 		if (describe_kernel(save))
 			return -1;
 		reason = reason_not_to_save(save, descent);
 		keep_unrestored(save);
 	}
 	if (reason && reason != last_reason)
-		bw_notice("not saving, because %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" replaces them",
+		bw_notice("not saving, because %s; run \"bloomwall restore\" to restore them, or \"bloomwall save\" to replace them",
 			  reason);
 	last_reason = reason;
 	if (reason)
 		return 0;
 
+	keep_newer_lists(save);
 	if (save_lists(save))
 		return -1;
 	if (!save->pending.count) {
@@ -245,12 +286,12 @@ static int save_to_default(struct save *save)
 	} else {
 		bw_descent_set(BW_PARTLY_RESTORED, &save->pending);
 		if (save->mode != PERIODIC || descent != BW_PARTLY_RESTORED)
-			bw_notice("keeping saved lists that were never restored whole, such as %s; \"bloomwall restore\" brings them back, and \"bloomwall save\" drops what the kernel lacks",
+			bw_notice("keeping saved lists that were not completely restored, such as %s; run \"bloomwall restore\" to restore them, or \"bloomwall save\" to drop what the kernel does not have",
 				  save->pending.lists[0].name);
 	}
-	if (save->mode == BY_HAND)
+	if (save->mode == MANUAL)
 		bw_recovery_accept_loss();
-	if (save->mode == BY_HAND && bw_namespace_is_unnamed())
+	if (save->mode == MANUAL && bw_namespace_is_unnamed())
 		bw_notice("this network namespace has no name, so %s lasts only until the next boot; name it with \"ip netns attach\", or save to a FILE",
 			  save->store.state);
 	return 0;
@@ -265,7 +306,7 @@ static int run(const char *path, enum mode mode)
 		return -1;
 	result = bw_store_open(&save.store, path, true);
 	if (!result) {
-		save.old_is_sound = bw_is_stored_file(save.store.state) &&
+		save.old_is_valid = bw_is_stored_file(save.store.state) &&
 				    !bw_store_verify_state(&save.old, &save.store);
 		result = path ? save_lists(&save) : save_to_default(&save);
 	}
@@ -278,7 +319,7 @@ static int run(const char *path, enum mode mode)
 
 int bw_save(const char *path)
 {
-	return run(path, BY_HAND);
+	return run(path, MANUAL);
 }
 
 int bw_save_auto(void)

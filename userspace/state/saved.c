@@ -14,9 +14,11 @@
 void bw_saved_free(struct bw_saved *saved)
 {
 	for (size_t i = 0; i < saved->count; i++) {
+		bw_unknown_fields_free(&saved->lists[i]->unknown);
 		free(saved->lists[i]->added);
 		free(saved->lists[i]);
 	}
+	bw_unknown_fields_free(&saved->unknown);
 	*saved = (struct bw_saved){};
 }
 
@@ -25,7 +27,7 @@ struct bw_saved_list *bw_saved_new_list(struct bw_saved *saved)
 	struct bw_saved_list *list;
 
 	if (saved->count == ARRAY_SIZE(saved->lists)) {
-		bw_error("saved state holds at most %d lists", BLOOMWALL_MAX_LISTS);
+		bw_error("saved state holds at most %d lists; unload some, then run \"bloomwall save\"", BLOOMWALL_MAX_LISTS);
 		return NULL;
 	}
 	list = calloc(1, sizeof(*list));
@@ -99,7 +101,7 @@ static bool same_deadline(u64 a, u64 b)
 	return max(a, b) - min(a, b) < JITTER_MS;
 }
 
-static bool has_run_out(u64 deadline, u64 now)
+static bool has_expired(u64 deadline, u64 now)
 {
 	return deadline && deadline < now + JITTER_MS;
 }
@@ -116,7 +118,7 @@ static bool same_added(const struct bw_saved_list *fresh, const struct bw_saved_
 		if (matched < count && !by_entry(&these[matched], &those[i]))
 			same = same_deadline(get_unaligned_le64(these[matched++]), deadline);
 		else
-			same = has_run_out(deadline, now);
+			same = has_expired(deadline, now);
 	}
 	free(these);
 	free(those);
@@ -169,16 +171,17 @@ static bool same_list(const struct bw_saved_list *fresh, const struct bw_saved_l
 	u8 this[BW_BLOCK_ROOM], that[BW_BLOCK_ROOM];
 	u32 len = bw_saved_list_encode(fresh, this);
 
-	return len == bw_saved_list_encode(old, that) &&
+	return len && len == bw_saved_list_encode(old, that) &&
 	       !memcmp(this + PAUSE_SIZE, that + PAUSE_SIZE, len - PAUSE_SIZE) &&
 	       (same_deadline(fresh->settings.pause, old->settings.pause) ||
-		(!fresh->settings.pause && has_run_out(old->settings.pause, now))) &&
+		(!fresh->settings.pause && has_expired(old->settings.pause, now))) &&
 	       same_added(fresh, old, now);
 }
 
 bool bw_saved_equal(const struct bw_saved *fresh, const struct bw_saved *old, u64 now)
 {
-	bool same = fresh->count == old->count && fresh->holds_content == old->holds_content;
+	bool same = fresh->count == old->count && fresh->holds_content == old->holds_content &&
+		    fresh->unknown.len == old->unknown.len;
 
 	for (size_t i = 0; same && i < fresh->count; i++) {
 		const struct bw_saved_list *other = bw_saved_find(old, fresh->lists[i]->name);
@@ -201,10 +204,13 @@ u64 bw_saved_time_left(const struct bw_saved *saved, u64 deadline)
 static int write_list(const struct bw_saved_list *list, struct bw_block_writer *writer)
 {
 	u8 payload[BW_BLOCK_ROOM];
+	u32 len = bw_saved_list_encode(list, payload);
 	size_t at = 0;
 
-	if (bw_block_write(writer, BW_BLOCK_LIST, payload, bw_saved_list_encode(list, payload),
-			   false))
+	if (!len)
+		return bw_error("the settings of %s do not fit beside the fields that a newer bloomwall saved; upgrade bloomwall, or run \"bloomwall save\" to drop those fields",
+				list->name);
+	if (bw_block_write(writer, BW_BLOCK_LIST_V2, payload, len, false))
 		return -1;
 	while (at < list->added_len) {
 		size_t start = at;
@@ -226,7 +232,8 @@ int bw_saved_write(const struct bw_saved *saved, struct bw_block_writer *writer)
 	put_unaligned_le64(saved->saved_at, state);
 	put_unaligned_le32(saved->count, state + 8);
 	put_unaligned_le32(saved->holds_content, state + 12);
-	result = bw_block_write(writer, BW_BLOCK_STATE, state, sizeof(state), false);
+	result = bw_block_write(writer, BW_BLOCK_STATE, state, sizeof(state), false) ?:
+		 bw_saved_namespace_write(saved, writer);
 	for (size_t i = 0; !result && i < saved->count; i++)
 		result = write_list(saved->lists[i], writer);
 	return result;
@@ -250,8 +257,7 @@ static int read_list(struct bw_saved *saved, struct bw_block_reader *reader)
 
 	if (!list)
 		return -1;
-	if (block->type != BW_BLOCK_LIST || !bw_saved_list_decode(list, block->payload, block->len) ||
-	    bw_saved_find(saved, list->name) != list)
+	if (!bw_saved_list_decode(list, block) || bw_saved_find(saved, list->name) != list)
 		return bw_damaged(reader->name, block->offset, "a list's settings are invalid");
 	while (!bw_blocks_next(reader)) {
 		if (block->type != BW_BLOCK_ADDED)
@@ -283,6 +289,9 @@ int bw_saved_read(struct bw_saved *saved, struct bw_block_reader *reader)
 	if (!bw_saved_state_decode(saved, &reader->block, &count))
 		return bw_damaged(reader->name, reader->block.offset, "a block is out of place");
 	result = bw_blocks_next(reader);
+	while (!result && reader->block.type == BW_BLOCK_NAMESPACE)
+		result = bw_saved_namespace_decode(saved, &reader->block, reader->name) ?:
+			 bw_blocks_next(reader);
 	while (!result && saved->count < count)
 		result = read_list(saved, reader);
 	return result;

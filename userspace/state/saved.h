@@ -5,11 +5,28 @@
 
 #include "fileformat/sections.h"
 
+/* The blocks that version 2 adds to enum bw_block_type. BW_BLOCK_LIST is that of version 1. */
+#define BW_BLOCK_LIST_V2 261
+#define BW_BLOCK_NAMESPACE 262
+
+static inline bool bw_block_is_list(u32 type)
+{
+	return type == BW_BLOCK_LIST || type == BW_BLOCK_LIST_V2;
+}
+
+/* Tagged fields that a later release wrote, exactly as they are in the file. */
+struct bw_unknown_fields {
+	u8 *bytes;
+	size_t len;
+	u16 required_tag;		/* of one that must not be ignored, or 0 */
+};
+
 /* Pauses and timeouts are deadlines here, in Unix milliseconds, so they run out while off. */
 struct bw_saved_list {
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
 	struct bw_list_settings settings;
 	u64 loaded_at, content_id;	/* a list that was never loaded has no content */
+	struct bw_unknown_fields unknown;
 	u8 *added;			/* added records */
 	size_t added_len, added_room;
 };
@@ -18,6 +35,7 @@ struct bw_saved_list {
 struct bw_saved {
 	u64 saved_at;			/* Unix milliseconds */
 	bool holds_content;		/* or else each list's is a compiled file of its own */
+	struct bw_unknown_fields unknown;	/* of the namespace */
 	size_t count;
 	struct bw_saved_list *lists[BLOOMWALL_MAX_LISTS];
 };
@@ -59,8 +77,18 @@ int bw_saved_write(const struct bw_saved *saved, struct bw_block_writer *writer)
 /* Leaves the reader at the first list's content, or else at the END. */
 int bw_saved_read(struct bw_saved *saved, struct bw_block_reader *reader);
 
-/* The payload of a LIST block. Encoding returns its length, and decoding trusts nothing. */
+/* Makes the payload of a LIST block. Returns its length, or 0 if the unknown fields do not fit. */
 u32 bw_saved_list_encode(const struct bw_saved_list *list, u8 payload[BW_BLOCK_ROOM]);
-bool bw_saved_list_decode(struct bw_saved_list *list, const u8 *payload, u32 len);
+
+/* Reads an untrusted LIST block of either version into list, which starts zeroed. */
+bool bw_saved_list_decode(struct bw_saved_list *list, const struct bw_block *block);
+
+/* Reads one NAMESPACE block. It fails with a message if that is invalid, or cannot be ignored. */
+int bw_saved_namespace_decode(struct bw_saved *saved, const struct bw_block *block, const char *path);
+int bw_saved_namespace_write(const struct bw_saved *saved, struct bw_block_writer *writer);
+
+/* The fields must be whole and valid. */
+int bw_unknown_fields_append(struct bw_unknown_fields *unknown, const u8 *fields, size_t len);
+void bw_unknown_fields_free(struct bw_unknown_fields *unknown);
 
 #endif

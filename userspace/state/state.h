@@ -9,29 +9,41 @@
 #define BW_STATE_DIRECTORY "/var/lib/bloomwall"
 #define BW_RUN_DIRECTORY "/run/bloomwall"
 
-/* Lists whose names start with this last only while "update" runs, and are never saved. */
-#define BW_UNSAVED_PREFIX "_update"
+/* Each function returns 0, or -1 after reporting an error. */
 
-/* path is a file, a directory, or NULL for this namespace's directory. */
+/**
+ * bw_save() - Save exactly the kernel's lists
+ * @path: a file, a directory, or NULL for this namespace's directory
+ */
 int bw_save(const char *path);
+
+/**
+ * bw_restore() - Restore every saved list in one change, or else none
+ * @path: as for bw_save()
+ */
 int bw_restore(const char *path);
 
-/*
- * A save that nobody asked for. With the module absent, or after a restore that failed or was
- * skipped, it succeeds and writes nothing. After a partial restore it keeps what was not restored,
- * and resumes the lists that waited for one that has since been loaded.
+/**
+ * bw_save_auto() - Save the lists without losing anything that was not restored
+ *
+ * If the module is not loaded, or the last restore failed or was skipped, it succeeds and writes
+ * nothing. After a partial restore it also resumes the lists that waited for a repaired one.
  */
 int bw_save_auto(void);
 
-/* The same, but it verifies no content file, and writes nothing just because time has run out. */
+/* The same, but it verifies no content file, and writes nothing just because an entry expired. */
 int bw_save_changes(void);
 
-/* Saves changes at that interval until SIGTERM or SIGINT, and then does bw_save_auto(). */
+/**
+ * bw_save_every() - Save changes until SIGTERM or SIGINT, and then do bw_save_auto()
+ * @milliseconds: the interval
+ */
 int bw_save_every(u64 milliseconds);
 
-/*
- * Succeeds and does nothing if nothing was saved, or if bw_switched_off(). If it cannot restore
- * everything, it restores what it can and fails.
+/**
+ * bw_restore_at_boot() - Restore as much as possible, and fail if that is not everything
+ *
+ * It succeeds and does nothing if nothing was saved, or if bw_switched_off().
  */
 int bw_restore_at_boot(void);
 

@@ -15,12 +15,12 @@ error_t bw_state_parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_ARG:
 		if (arguments->path)
-			argp_error(state, "there is one FILE at most, which holds every list");
+			argp_error(state, "give at most one FILE; it holds every list");
 		arguments->path = arg;
 		return 0;
 	case ARGP_KEY_END:
 		if (arguments->unattended && arguments->path)
-			argp_error(state, "--auto and --boot take no FILE");
+			argp_error(state, "--auto and --boot use the default directory; do not give a FILE");
 		if (arguments->interval && !arguments->unattended)
 			argp_error(state, "--every needs --auto");
 		return 0;

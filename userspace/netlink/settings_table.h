@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Every setting of a list has one row here. The row makes its field of struct bw_list_settings, its
+ * flag and help, its configuration key, its netlink attribute, its saved form, its text in "stats"
+ * and its JSON key. Completion reads the help. New rows go last, because JSON keeps this order.
+ *
+ *	BW_BOOL_SETTING(attribute, field, flag, help)
+ *	BW_ENUM_SETTING(attribute, field, flag, "name of 0|name of 1|...", help)
+ *	BW_NUMBER_SETTING(attribute, field, type, default, syntax, flag, argument, help)
+ *	BW_ARRAY_SETTING(attribute, field, item, flag, argument, help)
+ *
+ * The default of a new setting must be zero or empty. That is how an older tool can tell that a
+ * list does not use it. A syntax or an item X needs parse_X() and format_X() in settings_text.c.
+ * An item is a struct bloomwall_X that BW_DEFINE_ARRAY() names. Its integers must all have one
+ * size, so that they can be saved as little-endian, and an item of all zeros must not be valid.
+ *
+ * A file that includes this one first defines one of these two, and gets a call for each row:
+ *
+ *	BW_SETTING_FIELD(attribute, field, type of field, NUMBER or ARRAY, default)
+ *	BW_SETTING_FLAG(attribute, syntax, flag, argument, argp's flags, help)
+ */
+#ifndef BW_SETTING_FIELD
+#define BW_SETTING_FIELD(...)
+#endif
+#ifndef BW_SETTING_FLAG
+#define BW_SETTING_FLAG(...)
+#endif
+
+#define BW_BOOL_SETTING(name, field, flag, help)			\
+	BW_SETTING_FIELD(name, field, u8, NUMBER, 0)			\
+	BW_SETTING_FLAG(name, boolean, flag, "yes|no", OPTION_ARG_OPTIONAL, help)
+#define BW_ENUM_SETTING(name, field, flag, names, help)			\
+	BW_NUMBER_SETTING(name, field, u8, 0, choice, flag, names, help)
+#define BW_NUMBER_SETTING(name, field, type, initial, syntax, flag, argument, help)	\
+	BW_SETTING_FIELD(name, field, type, NUMBER, initial)				\
+	BW_SETTING_FLAG(name, syntax, flag, argument, 0, help)
+#define BW_ARRAY_SETTING(name, field, item, flag, argument, help)		\
+	BW_SETTING_FIELD(name, field, struct bw_##item##_array, ARRAY, 0)	\
+	BW_SETTING_FLAG(name, item, flag, argument, 0, help)
+
+/* These have no flag. --action sets the first two, and the tool works out the third. */
+BW_SETTING_FIELD(MARK, mark, u32, NUMBER, 0)
+BW_SETTING_FIELD(MARK_MASK, mark_mask, u32, NUMBER, U32_MAX)
+BW_SETTING_FIELD(EXEMPT, exempt, struct bw_prefix_array, ARRAY, 0)
+
+BW_NUMBER_SETTING(ACTION, action, u8, BLOOMWALL_BLOCK, action, "action",
+		  "allow|drop|block|mark=N[/MASK]|log",
+		  "What to do with a packet that matches (default: block)")
+BW_ENUM_SETTING(SIDE, side, "match", "both|src|dst|inbound",
+		"Which address of a packet to match: both (default), the source, the destination, or only the source of a new inbound TCP connection")
+BW_BOOL_SETTING(INVERT, invert, "invert", "Match the addresses that are not in the list")
+BW_ARRAY_SETTING(INTERFACES, interfaces, interface, "interface", "INTERFACE",
+		 "Apply this list only to packets that arrive on INTERFACE, and to locally generated packets that leave through it")
+BW_ARRAY_SETTING(PORTS, ports, ports, "port", "PROTOCOL/PORT",
+		 "Apply this list only to this destination port: tcp/22, udp/5000-5099, or 53 for both protocols")
+BW_ARRAY_SETTING(CLIENTS, clients, prefix, "client", "PREFIX",
+		 "Apply this list only to clients in PREFIX")
+BW_ARRAY_SETTING(EXCEPT_CLIENTS, except_clients, prefix, "except-client", "PREFIX",
+		 "Do not apply this list to clients in PREFIX")
+
+#undef BW_BOOL_SETTING
+#undef BW_ENUM_SETTING
+#undef BW_NUMBER_SETTING
+#undef BW_ARRAY_SETTING
+#undef BW_SETTING_FIELD
+#undef BW_SETTING_FLAG
