@@ -134,7 +134,7 @@ class Coverage(Case):
                 result = self.covered(self.write("result", done.stdout))
                 self.assertLessEqual(result, expected, (command, lists))
                 if result != expected:
-                    self.assertRegex(done.stderr, "left out|also takes out", (command, lists))
+                    self.assertRegex(done.stderr, "left out|also removes", (command, lists))
                 exact += bool(result) and result == expected
         self.assertGreater(exact, 70)
 

@@ -91,8 +91,8 @@ static char *trim(char *text)
 	return text + strspn(text, BLANKS);
 }
 
-/* Takes the address that text starts with, up to one of the characters in ends. */
-static void take_address(struct search *search, const char *text, const char *ends)
+/* Parses the address at the start of @text, which ends at any of the characters in @ends. */
+static void add_address(struct search *search, const char *text, const char *ends)
 {
 	struct bw_address address;
 	char copy[64];
@@ -102,7 +102,7 @@ static void take_address(struct search *search, const char *text, const char *en
 		search->address(search->context, &address);
 }
 
-static void take_name(struct search *search, const char *text, const char *ends)
+static void add_name(struct search *search, const char *text, const char *ends)
 {
 	struct bw_question question;
 
@@ -116,7 +116,7 @@ static void resolv_conf_line(struct search *search, char *line)
 	char text[64];
 
 	if (sscanf(line, "nameserver %63[0-9a-fA-F:.]", text) == 1)
-		take_address(search, text, "");
+		add_address(search, text, "");
 }
 
 /* dnsmasq */
@@ -128,7 +128,10 @@ static bool has_suffix(const char *text, const char *suffix)
 	return strlen(text) > strlen(suffix) && !strcmp(text + strlen(text) - strlen(suffix), suffix);
 }
 
-/* Each filter is a suffix to skip or, after "*", one of those that a name must have. */
+/*
+ * Whether dnsmasq reads this file of a conf-dir. A filter is a suffix to skip. If there are filters
+ * that start with "*", the name must also end in one of those.
+ */
 static bool dnsmasq_reads(const char *name, const char *filters)
 {
 	char *rest = strdupa(filters), *filter;
@@ -169,9 +172,9 @@ static void dnsmasq_option(struct search *search, const char *key, char *value)
 {
 	if (!strcmp(key, "server") || !strcmp(key, "local")) {
 		/* [/DOMAIN/...]ADDRESS[%SCOPE][#PORT][@INTERFACE][@SOURCE[#PORT]] */
-		take_address(search, *value == '/' ? strrchr(value, '/') + 1 : value, "%#@");
+		add_address(search, *value == '/' ? strrchr(value, '/') + 1 : value, "%#@");
 	} else if (!strcmp(key, "rev-server") && strchr(value, ',')) {
-		take_address(search, strchr(value, ',') + 1, "%#@");
+		add_address(search, strchr(value, ',') + 1, "%#@");
 	} else if (!strcmp(key, "resolv-file")) {
 		read_file(search, value, resolv_conf_line);
 	} else if (!strcmp(key, "conf-file") || !strcmp(key, "servers-file")) {
@@ -202,7 +205,10 @@ static void dnsmasq_line(struct search *search, char *line)
 	dnsmasq_option(search, trim(line), trim(value));
 }
 
-/* The value of the short option in a word such as "-kS", after any that take none; or NULL. */
+/*
+ * Parses a word such as "-kS": skips the options that take no value, and stores the next one in
+ * @letter. Returns its value, or NULL.
+ */
 static char *short_option(char **word, const char *without_value, char *letter)
 {
 	char *at = *word + 1;
@@ -273,15 +279,15 @@ static void unbound_line(struct search *search, char *line)
 		if (!value)
 			return;
 		if (address)
-			take_address(search, value, "%@#");
+			add_address(search, value, "%@#");
 		else if (name)
-			take_name(search, value, "@#");
+			add_name(search, value, "@#");
 		else if (include)
 			read_files(search, value, unbound_line);
 		else if (*value == '/')
 			snprintf(search->directory, sizeof(search->directory), "%s", value);
 		if ((address || name) && strchr(value, '#'))
-			take_name(search, strchr(value, '#') + 1, "");
+			add_name(search, strchr(value, '#') + 1, "");
 	}
 }
 
@@ -305,13 +311,13 @@ static void resolved_servers(struct search *search, char *list)
 	while ((word = strsep(&list, BLANKS "\"'"))) {
 		bool ipv4 = word[strcspn(word, ".:")] == '.';
 
-		take_address(search, word + (*word == '['), ipv4 ? ":%#" : "]%#");
+		add_address(search, word + (*word == '['), ipv4 ? ":%#" : "]%#");
 		if (strchr(word, '#'))
-			take_name(search, strchr(word, '#') + 1, "");
+			add_name(search, strchr(word, '#') + 1, "");
 	}
 }
 
-/* An empty value forgets the servers so far, and any other adds to them. */
+/* An empty value clears the list of servers. Any other value is appended to it. */
 static void resolved_line(struct search *search, char *line)
 {
 	char *key = trim(strsep(&line, "=")), *joined = NULL;
@@ -374,7 +380,7 @@ static void read_resolved(struct search *search)
 
 /* Running daemons */
 
-/* Returns the length of a file of a process, which it ends with a zero. */
+/* Reads a file in /proc/PID as a NUL-terminated string, and returns its length. */
 static size_t read_proc(const char *process, const char *name, char *text, size_t size)
 {
 	char path[64];
@@ -391,8 +397,8 @@ static size_t read_proc(const char *process, const char *name, char *text, size_
 }
 
 /*
- * Any user can give a process a daemon's name, and must not get an address off the lists by that.
- * So it must run as a system user, one of systemd's dynamic users, or nobody.
+ * Any user can give a process the name of a daemon, and could so get an address excluded from the
+ * lists. So only processes of a system user, a systemd dynamic user or "nobody" are trusted.
  */
 static bool is_trusted(const char *process)
 {
@@ -431,13 +437,15 @@ void bw_each_resolver(bw_address_fn *address, bw_name_fn *name, void *context)
 	struct search search = { .address = address, .name = name, .context = context };
 	glob_t processes;
 
-	/* Where the first names a local stub, one of the others names the servers behind it. */
+	/*
+	 * If /etc/resolv.conf names a local stub resolver, the other files name the real servers.
+	 */
 	read_file(&search, "/etc/resolv.conf", resolv_conf_line);
 	read_files(&search, "/run/{systemd/resolve/,NetworkManager/no-stub-,dnsmasq/}resolv.conf",
 		   resolv_conf_line);
 	read_resolved(&search);
 
-	/* Debian's, NetworkManager's and OpenWrt's files. The last name their own resolv-file. */
+	/* The files of Debian, NetworkManager and OpenWrt. OpenWrt's set resolv-file themselves. */
 	read_file(&search, "/etc/dnsmasq.conf", dnsmasq_line);
 	dnsmasq_directory(&search, (char []){ "/etc/dnsmasq.d,.dpkg-dist,.dpkg-old,.dpkg-new" });
 	dnsmasq_directory(&search, (char []){ "/etc/NetworkManager/dnsmasq.d" });

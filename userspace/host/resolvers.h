@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The DNS servers that this machine asks, directly or through a resolver of its own. */
+/* The DNS servers that this machine uses, directly or through a local resolver. */
 #ifndef BLOOMWALL_HOST_RESOLVERS_H
 #define BLOOMWALL_HOST_RESOLVERS_H
 

@@ -5,8 +5,8 @@
 #include "host/host.h"
 #include "util/util.h"
 
-/* Dumps the routes of a family, or with a destination, asks for the one that leads there. */
-static int ask_routes(u8 family, const struct bw_address *destination, mnl_cb_t each, void *context)
+/* Dumps the routes of a family or, if @destination is given, gets the route to it. */
+static int get_routes(u8 family, const struct bw_address *destination, mnl_cb_t each, void *context)
 {
 	struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
 	char buffer[32 << 10] __aligned(8);
@@ -36,7 +36,7 @@ struct gateways {
 	void *context;
 };
 
-static void take_gateway(const struct gateways *gateways, const void *bytes, size_t len)
+static void add_gateway(const struct gateways *gateways, const void *bytes, size_t len)
 {
 	struct bw_address gateway = { .len = len };
 
@@ -46,35 +46,35 @@ static void take_gateway(const struct gateways *gateways, const void *bytes, siz
 	gateways->each(gateways->context, &gateway);
 }
 
-static int take_next_hop(const struct nlattr *attribute, void *gateways)
+static int parse_next_hop(const struct nlattr *attribute, void *gateways)
 {
 	const void *payload = mnl_attr_get_payload(attribute);
 	int len = mnl_attr_get_payload_len(attribute);
 
 	switch (mnl_attr_get_type(attribute)) {
 	case RTA_GATEWAY:
-		take_gateway(gateways, payload, len);
+		add_gateway(gateways, payload, len);
 		break;
 	case RTA_VIA:
-		take_gateway(gateways, payload + sizeof(struct rtvia), len - sizeof(struct rtvia));
+		add_gateway(gateways, payload + sizeof(struct rtvia), len - sizeof(struct rtvia));
 		break;
 	case RTA_MULTIPATH:
 		for (const struct rtnexthop *hop = payload; len > 0; hop = RTNH_NEXT(hop)) {
 			mnl_attr_parse_payload(RTNH_DATA(hop), hop->rtnh_len - sizeof(*hop),
-					       take_next_hop, gateways);
+					       parse_next_hop, gateways);
 			len -= RTNH_ALIGN(hop->rtnh_len);
 		}
 	}
 	return MNL_CB_OK;
 }
 
-static int take_default_route(const struct nlmsghdr *reply, void *gateways)
+static int parse_default_route(const struct nlmsghdr *reply, void *gateways)
 {
 	const struct rtmsg *route = mnl_nlmsg_get_payload(reply);
 
 	if (route->rtm_dst_len)
 		return MNL_CB_OK;
-	return mnl_attr_parse(reply, sizeof(*route), take_next_hop, gateways);
+	return mnl_attr_parse(reply, sizeof(*route), parse_next_hop, gateways);
 }
 
 int bw_each_gateway(void (*each)(void *context, const struct bw_address *gateway), void *context)
@@ -82,14 +82,14 @@ int bw_each_gateway(void (*each)(void *context, const struct bw_address *gateway
 	struct gateways gateways = { each, context };
 
 	/* EINTR says that a route changed during the dump. */
-	while (ask_routes(AF_UNSPEC, NULL, take_default_route, &gateways)) {
+	while (get_routes(AF_UNSPEC, NULL, parse_default_route, &gateways)) {
 		if (errno != EINTR)
 			return bw_error("cannot read the routes, to find the default gateways: %m");
 	}
 	return 0;
 }
 
-static int take_interface(const struct nlmsghdr *reply, void *name)
+static int parse_interface(const struct nlmsghdr *reply, void *name)
 {
 	const struct nlattr *attribute;
 
@@ -102,5 +102,5 @@ static int take_interface(const struct nlmsghdr *reply, void *name)
 
 void bw_interface_towards(const struct bw_address *address, char name[IF_NAMESIZE])
 {
-	ask_routes(address->len == 4 ? AF_INET : AF_INET6, address, take_interface, name);
+	get_routes(address->len == 4 ? AF_INET : AF_INET6, address, parse_interface, name);
 }

@@ -16,10 +16,10 @@ static int report(const struct building *building, int error)
 		return 0;
 	return bw_error("%s: %s", building->name,
 			error != -ENOMEM ? building->why :
-			"too little memory is available; \"bloomwall compile\" makes a file that needs none");
+			"too little memory is available; use \"bloomwall compile\" to make a file that is searched on disk");
 }
 
-static int feed(void *context, unsigned int section, const void *records, size_t len)
+static int add_records(void *context, unsigned int section, const void *records, size_t len)
 {
 	struct building *building = context;
 
@@ -35,7 +35,7 @@ static int build(struct bw_list_file *file, const char *path, const struct bw_re
 
 	if (!building.builder)
 		return report(&building, -ENOMEM);
-	if (bw_source_read(&source, (char **)&path, 1, feed, &building, &summary)) {
+	if (bw_source_read(&source, (char **)&path, 1, add_records, &building, &summary)) {
 		bw_content_abort(building.builder);
 		return -1;
 	}
@@ -43,6 +43,14 @@ static int build(struct bw_list_file *file, const char *path, const struct bw_re
 	return report(&building, bw_content_finish(building.builder, &file->content, &building.why));
 }
 
+/**
+ * bw_list_file_open() - map a compiled file, or read any other list into memory
+ * @file: receives it; call bw_list_file_close() even after a failure
+ * @path: a path or URL, which must stay valid until then
+ * @options: how to read it
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_list_file_open(struct bw_list_file *file, const char *path,
 		      const struct bw_read_options *options)
 {
@@ -57,6 +65,10 @@ int bw_list_file_open(struct bw_list_file *file, const char *path,
 	return build(file, path, options);
 }
 
+/**
+ * bw_list_file_close() - free a list file
+ * @file: from bw_list_file_open()
+ */
 void bw_list_file_close(struct bw_list_file *file)
 {
 	bw_mapped_close(file->mapped);
@@ -64,6 +76,14 @@ void bw_list_file_close(struct bw_list_file *file)
 	free(file->url_name);
 }
 
+/**
+ * bw_list_file_lookup() - look up one item in a list file
+ * @file: the file
+ * @item: an address, name or URL
+ * @found: receives the entry or exception that covers @item
+ *
+ * Return: an &enum bw_cover, or -1 after reporting.
+ */
 int bw_list_file_lookup(const struct bw_list_file *file, const struct bw_item *item,
 			union bw_found *found)
 {

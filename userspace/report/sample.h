@@ -17,14 +17,7 @@ struct bw_sample {
 
 void bw_sample_init(struct bw_sample *sample, u64 size);
 void bw_sample_free(struct bw_sample *sample);
-
-/*
- * Considers the next line before anyone has to write it. Returns 0 or -1; if the line is picked,
- * *place is then where it goes, from malloc(), and otherwise NULL.
- */
-int bw_sample_draw(struct bw_sample *sample, char ***place);
-
-/* Puts the picks in the order of the stream. */
+int bw_sample_draw(struct bw_sample *sample, char ***line);
 void bw_sample_sort(struct bw_sample *sample);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kernel's names that the core uses, in terms of the compiler and the C library. */
+/* The kernel functions and macros that kmod/core/ uses, implemented for user space. */
 #ifndef BLOOMWALL_SHIM_KERNEL_H
 #define BLOOMWALL_SHIM_KERNEL_H
 

@@ -13,7 +13,7 @@
 #include "update/digest.h"
 #include "util/atomic.h"
 
-/* A server's slip must not switch a feed off for good. */
+/* Limits Retry-After, so that a mistake on the server cannot disable a feed for ever. */
 #define MAX_RETRY_AFTER (7 * 86400ULL)
 
 #define CHUNK 65536
@@ -27,36 +27,16 @@ static struct bw_path copy_path_of_crc(const char *list, u32 crc)
 	return bw_directory_path(BW_DIRECTORY_CACHE, file);
 }
 
-/* Not named after the URL itself, which may hold a password or a key. */
+/* The file name has only a digest of the URL, because a URL may contain a password or a key. */
 static struct bw_path copy_path(const char *list, const char *url)
 {
 	return copy_path_of_crc(list, crc32_z(0, (const u8 *)url, strlen(url)));
 }
 
-static json_t *digest_descriptor(int fd, const char *path)
-{
-	u32 crc = 0, adler = 1;
-	struct stat about;
-	u8 bytes[CHUNK];
-	ssize_t len;
-
-	/* Whatever else it is could not be read a second time. */
-	if (fstat(fd, &about) || !S_ISREG(about.st_mode)) {
-		bw_error("%s is not a regular file", path);
-		return NULL;
-	}
-	while ((len = read(fd, bytes, sizeof(bytes))) > 0) {
-		crc = crc32_z(crc, bytes, len);
-		adler = adler32_z(adler, bytes, len);
-	}
-	if (len) {
-		bw_error("cannot read %s: %s", path, strerror(errno));
-		return NULL;
-	}
-	return json_sprintf("%08x%08x-%llu", crc, adler, (u64)about.st_size);
-}
-
-/* A path is shown up to its first missing directory, since it may be a URL without its scheme. */
+/*
+ * Shows the path only up to its first missing directory. It may be a URL whose scheme was
+ * forgotten, and the rest may then contain a secret.
+ */
 static void report_unreadable(const char *path, int error)
 {
 	for (const char *slash = path; error == ENOENT && (slash = strchr(slash + 1, '/'));) {
@@ -75,18 +55,35 @@ static void report_unreadable(const char *path, int error)
 static json_t *digest_file(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	json_t *digest;
+	u32 crc = 0, adler = 1;
+	json_t *digest = NULL;
+	struct stat about;
+	u8 bytes[CHUNK];
+	ssize_t len;
 
 	if (fd < 0) {
 		report_unreadable(path, errno);
 		return NULL;
 	}
-	digest = digest_descriptor(fd, path);
+	/* The file is read again for the load, which a pipe or a device does not allow. */
+	if (fstat(fd, &about) || !S_ISREG(about.st_mode)) {
+		bw_error("%s is not a regular file; a source must be a file or a URL", path);
+		goto out;
+	}
+	while ((len = read(fd, bytes, sizeof(bytes))) > 0) {
+		crc = crc32_z(crc, bytes, len);
+		adler = adler32_z(adler, bytes, len);
+	}
+	if (len)
+		bw_error("cannot read %s: %s", path, strerror(errno));
+	else
+		digest = json_sprintf("%08x%08x-%llu", crc, adler, (u64)about.st_size);
+out:
 	close(fd);
 	return digest;
 }
 
-/* Whether the copy is still the one that the server's validators describe. */
+/* Whether the cached copy is still the file that the stored ETag and Last-Modified describe. */
 static bool copy_is_intact(const char *path, const json_t *memo)
 {
 	json_t *digest = access(path, F_OK) ? NULL : digest_file(path);
@@ -96,17 +93,17 @@ static bool copy_is_intact(const char *path, const json_t *memo)
 	return intact;
 }
 
-static int wait_is_over(const char *url, const json_t *memo)
+static int check_retry_after(const char *url, const json_t *memo)
 {
 	s64 left = json_integer_value(json_object_get(memo, "retry_at")) - time(NULL);
 	char *shown;
 
-	/* Beyond the limit, the clock has been set back. */
+	/* A wait longer than the limit means that the clock has been set back. */
 	if (left <= 0 || (u64)left > MAX_RETRY_AFTER)
 		return 0;
 	shown = bw_url_for_display(url);
-	bw_error("%s: not asked, since the server's Retry-After has %s left", shown,
-		 bw_duration_text(left * 1000).text);
+	bw_error("%s: the download was skipped, because the server's Retry-After has %s left; try again after that time",
+		 shown, bw_duration_text(left * 1000).text);
 	free(shown);
 	return -1;
 }
@@ -129,7 +126,7 @@ static int store_body(struct bw_fetch *http, const char *path)
 }
 
 /* Whether a value repeats a word from the URL that is long enough to be a key. */
-static bool echoes_url(const char *value, const char *url)
+static bool repeats_part_of_url(const char *value, const char *url)
 {
 	for (size_t len; *url; url += len + !!url[len]) {
 		len = strcspn(url, "/?&=#:@;.");
@@ -151,7 +148,7 @@ static int remember_copy(json_t *memo, const char *url, const char *path,
 {
 	json_object_clear(memo);
 	json_object_set_new(memo, "conditions", json_array());
-	if (!echoes_url(exchange->etag, url))
+	if (!repeats_part_of_url(exchange->etag, url))
 		remember_condition(memo, "If-None-Match", exchange->etag);
 	remember_condition(memo, "If-Modified-Since", exchange->last_modified);
 	return json_object_set_new(memo, "digest", digest_file(path));
@@ -169,7 +166,7 @@ static int download(const char *url, const char *path, json_t *memo)
 	struct bw_fetch *http;
 	int result = 0;
 
-	if (wait_is_over(url, memo))
+	if (check_retry_after(url, memo))
 		return -1;
 	if (headers[0] && copy_is_intact(path, memo))
 		exchange.headers = headers;
@@ -187,6 +184,14 @@ static int download(const char *url, const char *path, json_t *memo)
 	return result;
 }
 
+/**
+ * bw_cache_refresh() - download a source again if it has changed
+ * @list: the name of the list
+ * @source: a URL, or a path, which is not copied
+ * @downloads: the object in which the list keeps the servers' answers; it is updated
+ *
+ * Return: a new object with the "path" and "digest" of the file to read, or NULL after reporting.
+ */
 json_t *bw_cache_refresh(const char *list, const char *source, json_t *downloads)
 {
 	struct bw_path path = copy_path(list, source);
@@ -204,6 +209,12 @@ json_t *bw_cache_refresh(const char *list, const char *source, json_t *downloads
 			 "digest", json_object_get(memo, "digest"));
 }
 
+/**
+ * bw_cache_upgrade() - give new names to the copies that the first release made
+ * @list: the name of the list
+ * @downloads: "downloads" of the feed's memo, whose keys are renamed
+ * @files: "files" of the feed's last load, whose paths are renamed
+ */
 void bw_cache_upgrade(const char *list, json_t *downloads, json_t *files)
 {
 	json_t *old = json_copy(downloads), *memo, *file;
@@ -230,6 +241,10 @@ void bw_cache_upgrade(const char *list, json_t *downloads, json_t *files)
 	json_decref(old);
 }
 
+/**
+ * bw_cache_distrust() - make the next requests unconditional, so that they download again
+ * @downloads: "downloads" of the feed's memo
+ */
 void bw_cache_distrust(json_t *downloads)
 {
 	const char *path;
@@ -251,6 +266,12 @@ static bool is_wanted(const char *path, const char *list, const json_t *sources)
 	return false;
 }
 
+/**
+ * bw_cache_prune() - delete the copies that a list no longer needs
+ * @list: the name of the list
+ * @sources: the sources whose copies are kept, or NULL to keep none
+ * @downloads: "downloads" of the feed's memo, or NULL
+ */
 void bw_cache_prune(const char *list, const json_t *sources, json_t *downloads)
 {
 	DIR *copies = opendir(bw_directory_path(BW_DIRECTORY_CACHE, NULL).text);

@@ -10,16 +10,23 @@
 #define UTF8_BOM "\xef\xbb\xbf"
 #define KEY_MAX 20
 
-/* inih tells its handler neither the line nor where a section starts, so the reader keeps both. */
+/* inih gives its handler no line numbers, so read_line() counts them here. */
 struct parser {
 	struct bw_config *config;
 	FILE *file;
 	unsigned int line;
 	unsigned int section_line;	/* of the last heading; 0 before the first */
 	struct bw_feed *feed;		/* NULL until that section's first key */
-	unsigned int bad_line;		/* that of bw_last_error() */
+	unsigned int bad_line;		/* the line that bw_last_error() is about, or 0 */
 };
 
+/**
+ * bw_config_find() - find the feed of a list
+ * @config: the configuration
+ * @name: the name of the list
+ *
+ * Return: the feed, or NULL if there is no such section.
+ */
 const struct bw_feed *bw_config_find(const struct bw_config *config, const char *name)
 {
 	for (size_t i = 0; i < config->count; i++) {
@@ -37,7 +44,7 @@ static int end_section(struct parser *parser)
 	}
 	if (parser->feed && parser->feed->load.source.capacity && !parser->feed->load.source.rate) {
 		parser->bad_line = parser->section_line;
-		return bw_error("this section's capacity sizes a filter: add \"approximate = P\"");
+		return bw_error("\"capacity\" applies only to an approximate list: add \"approximate = P\" to this section, or remove \"capacity\"");
 	}
 	if (parser->feed)
 		bw_settings_default_the_rest(&parser->feed->load.settings);
@@ -61,7 +68,8 @@ static int get_line(FILE *file, char *line, int size)
 		if (!byte)
 			return bw_error("the line has a zero byte: save the file as UTF-8");
 		if (len == size - 2)
-			return bw_error("the line has more than %d bytes", size - 2);
+			return bw_error("the line has more than %d bytes: make it shorter",
+					size - 2);
 		line[len++] = byte;
 	}
 	if (byte == '\r') {
@@ -104,9 +112,11 @@ static int begin_feed(struct parser *parser, const char *name)
 	if (bw_validate_list_name(name))
 		return -1;
 	if (bw_config_find(config, name))
-		return bw_error("[%s] appears twice; one section may have several sources", name);
+		return bw_error("[%s] appears twice; join the two sections, since one section may have several sources",
+				name);
 	if (config->count == BLOOMWALL_MAX_LISTS)
-		return bw_error("there can be at most %d lists", BLOOMWALL_MAX_LISTS);
+		return bw_error("there can be at most %d lists: put several sources into one section",
+				BLOOMWALL_MAX_LISTS);
 	feeds = reallocarray(config->feeds, config->count + 1, sizeof(*feeds));
 	if (!feeds)
 		return bw_error("out of memory");
@@ -119,7 +129,7 @@ static int begin_feed(struct parser *parser, const char *name)
 	return 0;
 }
 
-/* A mistyped URL must not be taken for a path, which messages would show. */
+/* Messages show paths in full, so a mistyped URL with a secret must not be treated as a path. */
 static bool looks_like_url(const char *text)
 {
 	static const char *const starts[] = { "http:", "https:", "http//", "https//" };
@@ -143,7 +153,7 @@ static int add_source(struct parser *parser, const char *value)
 		directory_len = 0;
 	source = json_sprintf("%.*s%s", directory_len, path, value);
 	if (json_array_append_new(parser->feed->sources, source))
-		return bw_error("the source's full path is not UTF-8");
+		return bw_error("the source's full path is not UTF-8: rename the file or its directory");
 	return 0;
 }
 
@@ -158,14 +168,17 @@ static const char *keep_value(struct bw_feed *feed, const char *key, const char 
 	       NULL : json_string_value(copy);
 }
 
-/* inih splits a line at its first "=" or ":", so the key may be a piece of a URL. */
-static int refuse_key(const char *key, const char *value)
+/*
+ * inih splits a line at its first "=" or ":". The key may therefore be a part of a URL and contain
+ * a secret, so it is shown only if it looks like a key.
+ */
+static int report_unknown_key(const char *key, const char *value)
 {
 	if (!strncmp(value, "//", 2))
 		return bw_error("a URL needs \"source =\" before it");
 	if (strlen(key) > KEY_MAX || strpbrk(key, "/?&@%0123456789"))
-		return bw_error("the line does not start with a key; \"man bloomwall.conf\" lists them");
-	return bw_error("\"%s\" is not a key; \"man bloomwall.conf\" lists them", key);
+		return bw_error("the line does not start with a key; see \"man bloomwall.conf\" for the keys");
+	return bw_error("\"%s\" is not a key; see \"man bloomwall.conf\" for the keys", key);
 }
 
 static int set_key(struct parser *parser, const char *key, const char *value)
@@ -175,18 +188,18 @@ static int set_key(struct parser *parser, const char *key, const char *value)
 
 	value = keep_value(feed, key, value);
 	if (!value)
-		return bw_error("the line is not UTF-8");
+		return bw_error("the line is not UTF-8: save the file as UTF-8");
 	if (!*value)
 		return bw_error("the key has no value: give it one, or remove the line");
 	if (!strcmp(key, "source"))
 		return add_source(parser, value);
 	known = bw_limits_set(&feed->limits, key, value) ?: bw_load_set(&feed->load, key, value);
 	if (!known)
-		return refuse_key(key, value);
+		return report_unknown_key(key, value);
 	return known < 0 ? -1 : 0;
 }
 
-static int take_key(void *context, const char *section, const char *key, const char *value)
+static int handle_key(void *context, const char *section, const char *key, const char *value)
 {
 	struct parser *parser = context;
 
@@ -197,6 +210,14 @@ static int take_key(void *context, const char *section, const char *key, const c
 	return true;
 }
 
+/**
+ * bw_config_parse() - parse a configuration from a stream
+ * @config: receives it; call bw_config_free() even after a failure
+ * @path: the absolute path of the file, for messages and for relative sources
+ * @file: the text, in UTF-8
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_config_parse(struct bw_config *config, const char *path, FILE *file)
 {
 	struct parser parser = { .config = config, .file = file };
@@ -210,7 +231,7 @@ int bw_config_parse(struct bw_config *config, const char *path, FILE *file)
 	ini_inline_comment_prefixes = ";#";
 
 	bw_defer_errors(true);
-	syntax_line = ini_parse_stream(read_line, &parser, take_key, &parser);
+	syntax_line = ini_parse_stream(read_line, &parser, handle_key, &parser);
 	if (!parser.bad_line)
 		end_section(&parser);
 	bw_defer_errors(false);
@@ -252,6 +273,13 @@ static int parse_path(struct bw_config *config, const char *path)
 	return result;
 }
 
+/**
+ * bw_config_read() - read a configuration file
+ * @config: receives it; call bw_config_free() even after a failure
+ * @path: the file
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_config_read(struct bw_config *config, const char *path)
 {
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
@@ -259,13 +287,21 @@ int bw_config_read(struct bw_config *config, const char *path)
 	char full[2 * PATH_MAX];
 
 	*config = (struct bw_config){};
-	/* The path says whose a list is, so it must not change when a link gets a new target. */
+	/*
+	 * The path records which configuration file a list belongs to. So only the directory is
+	 * resolved: if the file is a symbolic link, the path stays the same when its target
+	 * changes.
+	 */
 	if (!realpath(slash ? strndupa(path, name - path) : ".", directory))
 		return bw_error_without_secrets("cannot read %s: %s", path, strerror(errno));
 	snprintf(full, sizeof(full), "%s/%s", directory[1] ? directory : "", name);
 	return parse_path(config, full);
 }
 
+/**
+ * bw_config_free() - free the contents of a configuration
+ * @config: the configuration
+ */
 void bw_config_free(struct bw_config *config)
 {
 	for (size_t i = 0; i < config->count; i++) {

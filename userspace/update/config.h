@@ -22,7 +22,6 @@ struct bw_config {
 	size_t count;
 };
 
-/* After a failure too, the configuration must be freed. */
 int bw_config_read(struct bw_config *config, const char *path);
 int bw_config_parse(struct bw_config *config, const char *path, FILE *file);
 void bw_config_free(struct bw_config *config);

@@ -11,14 +11,14 @@ int bw_digest_init(void)
 	struct bw_path path = bw_directory_path(BW_DIRECTORY_STATE, "feeds.seed");
 	FILE *in = fopen(path.text, "re");
 	struct bw_atomic file;
-	bool whole;
+	bool complete;
 
 	if (!in && errno != ENOENT)
 		return bw_error("cannot read %s: %m", path.text);
-	whole = in && fread(&seed, sizeof(seed), 1, in) == 1;
+	complete = in && fread(&seed, sizeof(seed), 1, in) == 1;
 	if (in)
 		fclose(in);
-	if (whole)
+	if (complete)
 		return 0;
 	get_random_bytes(&seed, sizeof(seed));
 	if (bw_atomic_open(&file, path.text, 0600))

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A feed's memo has "downloads", which is the cache's; "seeded", which says that its digests are
- * those of update/digest.h; and "loaded", which describes the last load that succeeded:
+ * A feed's memo is the JSON object that `update` keeps for it between runs. It has three members.
+ * "downloads" belongs to update/cache.c. "seeded" says that the digests are those of
+ * update/digest.h. "loaded" describes the last load that succeeded:
  *
- *	content_id	the kernel's name for what was loaded; any other is someone else's work
- *	created		there was no such list before the feed
+ *	content_id	that load's ID in the kernel; a different ID means that it was replaced
+ *	created		true if the feed created the list
  *	files, keys	digests of the sources and of the section, which show a change
  *	recipe		a digest of those keys that decide which entries there are
- *	measure		for the guards, which compare only what was made by the same recipe
+ *	measure		sizes for the guards, which compare two loads only if the recipe is the same
  */
 #include <zlib.h>
 
@@ -29,7 +30,7 @@ struct attempt {
 	struct bw_guarded_source *sources;
 };
 
-/* Leaves list zeroed if there is none, or no module. Its filter is not kept. */
+/* Zeroes @list if the list does not exist or the module is not loaded. The filter is not kept. */
 static int get_list(const char *name, struct bw_list_info *list)
 {
 	struct bw_lists lists;
@@ -75,11 +76,11 @@ static u32 digest_recipe(const struct bw_feed *feed)
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		crc = digest_json(json_object_get(feed->keys, keys[i]), crc);
-	/* Nothing is cut out of an allow list. */
+	/* Nothing is excluded from an allow list, so the action affects the entries too. */
 	return bw_digest_of_crc(crc + (feed->load.settings.action == BLOOMWALL_ALLOW));
 }
 
-/* A sum, because the order of a setting's items means nothing. */
+/* The checksums are added up, so that the order of a setting's items does not matter. */
 static void add_setting(void *context, const char *key, const char *value)
 {
 	u32 *sum = context, crc = 0;
@@ -102,6 +103,13 @@ static bool same(const json_t *a, const json_t *b, const char *key)
 	return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
+/**
+ * bw_feed_upgrade() - replace the first release's checksums in a memo with digests
+ * @name: the name of the list
+ * @memo: the memo of the feed's status
+ *
+ * Return: true if @memo has changed.
+ */
 bool bw_feed_upgrade(const char *name, json_t *memo)
 {
 	static const char *const keys[] = { "keys", "recipe" };
@@ -119,7 +127,7 @@ bool bw_feed_upgrade(const char *name, json_t *memo)
 	return true;
 }
 
-/* The URLs of one host look the same in messages, so those of several sources are numbered. */
+/* Messages show only the host of a URL. So if a feed has several sources, URLs get a number. */
 static char *label_source(const struct bw_feed *feed, size_t index)
 {
 	const char *source = json_string_value(json_array_get(feed->sources, index));
@@ -133,7 +141,7 @@ static char *label_source(const struct bw_feed *feed, size_t index)
 	return label;
 }
 
-/* Stops at the first source that fails: a list is never loaded from some of them. */
+/* Stops at the first source that fails, because a list is only loaded from all of its sources. */
 static json_t *fetch_sources(const struct bw_feed *feed, json_t *downloads)
 {
 	json_t *files = json_array(), *source;
@@ -165,7 +173,10 @@ static int guard(void *context, const struct bw_counters *counters)
 				json_array_size(attempt->feed->sources));
 }
 
-/* Names each source for messages, in place of its copy, and finds the small local files. */
+/*
+ * Labels each source, so that messages name it and not its cached copy. Also finds out which
+ * sources are small local files.
+ */
 static int prepare_sources(struct attempt *attempt, struct bw_load *load)
 {
 	const json_t *files = json_object_get(attempt->loaded, "files");
@@ -193,7 +204,7 @@ static int prepare_sources(struct attempt *attempt, struct bw_load *load)
 		small += source->small;
 		entries += source->entries;
 	}
-	/* The owner may empty a local file. A list with no entries needs no filter. */
+	/* The administrator may empty a local file. A list with no entries needs no filter. */
 	if (small == count && !entries) {
 		load->source.may_be_empty = true;
 		load->source.rate = 0;
@@ -227,7 +238,7 @@ static int load_files(struct attempt *attempt, bool force)
 	return result;
 }
 
-/* Takes files. */
+/* Takes over the caller's reference to @files. */
 static json_t *describe_load(const struct bw_feed *feed, json_t *files, bool created)
 {
 	u64 id;
@@ -253,6 +264,14 @@ static bool is_current(const struct attempt *attempt, const struct bw_list_info 
 	       !(excludes && bw_list_matches_upstream(list->name));
 }
 
+/**
+ * bw_feed_refresh() - download a feed's sources, and load its list if anything has changed
+ * @feed: the section of the configuration
+ * @memo: the memo of the feed's status; it is updated
+ * @force: load the list even if nothing has changed, and skip every guard
+ *
+ * Return: %BW_FEED_LOADED, %BW_FEED_UNCHANGED, or %BW_FEED_FAILED after reporting.
+ */
 enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool force)
 {
 	const json_t *last = json_object_get(memo, "loaded");
@@ -277,7 +296,10 @@ enum bw_outcome bw_feed_refresh(const struct bw_feed *feed, json_t *memo, bool f
 	if (!force && is_current(&attempt, &list, last)) {
 		outcome = BW_FEED_UNCHANGED;
 	} else if (load_files(&attempt, force)) {
-		/* An error page may be newer than the feed that returns in its place. */
+		/*
+		 * The server may have sent an error page with a later date than the real feed. A
+		 * conditional request would then never download the feed again.
+		 */
 		bw_cache_distrust(json_object_get(memo, "downloads"));
 		outcome = BW_FEED_FAILED;
 	} else {
@@ -304,6 +326,17 @@ static bool has_added_entries(const struct bw_list_info *list)
 	return memcmp(&list->added, &(struct bloomwall_counts){}, sizeof(list->added));
 }
 
+/**
+ * bw_feed_undo() - remove what a feed loaded, after its section was removed
+ * @name: the name of the list
+ * @memo: the memo of the feed's status
+ * @force: do it even if that blocks the user's SSH connection
+ *
+ * Entries that were added by hand stay, and so does a list that was loaded by hand.
+ *
+ * Return: %BW_FEED_REMOVED, %BW_FEED_KEPT, %BW_FEED_UNCHANGED if it must be tried again later, or
+ * %BW_FEED_FAILED after reporting.
+ */
 enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 {
 	const json_t *last = json_object_get(memo, "loaded");
@@ -318,10 +351,11 @@ enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 		if (last && bw_descent_get() != BW_IN_STEP)
 			return BW_FEED_UNCHANGED;
 	} else if (!is_our_content(&list, last)) {
-		bw_notice("%s: its section is gone, but the list was loaded by hand and stays", name);
+		bw_notice("%s: its section was removed from the configuration, but the list was loaded by hand and stays; \"bloomwall unload %s\" removes it",
+			  name, name);
 		outcome = BW_FEED_KEPT;
 	} else if (list.settings.invert && (list.added.ipv4_addresses || list.added.ipv6_prefixes)) {
-		bw_notice("%s: its section is gone, but the list stays: it is inverted, so with only its added entries it would match almost every address; \"bloomwall unload %s\" removes it",
+		bw_notice("%s: its section was removed from the configuration, but the list stays: it is inverted, so with only its added entries it would match almost every address; \"bloomwall unload %s\" removes it",
 			  name, name);
 		outcome = BW_FEED_KEPT;
 	} else if (created && !has_added_entries(&list)) {
@@ -330,7 +364,7 @@ enum bw_outcome bw_feed_undo(const char *name, const json_t *memo, bool force)
 	} else {
 		if (change_list(name, BLOOMWALL_F_LOAD, force))
 			return BW_FEED_FAILED;
-		bw_notice("%s: its section is gone, so the list now has only what was added by hand; \"bloomwall unload %s\" removes it",
+		bw_notice("%s: its section was removed from the configuration, so the list now has only what was added by hand; \"bloomwall unload %s\" removes it",
 			  name, name);
 	}
 	bw_cache_prune(name, NULL, NULL);

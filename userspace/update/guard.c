@@ -8,13 +8,16 @@
 #include "update/guard.h"
 #include "util/json.h"
 
-/* A local file below both of these is taken to be edited by hand, and may change size freely. */
+/* A local file below both limits is assumed to be edited by hand, so its size may change freely. */
 #define SMALL_ENTRIES 1000
 #define SMALL_BYTES (1 << 20)
 
-#define ACCEPT "run \"bloomwall update --force\" for this list if that is right"
+#define ACCEPT "to accept this change, run \"bloomwall update --force\" for this list"
 
-/* Nothing doubles from zero, so a family that a list lacked may arrive with a /24 or a /48. */
+/*
+ * A growth factor cannot be applied to zero. So a list that had no address of a family may gain up
+ * to a /24 (IPv4) or a /48 (IPv6).
+ */
 static const struct family {
 	const char *key, *name;
 	double first_allowance;
@@ -37,6 +40,14 @@ static int set_factor(double *factor, const char *key, const char *value)
 	return 1;
 }
 
+/**
+ * bw_limits_set() - apply one key of a section, if it is a limit
+ * @limits: the feed's limits
+ * @key: the key
+ * @value: its value
+ *
+ * Return: 1 if it was set, 0 without a message if @key is not a limit, or -1 after reporting.
+ */
 int bw_limits_set(struct bw_limits *limits, const char *key, const char *value)
 {
 	if (!strcmp(key, "shrink-limit")) {
@@ -58,7 +69,7 @@ static void measure_source(void *measure, const struct bw_summary *summary)
 			      bw_json_count(bw_summary_entries(summary) + summary->exceptions));
 }
 
-/* The census cannot see into an approximate list's filter. */
+/* The counters do not include the entries of an approximate list's filter, so look at each here. */
 static void measure_filtered(void *measure, const struct bw_entry *entry)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -72,6 +83,12 @@ static void measure_filtered(void *measure, const struct bw_entry *entry)
 	pthread_mutex_unlock(&lock);
 }
 
+/**
+ * bw_measure_begin() - start to record the sizes that the guards compare
+ * @source: gets the callbacks that fill in the measure while the files are read
+ *
+ * Return: the new measure, or NULL if there is no memory.
+ */
 json_t *bw_measure_begin(struct bw_source *source)
 {
 	source->file_read = measure_source;
@@ -80,6 +97,11 @@ json_t *bw_measure_begin(struct bw_source *source)
 	return source->listener;
 }
 
+/**
+ * bw_measure_finish() - add the totals of a load to its measure
+ * @measure: from bw_measure_begin()
+ * @counters: the totals
+ */
 void bw_measure_finish(json_t *measure, const struct bw_counters *counters)
 {
 	for (size_t i = 0; i < counters->tld_count; i++)
@@ -104,6 +126,12 @@ static int count_entry(void *context, const struct bw_entry *entry)
 	return 0;
 }
 
+/**
+ * bw_guard_inspect_file() - find out whether a local file is small, and count its entries
+ * @source: receives the result; a file that cannot be read is not small
+ * @path: the file
+ * @options: how to read it
+ */
 void bw_guard_inspect_file(struct bw_guarded_source *source, const char *path,
 			   const struct bw_read_options *options)
 {
@@ -116,7 +144,7 @@ void bw_guard_inspect_file(struct bw_guarded_source *source, const char *path,
 			source->entries < SMALL_ENTRIES;
 }
 
-static double figure(const json_t *measure, const char *key)
+static double measured(const json_t *measure, const char *key)
 {
 	return json_number_value(json_object_get(measure, key));
 }
@@ -129,7 +157,7 @@ static int compare_entries(double limit, double old, double new)
 			old, new, limit);
 }
 
-/* by_hand is how many of the new addresses small files account for. */
+/* @by_hand is how many of the @new addresses come from small local files that have changed. */
 static int compare_addresses(double limit, const struct family *family, double old, double new,
 			     double by_hand)
 {
@@ -158,14 +186,24 @@ static int compare_tlds(const json_t *old, json_t *new)
 static double source_entries(const json_t *measure, size_t index, size_t count)
 {
 	if (count == 1)
-		return figure(measure, "entries");
+		return measured(measure, "entries");
 	return json_number_value(json_array_get(json_object_get(measure, "sources"), index));
 }
 
+/**
+ * bw_guard_compare() - refuse new content that differs too much from the old
+ * @limits: how much it may differ
+ * @old: the measure of the last load
+ * @new: the measure of this load
+ * @sources: the sources, which are the same for both loads
+ * @count: the number of @sources
+ *
+ * Return: 0 to accept it, or -1 after reporting.
+ */
 int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new,
 		     const struct bw_guarded_source *sources, size_t count)
 {
-	double old_entries = figure(old, "entries"), new_entries = figure(new, "entries");
+	double old_entries = measured(old, "entries"), new_entries = measured(new, "entries");
 	double by_hand[ARRAY_SIZE(families)] = {};
 	size_t exempt = 0;
 
@@ -181,7 +219,7 @@ int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const js
 			new_entries = fmax(new_entries - now, 0);
 			exempt++;
 		} else if (count > 1 && before && !now && !isinf(limits->shrink)) {
-			/* Beside a large source, a small one could vanish without moving the total. */
+			/* Next to a large source, an empty one would hardly change the total. */
 			return bw_error("%s now holds no entries: " ACCEPT, sources[i].label);
 		}
 	}
@@ -189,8 +227,8 @@ int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const js
 	    compare_tlds(json_object_get(old, "tlds"), json_object_get(new, "tlds")))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		if (compare_addresses(limits->growth, &families[i], figure(old, families[i].key),
-				      figure(new, families[i].key), by_hand[i]))
+		if (compare_addresses(limits->growth, &families[i], measured(old, families[i].key),
+				      measured(new, families[i].key), by_hand[i]))
 			return -1;
 	}
 	return exempt == count ? 0 : compare_entries(limits->shrink, old_entries, new_entries);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Refusing a feed's new content because it is too unlike the old. */
+/* The guards, which refuse a feed's new content if it differs too much from the old. */
 #ifndef BLOOMWALL_UPDATE_GUARD_H
 #define BLOOMWALL_UPDATE_GUARD_H
 
@@ -8,19 +8,16 @@
 #include "input/source.h"
 #include "lists/counters.h"
 
-/* The factors are those at which a change is refused, and INFINITY if none is. */
+/* A change by one of these factors or more is refused. INFINITY turns a limit off. */
 struct bw_limits {
 	double shrink, growth;
-	bool shrink_given, growth_given;	/* by the section, so they apply to small files too */
+	bool shrink_given, growth_given;	/* if so, they apply to small files too */
 	bool new_tlds;
 };
 
 #define BW_DEFAULT_LIMITS ((struct bw_limits){ .shrink = 2, .growth = 2 })
 
-/* Returns 1, 0 without a message if key names no limit, or -1. */
 int bw_limits_set(struct bw_limits *limits, const char *key, const char *value);
-
-/* A measure is what the next content will be compared with. It grows as the source is read. */
 json_t *bw_measure_begin(struct bw_source *source);
 void bw_measure_finish(json_t *measure, const struct bw_counters *counters);
 
@@ -33,11 +30,8 @@ struct bw_guarded_source {
 	double addresses[2];		/* by enum bw_kind */
 };
 
-/* Finds out whether a local file is small. One that cannot be read is not. */
 void bw_guard_inspect_file(struct bw_guarded_source *source, const char *path,
 			   const struct bw_read_options *options);
-
-/* The sources are the same for both measures. */
 int bw_guard_compare(const struct bw_limits *limits, const json_t *old, const json_t *new,
 		     const struct bw_guarded_source *sources, size_t count);
 

@@ -15,6 +15,13 @@ static struct bw_path status_path(void)
 	return bw_directory_path(BW_DIRECTORY_STATE, "feeds.json");
 }
 
+/**
+ * bw_feed_status_find() - find the status of a feed
+ * @statuses: all of them
+ * @name: the name of the list
+ *
+ * Return: the status, or NULL if that list is not a feed.
+ */
 struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *statuses,
 					   const char *name)
 {
@@ -25,6 +32,13 @@ struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *status
 	return NULL;
 }
 
+/**
+ * bw_feed_status_get() - find the status of a feed, or add an empty one
+ * @statuses: all of them; adding one makes pointers to the others invalid
+ * @name: the name of the list
+ *
+ * Return: the status, or NULL after reporting.
+ */
 struct bw_feed_status *bw_feed_status_get(struct bw_feed_statuses *statuses, const char *name)
 {
 	struct bw_feed_status *status = bw_feed_status_find(statuses, name), *feeds;
@@ -45,6 +59,11 @@ struct bw_feed_status *bw_feed_status_get(struct bw_feed_statuses *statuses, con
 	return status;
 }
 
+/**
+ * bw_feed_status_remove() - remove and free the status of a feed
+ * @statuses: all of them; pointers to the others become invalid
+ * @status: one of @statuses
+ */
 void bw_feed_status_remove(struct bw_feed_statuses *statuses, struct bw_feed_status *status)
 {
 	free(status->error);
@@ -53,6 +72,10 @@ void bw_feed_status_remove(struct bw_feed_statuses *statuses, struct bw_feed_sta
 	memmove(status, status + 1, (statuses->feeds + statuses->count - status) * sizeof(*status));
 }
 
+/**
+ * bw_feed_statuses_free() - free the statuses of all feeds
+ * @statuses: is left empty
+ */
 void bw_feed_statuses_free(struct bw_feed_statuses *statuses)
 {
 	while (statuses->count)
@@ -63,11 +86,15 @@ void bw_feed_statuses_free(struct bw_feed_statuses *statuses)
 
 static int report_damage(const char *why)
 {
-	bw_error("%s is damaged (%s); \"bloomwall update\" writes it anew", status_path().text, why);
+	bw_error("%s is damaged (%s); \"bloomwall update\" writes a new one",
+		 status_path().text, why);
 	return DAMAGED;
 }
 
-/* The first release kept the path of each URL, and only the end of a long one before a line. */
+/*
+ * The first release stored errors with the path of each URL, which may be a secret. Before a line
+ * number, it shortened a long URL to "..." and its end.
+ */
 static char *hide_old_secrets(const char *error)
 {
 	if (!strncmp(error, "...", 3))
@@ -103,7 +130,7 @@ static int unpack(struct bw_feed_statuses *statuses, const json_t *root)
 	const char *name;
 
 	if (version > STATUS_VERSION)
-		return bw_error("%s is from a newer bloomwall: upgrade, or delete it",
+		return bw_error("%s is from a newer bloomwall: upgrade bloomwall, or delete the file",
 				status_path().text);
 	if (version != STATUS_VERSION || !json_is_object(feeds))
 		return report_damage("it has no version or no feeds");
@@ -137,11 +164,25 @@ static int read_file(struct bw_feed_statuses *statuses)
 	return result;
 }
 
+/**
+ * bw_feed_statuses_read() - read feeds.json
+ * @statuses: receives the feeds; there are none if `update` has never run
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_feed_statuses_read(struct bw_feed_statuses *statuses)
 {
 	return read_file(statuses) ? -1 : 0;
 }
 
+/**
+ * bw_feed_statuses_recover() - read feeds.json, and replace it with an empty one if it is damaged
+ * @statuses: receives the feeds
+ *
+ * Damage is reported, but is not a failure. Call this under the lock of `update`.
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_feed_statuses_recover(struct bw_feed_statuses *statuses)
 {
 	int result = read_file(statuses);
@@ -157,6 +198,14 @@ static json_t *pack_feed(const struct bw_feed_status *status)
 			 "memo", status->memo);
 }
 
+/**
+ * bw_feed_statuses_write() - replace feeds.json
+ * @statuses: the feeds
+ *
+ * Call this under the lock of `update`.
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_feed_statuses_write(const struct bw_feed_statuses *statuses)
 {
 	json_t *root = json_pack("{s:i, s:{}}", "version", STATUS_VERSION, "feeds");

@@ -10,10 +10,10 @@
 struct bw_feed_status {
 	char name[BLOOMWALL_MAX_LIST_NAME + 1];
 	u64 tried_at;
-	u64 succeeded_at;	/* the list was last known to be current: a feed's age starts here */
+	u64 succeeded_at;	/* when the list was last known to be current, for its age */
 	char *error;		/* why the last try failed, or NULL; to be escaped when shown */
 
-	/* The rest is for `update` alone. */
+	/* Only `update` uses this. See update/feed.c. */
 	struct json_t *memo;
 };
 
@@ -22,19 +22,12 @@ struct bw_feed_statuses {
 	size_t count;
 };
 
-/* Where `update` has never run there are no feeds, and that is no error. */
 int bw_feed_statuses_read(struct bw_feed_statuses *statuses);
 void bw_feed_statuses_free(struct bw_feed_statuses *statuses);
-
-/* NULL if that list is not a feed. */
 struct bw_feed_status *bw_feed_status_find(const struct bw_feed_statuses *statuses,
 					   const char *name);
-
-/* For `update`, under its lock. The first starts afresh, with a notice, if the file is damaged. */
 int bw_feed_statuses_recover(struct bw_feed_statuses *statuses);
 int bw_feed_statuses_write(const struct bw_feed_statuses *statuses);
-
-/* Finds it, or makes a blank one. Either of these moves the others. */
 struct bw_feed_status *bw_feed_status_get(struct bw_feed_statuses *statuses, const char *name);
 void bw_feed_status_remove(struct bw_feed_statuses *statuses, struct bw_feed_status *status);
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The new file has no name while it is written, so not even SIGKILL leaves anything behind. It
- * needs one for the instant before the rename, and throughout on NFS and others that lack
- * O_TMPFILE. Its writer keeps it locked, so the next writer can tell an orphan and remove it.
+ * The new file has no name while it is written, so even SIGKILL leaves nothing behind. It gets a
+ * name just before the rename, or from the start on file systems without O_TMPFILE, such as NFS.
+ * The writer keeps it locked. So the next writer knows that an unlocked draft was left by a dead
+ * process, and removes it.
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -81,14 +82,17 @@ static int open_descriptor(struct bw_atomic *file, mode_t mode)
 	file->target = exists ? realpath(file->path, NULL) : strdup(file->path);
 	fd = file->target ? open_draft(file, mode) : -1;
 	if (fd >= 0 && exists) {
-		/* Only root may give a file away. Others get a file of their own, as from mv. */
+		/* Only root may set the owner. For other users the owner changes, as with mv. */
 		(void)!fchown(fd, old.st_uid, old.st_gid);
 		fchmod(fd, old.st_mode & ACCESSPERMS);
 	}
 	return fd;
 }
 
-/* Its disk may not be mounted. Replacing the link would hide that, and cp refuses too. */
+/*
+ * The link's target may be on a disk that is not mounted. Replacing the link would hide that
+ * problem, so it is refused, as cp does.
+ */
 static bool is_dangling_link(const char *path)
 {
 	struct stat status;
@@ -96,13 +100,22 @@ static bool is_dangling_link(const char *path)
 	return strcmp(path, "-") && stat(path, &status) && errno == ENOENT && !lstat(path, &status);
 }
 
+/**
+ * bw_atomic_open() - start to write a file
+ * @file: receives the state
+ * @path: the file to create or replace; the string must stay valid
+ * @mode: the mode of a new file, to which the umask applies
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_atomic_open(struct bw_atomic *file, const char *path, mode_t mode)
 {
 	int fd;
 
 	*file = (struct bw_atomic){ .path = path };
 	if (is_dangling_link(path))
-		return bw_error("cannot write %s: it is a link to a file that does not exist", path);
+		return bw_error("cannot write %s: it is a link to a file that does not exist; create that file, or remove the link",
+				path);
 	fd = open_descriptor(file, mode);
 	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (file->stream)
@@ -114,6 +127,14 @@ int bw_atomic_open(struct bw_atomic *file, const char *path, mode_t mode)
 	return -1;
 }
 
+/**
+ * bw_atomic_write() - write like fwrite(), but report a failure at once
+ * @file: an open file
+ * @bytes: the data
+ * @len: its length
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_atomic_write(struct bw_atomic *file, const void *bytes, size_t len)
 {
 	if (!bw_memory_claim_file(fileno(file->stream), len))
@@ -122,12 +143,18 @@ int bw_atomic_write(struct bw_atomic *file, const void *bytes, size_t len)
 	return fwrite(bytes, 1, len, file->stream) == len ? 0 : fail(file);
 }
 
+/**
+ * bw_sync_parent() - sync the directory of a file, so that its name survives a power failure
+ * @path: the file
+ *
+ * Return: 0, or -1 with errno set and without a message.
+ */
 int bw_sync_parent(const char *path)
 {
 	int fd = open(dirname(strdupa(path)), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	int result;
 
-	/* A directory may be writable but not readable, and some file systems sync none. */
+	/* A directory may be writable but not readable, and some file systems cannot sync one. */
 	if (fd < 0)
 		return 0;
 	result = fsync(fd) && errno != EINVAL ? -1 : 0;
@@ -152,11 +179,17 @@ static int publish(struct bw_atomic *file)
 	return bw_sync_parent(file->target);
 }
 
+/**
+ * bw_atomic_commit() - replace the old file with the new one
+ * @file: an open file; it is closed even after a failure
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_atomic_commit(struct bw_atomic *file)
 {
 	int result = 0;
 
-	/* The C library forgets why an earlier write failed, and this is nearly always why. */
+	/* stdio does not keep the cause of an earlier write error. It is nearly always ENOSPC. */
 	errno = ENOSPC;
 	if (fflush(file->stream) || ferror(file->stream) || (file->target && publish(file)))
 		result = fail(file);
@@ -164,6 +197,10 @@ int bw_atomic_commit(struct bw_atomic *file)
 	return result;
 }
 
+/**
+ * bw_atomic_abort() - discard the new file, and keep the old one
+ * @file: the file; nothing happens if it is zeroed or already closed
+ */
 void bw_atomic_abort(struct bw_atomic *file)
 {
 	if (file->draft_exists)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Writing a file so that readers, and the disk after a crash, have the whole old one or the whole
- * new one. A link to a file is followed, and the old file's mode is kept. What cannot be replaced
- * (a device, a pipe, or "-" for standard output) is simply written to.
+ * Replacing a file atomically. Readers, and the disk after a crash, have either the whole old file
+ * or the whole new one. A symbolic link is followed, and the old file's mode is kept. A device, a
+ * pipe, or "-" for standard output cannot be replaced, and is written to directly.
  */
 #ifndef BLOOMWALL_UTIL_ATOMIC_H
 #define BLOOMWALL_UTIL_ATOMIC_H
@@ -19,17 +19,10 @@ struct bw_atomic {
 	bool draft_exists;
 };
 
-/* mode is for a file that is new, and the umask applies. */
 int bw_atomic_open(struct bw_atomic *file, const char *path, mode_t mode);
-
-/* fwrite(), but a failure is reported at once. */
 int bw_atomic_write(struct bw_atomic *file, const void *bytes, size_t len);
-
-/* Either ends the file, even by failing. Aborting one that has ended, or is zeroed, is harmless. */
 int bw_atomic_commit(struct bw_atomic *file);
 void bw_atomic_abort(struct bw_atomic *file);
-
-/* Makes a new name outlast a power cut. It fails with errno set, and without a message. */
 int bw_sync_parent(const char *path);
 
 #endif

@@ -8,12 +8,15 @@
 
 #include "util/available.h"
 
-/* What is left for others. It is less than the module leaves, so the tool still works then. */
+/*
+ * The memory that is left for other processes. The module leaves more than this, so the tool still
+ * works after the module has taken all that it may.
+ */
 #define RESERVE_SHARE 32
 #define RESERVE_MIN (2ULL << 20)
 #define RESERVE_MAX (256ULL << 20)
 
-/* What may be claimed before the first look at the system, and at most between two looks. */
+/* How much may be claimed before the first check of the system, and at most between two checks. */
 #define FIRST_CREDIT (1ULL << 20)
 #define CREDIT_MAX (64ULL << 20)
 
@@ -43,7 +46,7 @@ static struct {
 	size_t mount_len;			/* of the part that is the mount point */
 } cgroup;
 
-/* The number after key on the first line that starts with it. "max" is no number. */
+/* Reads the number after @key on the first line that starts with it. "max" gives @otherwise. */
 static u64 read_number(const char *directory, const char *name, const char *key, u64 otherwise)
 {
 	char path[PATH_MAX + 32], line[128];
@@ -73,7 +76,10 @@ static bool lists_memory(char *words)
 	return false;
 }
 
-/* Each line is ID:CONTROLLERS:PATH. Where both versions are in use, version 1 has the memory. */
+/*
+ * Each line is ID:CONTROLLERS:PATH. If both versions are in use, the memory controller of version 1
+ * is the one that applies.
+ */
 static const struct controller *find_membership(char path[PATH_MAX])
 {
 	FILE *file = fopen("/proc/self/cgroup", "re");
@@ -97,7 +103,7 @@ static const struct controller *find_membership(char path[PATH_MAX])
 }
 
 /* A line of mountinfo. In a container, the mount's root is the container's own cgroup. */
-static bool take_mount(char *line, const struct controller *controller, const char *path)
+static bool parse_mount(char *line, const struct controller *controller, const char *path)
 {
 	char *fields[5], *rest = strstr(line, " - ");
 	size_t root_len;
@@ -127,7 +133,7 @@ static void find_cgroup(void)
 	if (!file)
 		return;
 	while (!cgroup.controller && getline(&line, &size, file) > 0)
-		if (take_mount(line, controller, path))
+		if (parse_mount(line, controller, path))
 			cgroup.controller = controller;
 	free(line);
 	fclose(file);

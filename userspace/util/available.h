@@ -13,6 +13,8 @@
  *
  * The page cache counts as available, and swap does not. A small part of each limit is left for
  * other processes. It reads several files, so it is too slow to call for every allocation.
+ *
+ * Return: the number of bytes.
  */
 u64 bw_memory_available(void);
 

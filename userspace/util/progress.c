@@ -31,6 +31,12 @@ static void draw(const char *what, u64 done, u64 total)
 	drawn = true;
 }
 
+/**
+ * bw_progress() - show a progress bar, if standard error is a terminal and the work is slow
+ * @what: the label
+ * @done: how much is done
+ * @total: how much there is, or 0 if that is unknown
+ */
 void bw_progress(const char *what, u64 done, u64 total)
 {
 	struct timespec time;
@@ -49,6 +55,9 @@ void bw_progress(const char *what, u64 done, u64 total)
 	funlockfile(stderr);
 }
 
+/**
+ * bw_progress_end() - remove the progress bar
+ */
 void bw_progress_end(void)
 {
 	flockfile(stderr);

@@ -10,7 +10,7 @@
 
 #define WINDOW_MAX (4 << 20)
 
-/* Not /tmp, which is often memory itself. */
+/* The default is not /tmp, because that is often a tmpfs and so uses memory. */
 static const char *directory(void)
 {
 	const char *path = getenv("TMPDIR");
@@ -24,7 +24,7 @@ static int fail(const char *verb)
 			verb, directory(), strerror(errno));
 }
 
-/* NFS and 9p have no files without a name, so there it has one for a moment. */
+/* NFS and 9p do not support O_TMPFILE, so there the file has a name for a moment. */
 static int create_file(struct bw_spool *spool)
 {
 	char path[PATH_MAX];
@@ -45,6 +45,12 @@ static int create_file(struct bw_spool *spool)
 	return spool->has_file ? 0 : fail("create");
 }
 
+/**
+ * bw_spool_flush() - empty the window into the file, or allocate the window on the first call
+ * @spool: the spool
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_spool_flush(struct bw_spool *spool)
 {
 	const u8 *from = spool->window;
@@ -75,6 +81,15 @@ int bw_spool_flush(struct bw_spool *spool)
 	return 0;
 }
 
+/**
+ * bw_spool_read() - copy bytes out of a spool
+ * @spool: the spool
+ * @offset: where to start
+ * @to: receives them
+ * @len: how many; they must all be within the spool
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_spool_read(const struct bw_spool *spool, u64 offset, void *to, size_t len)
 {
 	while (len && offset < spool->filed) {
@@ -93,6 +108,10 @@ int bw_spool_read(const struct bw_spool *spool, u64 offset, void *to, size_t len
 	return 0;
 }
 
+/**
+ * bw_spool_release() - free a spool and its file
+ * @spool: is left empty
+ */
 void bw_spool_release(struct bw_spool *spool)
 {
 	if (spool->has_file)

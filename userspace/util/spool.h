@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A string of bytes of any length, which grows and shrinks at its end. The end is in memory, and
- * the rest is in a temporary file that has no name, so that it vanishes on any exit.
+ * A byte buffer of any length, which grows and shrinks at its end. The end is in memory. The rest
+ * is in a temporary file without a name, which disappears however the process ends.
  */
 #ifndef BLOOMWALL_UTIL_SPOOL_H
 #define BLOOMWALL_UTIL_SPOOL_H
@@ -25,7 +25,13 @@ void bw_spool_release(struct bw_spool *spool);
 
 int bw_spool_flush(struct bw_spool *spool);
 
-/* Room at the end for len bytes, or NULL. The caller adds what it wrote to size. */
+/**
+ * bw_spool_end() - get room at the end of a spool
+ * @spool: the spool; the caller adds the number of bytes that it wrote to its size
+ * @len: the room needed, at most %BW_SPOOL_PIECE
+ *
+ * Return: where to write, or NULL after reporting.
+ */
 static inline u8 *bw_spool_end(struct bw_spool *spool, size_t len)
 {
 	if (spool->size - spool->filed + len > spool->window_size && bw_spool_flush(spool))
@@ -33,6 +39,14 @@ static inline u8 *bw_spool_end(struct bw_spool *spool, size_t len)
 	return spool->window + (spool->size - spool->filed);
 }
 
+/**
+ * bw_spool_append() - append bytes to a spool
+ * @spool: the spool
+ * @bytes: the data
+ * @len: its length, at most %BW_SPOOL_PIECE
+ *
+ * Return: 0, or -1 after reporting.
+ */
 static inline int bw_spool_append(struct bw_spool *spool, const void *bytes, size_t len)
 {
 	u8 *end = bw_spool_end(spool, len);
@@ -44,6 +58,11 @@ static inline int bw_spool_append(struct bw_spool *spool, const void *bytes, siz
 	return 0;
 }
 
+/**
+ * bw_spool_truncate() - shorten a spool
+ * @spool: the spool
+ * @size: the new size, which is at most the old one
+ */
 static inline void bw_spool_truncate(struct bw_spool *spool, u64 size)
 {
 	spool->size = size;

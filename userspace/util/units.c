@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/util.h"
 
+/**
+ * bw_count_text() - format a count for people
+ * @count: the count
+ *
+ * Return: a text such as "1,234,567".
+ */
 struct bw_short_text bw_count_text(u64 count)
 {
 	struct bw_short_text result = {};
@@ -15,6 +21,12 @@ struct bw_short_text bw_count_text(u64 count)
 	return result;
 }
 
+/**
+ * bw_size_text() - format a size for people
+ * @bytes: the size
+ *
+ * Return: a text such as "22.3 GiB".
+ */
 struct bw_short_text bw_size_text(u64 bytes)
 {
 	struct bw_short_text result;
@@ -30,6 +42,12 @@ struct bw_short_text bw_size_text(u64 bytes)
 	return result;
 }
 
+/**
+ * bw_duration_text() - format a duration for people
+ * @milliseconds: the duration
+ *
+ * Return: a text such as "1h30m".
+ */
 struct bw_short_text bw_duration_text(u64 milliseconds)
 {
 	static const unsigned int unit_seconds[] = { 86400, 3600, 60, 1 };

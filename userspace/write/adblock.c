@@ -10,10 +10,10 @@ static enum bw_fit adblock_put(struct bw_writer *writer, const struct bw_written
 {
 	const char *text = item->text, *end = "^";
 
-	/* These would be syntax there, and it has no way to quote them. */
+	/* These characters have a meaning in Adblock syntax, which has no way to escape them. */
 	if (item->shape == BW_SHAPE_ADDRESSES || strpbrk(text, "*^|$"))
 		return BW_LEFT_OUT;
-	/* A path on "com" would be read as a pattern. */
+	/* A URL whose host has one label, such as "com/path", would be read as a pattern. */
 	if (item->shape == BW_SHAPE_URL && text[strcspn(text, ".:/")] == '/')
 		return BW_LEFT_OUT;
 	if (strchr(text, '?'))

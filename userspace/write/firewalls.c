@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sets of addresses, one for each family. The rules that use them are the administrator's. */
+/* Sets of addresses, one for each family. The administrator writes the rules that use them. */
 #include "core/util/prefix.h"
 #include "write/target.h"
 
@@ -30,7 +30,7 @@ static enum bw_fit nft_put(struct bw_writer *writer, const struct bw_written *it
 {
 	if (item->shape != BW_SHAPE_ADDRESSES)
 		return BW_LEFT_OUT;
-	/* It has been cut out of the entries. */
+	/* The exception has already been subtracted from the entries. */
 	if (item->entry->exception)
 		return BW_EXPRESSED;
 	if (writer->open != item->entry->kind) {
@@ -76,7 +76,7 @@ static enum bw_fit ipset_put(struct bw_writer *writer, const struct bw_written *
 		ipset_add(writer, entry, item->text);
 		return BW_EXPRESSED;
 	}
-	/* It takes no /0. */
+	/* ipset does not accept a /0, so write its two halves. */
 	ipset_add(writer, entry, entry->kind == BW_IPV4 ? "0.0.0.0/1" : "::/1");
 	ipset_add(writer, entry, entry->kind == BW_IPV4 ? "128.0.0.0/1" : "8000::/1");
 	return BW_EXPRESSED;

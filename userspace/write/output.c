@@ -9,6 +9,12 @@
 #define JSON_START "{\"entries\": ["
 #define COUNT_ROOM 24
 
+/**
+ * bw_output_claim() - check that there is memory for more output, which matters on a tmpfs
+ * @len: how many bytes are about to be written to standard output
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_output_claim(size_t len)
 {
 	if (bw_memory_claim_file(STDOUT_FILENO, len))
@@ -29,7 +35,7 @@ static int put_json(struct bw_output *output, const char *text, size_t len, u64 
 	return ferror(stdout) ? bw_flush_output() : 0;
 }
 
-/* printf() would take as long as all the rest of counting. */
+/* Not printf(), which would take as long as all the rest of `count`. */
 static size_t format_count(u64 count, char *to)
 {
 	size_t len = 1;
@@ -42,6 +48,14 @@ static size_t format_count(u64 count, char *to)
 	return len;
 }
 
+/**
+ * bw_output_entry() - print one prefix, name or URL
+ * @output: the state of the output
+ * @entry: the entry
+ * @count: printed after it, unless it is 0
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_output_entry(struct bw_output *output, const struct bw_entry *entry, u64 count)
 {
 	char text[BW_TEXT_MAX + COUNT_ROOM];
@@ -57,6 +71,12 @@ int bw_output_entry(struct bw_output *output, const struct bw_entry *entry, u64 
 	return fwrite_unlocked(text, 1, len, stdout) == len ? 0 : bw_flush_output();
 }
 
+/**
+ * bw_output_end() - finish and flush the output
+ * @output: the state of the output
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_output_end(struct bw_output *output)
 {
 	if (output->json)
@@ -75,6 +95,13 @@ static int put_prefixes(void *output, const struct bw_entry *entry)
 	return 0;
 }
 
+/**
+ * bw_output_set() - print a whole set in its minimal form, and flush the output
+ * @set: the set
+ * @json: print one JSON object instead of lines
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_output_set(struct bw_set *set, bool json)
 {
 	struct bw_output output = { .json = json };

@@ -4,7 +4,7 @@
 #include "write/target.h"
 
 /* "0.0.0.0 localhost" would break the machine that reads it. */
-static bool can_sink(const struct bw_written *item)
+static bool can_sinkhole(const struct bw_written *item)
 {
 	return (item->shape == BW_SHAPE_NAME || item->shape == BW_SHAPE_EXACT_NAME) &&
 	       !item->entry->exception && !bw_is_local_name(item->entry->key);
@@ -12,7 +12,7 @@ static bool can_sink(const struct bw_written *item)
 
 static enum bw_fit hosts_put(struct bw_writer *writer, const struct bw_written *item)
 {
-	if (!can_sink(item) || item->self_excepted)
+	if (!can_sinkhole(item) || item->self_excepted)
 		return BW_LEFT_OUT;
 	fprintf(writer->out, "0.0.0.0 %s\n", item->text);
 	return item->shape == BW_SHAPE_NAME ? BW_WITHOUT_SUBDOMAINS : BW_EXPRESSED;
@@ -28,7 +28,7 @@ static enum bw_fit dnsmasq_put(struct bw_writer *writer, const struct bw_written
 	if (item->shape == BW_SHAPE_NAME)
 		fprintf(writer->out, item->entry->exception ? "server=/%s/#\n" : "local=/%s/\n",
 			item->text);
-	else if (can_sink(item))
+	else if (can_sinkhole(item))
 		fprintf(writer->out, "host-record=%s,0.0.0.0,::\n", item->text);
 	else
 		return BW_LEFT_OUT;
@@ -50,7 +50,7 @@ static enum bw_fit unbound_put(struct bw_writer *writer, const struct bw_written
 	if (item->shape == BW_SHAPE_NAME)
 		fprintf(writer->out, "local-zone: \"%s.\" %s\n", item->text,
 			item->entry->exception ? "always_transparent" : "always_nxdomain");
-	else if (can_sink(item))
+	else if (can_sinkhole(item))
 		fprintf(writer->out, "local-data: \"%s. A 0.0.0.0\"\n", item->text);
 	else
 		return BW_LEFT_OUT;
@@ -76,10 +76,10 @@ static enum bw_fit rpz_put(struct bw_writer *writer, const struct bw_written *it
 
 	if (item->shape != BW_SHAPE_NAME && item->shape != BW_SHAPE_EXACT_NAME)
 		return BW_LEFT_OUT;
-	/* "1.0.0.0.0.rpz-client-ip" is no name there, but half of all clients. */
+	/* In RPZ, "1.0.0.0.0.rpz-client-ip" is not a name. It matches half of all clients. */
 	if (item->entry->key.len > 4 && !memcmp(item->entry->key.bytes, "rpz-", 4))
 		return BW_LEFT_OUT;
-	/* The zone's own name is appended, and one name that is too long spoils the zone. */
+	/* The zone's name is appended, and one name that is too long makes the zone invalid. */
 	if (strlen(item->text) > BLOOMWALL_MAX_NAME - BW_LABEL_MAX)
 		return BW_LEFT_OUT;
 	if (!item->self_excepted)

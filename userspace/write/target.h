@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the writer for one program works with. */
+/* The interface of a target, which writes a set in the format of one other program. */
 #ifndef BLOOMWALL_WRITE_TARGET_H
 #define BLOOMWALL_WRITE_TARGET_H
 

@@ -24,6 +24,12 @@ struct job {
 	struct loss narrowed;
 };
 
+/**
+ * bw_target_find() - find a target by name
+ * @name: the value of --to
+ *
+ * Return: the target, or NULL after reporting.
+ */
 const struct bw_target *bw_target_find(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
@@ -52,7 +58,7 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static int survey(void *context, const struct bw_entry *entry)
+static int first_pass(void *context, const struct bw_entry *entry)
 {
 	char text[BW_TEXT_MAX], *name;
 	struct job *job = context;
@@ -99,15 +105,15 @@ static int put(void *context, const struct bw_entry *entry)
 	return 0;
 }
 
-static void tell_loss(const struct job *job, const struct loss *loss, const char *what,
-		      const char *outcome)
+static void report_loss(const struct job *job, const struct loss *loss, const char *what,
+			const char *outcome)
 {
 	if (loss->count)
 		bw_notice("%s cannot express %s: %s %s, such as %s", job->target->name, what,
 			  bw_count_text(loss->count).text, outcome, loss->example);
 }
 
-static void tell_losses(const struct job *job)
+static void report_losses(const struct job *job)
 {
 	static const char *const shapes[2][BW_SHAPES] = {
 		{ "addresses", "these names", "these exact names", "these URLs" },
@@ -117,15 +123,25 @@ static void tell_losses(const struct job *job)
 
 	for (int exception = 0; exception < 2; exception++)
 		for (int shape = 0; shape < BW_SHAPES; shape++)
-			tell_loss(job, &job->left_out[exception][shape], shapes[exception][shape],
-				  "left out");
-	tell_loss(job, &job->narrowed, "subdomains", "written without theirs");
+			report_loss(job, &job->left_out[exception][shape], shapes[exception][shape],
+				    "left out");
+	report_loss(job, &job->narrowed, "subdomains", "written without their subdomains");
 }
 
+/**
+ * bw_write() - write a set in the format of another program
+ * @target: the format
+ * @out: the caller flushes it and checks it for errors
+ * @set: the set
+ *
+ * A notice says which entries the format cannot express.
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_write(const struct bw_target *target, FILE *out, struct bw_set *set)
 {
 	struct job job = { .target = target, .writer = { .out = out, .open = BW_KINDS } };
-	int err = bw_set_walk(set, target->view, survey, &job);
+	int err = bw_set_walk(set, target->view, first_pass, &job);
 
 	if (!err && target->begin)
 		target->begin(&job.writer);
@@ -133,7 +149,7 @@ int bw_write(const struct bw_target *target, FILE *out, struct bw_set *set)
 	if (!err && target->end)
 		target->end(&job.writer);
 	if (!err)
-		tell_losses(&job);
+		report_losses(&job);
 	tdestroy(job.excepted, free);
 	return err;
 }

@@ -6,7 +6,9 @@
 #include "set/parts.h"
 #include "util/util.h"
 
-/* Parts of a result that entries cannot express, and the two keys behind the first. */
+/*
+ * Counts the parts of a result that cannot be written as entries. The first is kept as an example.
+ */
 struct loss {
 	u64 count;
 	char a[BW_TEXT_MAX], b[BW_TEXT_MAX];
@@ -14,12 +16,12 @@ struct loss {
 
 struct work {
 	struct bw_set *result;
-	struct loss unmet;		/* what two keys have in common is no entry */
+	struct loss invalid;		/* the overlap of two keys is not a valid entry */
 
 	/* Only when subtracting a set that has exceptions. */
-	struct bw_set *covered;		/* the keys of A that an entry of B covers whole */
+	struct bw_set *covered;		/* the keys of A that an entry of B covers completely */
 	struct bw_set *holes;		/* the keys of B that became exceptions */
-	struct loss buried;		/* an exception to one of those */
+	struct loss nested;		/* B has an exception inside one of those */
 };
 
 static int add_key(struct bw_set *set, struct bw_key key, bool exception)
@@ -28,7 +30,7 @@ static int add_key(struct bw_set *set, struct bw_key key, bool exception)
 						   .key = key });
 }
 
-static int lose(struct loss *loss, struct bw_key a, struct bw_key b)
+static int count_loss(struct loss *loss, struct bw_key a, struct bw_key b)
 {
 	if (!loss->count++) {
 		bw_format_entry(&(struct bw_entry){ .kind = BW_KEY, .key = a }, loss->a);
@@ -39,16 +41,16 @@ static int lose(struct loss *loss, struct bw_key a, struct bw_key b)
 
 static void report_losses(const struct work *work)
 {
-	if (work->unmet.count)
-		bw_notice("left out %s that no entry can express, such as that of %s and %s: a URL always covers subdomains too, and has limits; --subdomains yes widens exact names",
-			  work->unmet.count == 1 ? "an overlap" : "overlaps", work->unmet.a,
-			  work->unmet.b);
-	if (work->buried.count)
-		bw_notice("the result has @@%s, which also takes out what B spares with @@%s: an exception can have no exception (%s in all)",
-			  work->buried.a, work->buried.b, bw_count_text(work->buried.count).text);
+	if (work->invalid.count)
+		bw_notice("left out %s that no entry can express, such as that of %s and %s: a URL entry always covers subdomains too, and its size is limited; use --subdomains yes to make exact names cover their subdomains",
+			  work->invalid.count == 1 ? "an overlap" : "overlaps", work->invalid.a,
+			  work->invalid.b);
+	if (work->nested.count)
+		bw_notice("the result has @@%s, which also removes what B's exception @@%s would have kept, because an exception cannot have an exception (%s in all); check these entries",
+			  work->nested.a, work->nested.b, bw_count_text(work->nested.count).text);
 }
 
-/* What two keys that meet have in common: the deeper host, with the longer of what follows it. */
+/* Adds the overlap of two keys: the more specific host, followed by the longer of the two tails. */
 static int add_overlap(void *context, struct bw_key a, struct bw_key b)
 {
 	u32 a_host = bw_key_host_len(a), b_host = bw_key_host_len(b);
@@ -61,11 +63,11 @@ static int add_overlap(void *context, struct bw_key a, struct bw_key b)
 	struct work *work = context;
 
 	if (a_tail.len && b_tail.len && a_tail.bytes[0] != b_tail.bytes[0])
-		return lose(&work->unmet, a, b);
+		return count_loss(&work->invalid, a, b);
 	memcpy(bytes, a_host > b_host ? a.bytes : b.bytes, host_len);
 	memcpy(bytes + host_len, tail.bytes, tail.len);
 	if (a_host != b_host && !bw_key_valid(both))
-		return lose(&work->unmet, a, b);
+		return count_loss(&work->invalid, a, b);
 	return add_key(work->result, both, false);
 }
 
@@ -83,37 +85,45 @@ static int copy_key_exceptions(struct bw_set *from, struct bw_union *to)
 	return error;
 }
 
-/* Meets the keys of one set with the exceptions of another, which may be the same. */
-static int meet_exceptions(struct bw_set *set, struct bw_set *owner,
-			   const struct bw_meeting *meeting)
+/* Finds the overlaps between the keys of @set and the exceptions of @owner, which may be @set. */
+static int overlap_exceptions(struct bw_set *set, struct bw_set *owner,
+			   const struct bw_overlap_ops *ops)
 {
 	struct bw_set *exceptions = bw_set_new();
 	struct bw_pair pair = {};
 	int error = !exceptions ? -1 : copy_key_exceptions(owner, &exceptions->entries) ?:
-		    bw_pair_start(&pair, set, exceptions) ?: bw_pair_keys(&pair, meeting);
+		    bw_pair_start(&pair, set, exceptions) ?: bw_pair_keys(&pair, ops);
 
 	bw_pair_release(&pair);
 	bw_set_free(exceptions);
 	return error;
 }
 
-static int combine(struct bw_set *a, struct bw_set *b, bool in_b, const struct bw_meeting *meeting)
+static int combine(struct bw_set *a, struct bw_set *b, bool in_b, const struct bw_overlap_ops *ops)
 {
-	struct bw_set *result = ((struct work *)meeting->context)->result;
+	struct bw_set *result = ((struct work *)ops->context)->result;
 	struct bw_pair pair;
 	int error = bw_pair_start(&pair, a, b) ?: bw_pair_addresses(&pair, in_b, result) ?:
-		    bw_pair_keys(&pair, meeting) ?: copy_key_exceptions(a, &result->exceptions);
+		    bw_pair_keys(&pair, ops) ?: copy_key_exceptions(a, &result->exceptions);
 
 	bw_pair_release(&pair);
 	return error;
 }
 
+/**
+ * bw_set_intersect() - compute what both sets cover
+ * @a: the first set
+ * @b: the second set
+ * @result: an empty set, which must be passed to bw_set_prune() afterwards
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_set_intersect(struct bw_set *a, struct bw_set *b, struct bw_set *result)
 {
 	struct work work = { .result = result };
-	struct bw_meeting meeting = { .met = add_overlap, .context = &work };
+	struct bw_overlap_ops ops = { .overlap = add_overlap, .context = &work };
 
-	if (combine(a, b, true, &meeting) || copy_key_exceptions(b, &result->exceptions))
+	if (combine(a, b, true, &ops) || copy_key_exceptions(b, &result->exceptions))
 		return -1;
 	report_losses(&work);
 	return 0;
@@ -135,29 +145,37 @@ static int add_hole(void *context, struct bw_key a, struct bw_key b)
 	return add_key(work->result, b, true) ?: work->holes ? add_key(work->holes, b, false) : 0;
 }
 
-static int note_buried(void *context, struct bw_key hole, struct bw_key exception)
+static int count_nested(void *context, struct bw_key hole, struct bw_key exception)
 {
-	return lose(&((struct work *)context)->buried, hole, exception);
+	return count_loss(&((struct work *)context)->nested, hole, exception);
 }
 
-/*
- * A key of A that B covers whole goes, except for where B's exceptions meet it. Any other stays,
- * and each key of B that meets it becomes an exception.
+/**
+ * bw_set_subtract() - compute what one set covers and another does not
+ * @a: the set to subtract from
+ * @b: the set to subtract
+ * @result: an empty set, which must be passed to bw_set_prune() afterwards
+ *
+ * A key of A that B covers completely is removed, apart from its overlap with B's exceptions. Any
+ * other key of A stays, and each key of B that overlaps it becomes an exception.
+ *
+ * Return: 0, or -1 after reporting.
  */
 int bw_set_subtract(struct bw_set *a, struct bw_set *b, struct bw_set *result)
 {
 	struct work work = { .result = result };
-	struct bw_meeting meeting = { add_hole, keep_uncovered, &work };
-	struct bw_meeting exempt = { .met = add_overlap, .context = &work };
-	struct bw_meeting buried = { .met = note_buried, .context = &work };
+	struct bw_overlap_ops ops = { add_hole, keep_uncovered, &work };
+	struct bw_overlap_ops exempt = { .overlap = add_overlap, .context = &work };
+	struct bw_overlap_ops nested = { .overlap = count_nested, .context = &work };
 	int error;
 
 	if (!b->exceptions.added)
-		return combine(a, b, false, &meeting);
+		return combine(a, b, false, &ops);
 	work.covered = bw_set_new();
 	work.holes = bw_set_new();
-	error = !work.covered || !work.holes ? -1 : combine(a, b, false, &meeting) ?:
-		meet_exceptions(work.covered, b, &exempt) ?: meet_exceptions(work.holes, b, &buried);
+	error = !work.covered || !work.holes ? -1 : combine(a, b, false, &ops) ?:
+		overlap_exceptions(work.covered, b, &exempt) ?:
+		overlap_exceptions(work.holes, b, &nested);
 	if (!error)
 		report_losses(&work);
 	bw_set_free(work.covered);
@@ -176,6 +194,12 @@ static int copy_exception(void *set, struct bw_key entry, struct bw_key exceptio
 	return add_key(set, exception, true);
 }
 
+/**
+ * bw_set_prune() - remove the exceptions that have no effect
+ * @set: is replaced with a set that covers the same; the caller frees it even after a failure
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_set_prune(struct bw_set **set)
 {
 	struct bw_set *old = *set;
@@ -185,7 +209,8 @@ int bw_set_prune(struct bw_set **set)
 		return 0;
 	*set = bw_set_new();
 	error = !*set ? -1 : bw_set_walk(old, BW_VIEW_SUBTRACTED, copy_entry, *set) ?:
-		meet_exceptions(old, old, &(struct bw_meeting){ copy_exception, NULL, *set });
+		overlap_exceptions(old, old,
+				   &(struct bw_overlap_ops){ copy_exception, NULL, *set });
 	bw_set_free(old);
 	return error;
 }

@@ -11,6 +11,14 @@ static int step(struct bw_side *side)
 	return got < 0 ? -1 : 0;
 }
 
+/**
+ * bw_pair_start() - start to iterate over two sets
+ * @pair: the state; call bw_pair_release() even after a failure
+ * @a: the first set
+ * @b: the second set
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_pair_start(struct bw_pair *pair, struct bw_set *a, struct bw_set *b)
 {
 	*pair = (struct bw_pair){ .a.set = a, .b.set = b };
@@ -18,13 +26,20 @@ int bw_pair_start(struct bw_pair *pair, struct bw_set *a, struct bw_set *b)
 	       step(&pair->a) ?: step(&pair->b);
 }
 
+/**
+ * bw_pair_release() - free the state of an iteration, but not its sets
+ * @pair: the state
+ */
 void bw_pair_release(struct bw_pair *pair)
 {
 	bw_cover_release(&pair->a.passed);
 	bw_cover_release(&pair->b.passed);
 }
 
-/* Takes off A's range its longest start that is all in B or all outside, and returns which. */
+/*
+ * Splits off the longest start of A's current range that is completely inside or completely outside
+ * B. Returns 1 for inside, 0 for outside, or -1.
+ */
 static int take_piece(struct bw_pair *pair, struct bw_entry *piece)
 {
 	struct bw_entry *a = &pair->a.at, *b = &pair->b.at;
@@ -51,6 +66,14 @@ static int take_piece(struct bw_pair *pair, struct bw_entry *piece)
 	return in_b;
 }
 
+/**
+ * bw_pair_addresses() - copy the addresses of A that are in B, or those that are not
+ * @pair: the state
+ * @in_b: true to copy those that are in B
+ * @result: receives them
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_pair_addresses(struct bw_pair *pair, bool in_b, struct bw_set *result)
 {
 	while (pair->a.at.kind < BW_KEY) {
@@ -63,51 +86,58 @@ int bw_pair_addresses(struct bw_pair *pair, bool in_b, struct bw_set *result)
 	return 0;
 }
 
-struct encounter {
-	const struct bw_meeting *meeting;
+struct current {
+	const struct bw_overlap_ops *ops;
 	struct bw_key later;
 	bool later_is_a;
 };
 
-static int meet_earlier(void *context, struct bw_key earlier)
+static int overlap_with_earlier(void *context, struct bw_key earlier)
 {
-	const struct encounter *encounter = context;
-	const struct bw_meeting *meeting = encounter->meeting;
+	const struct current *current = context;
+	const struct bw_overlap_ops *ops = current->ops;
 
-	if (encounter->later_is_a)
-		return meeting->met(meeting->context, encounter->later, earlier);
-	return meeting->met(meeting->context, earlier, encounter->later);
+	if (current->later_is_a)
+		return ops->overlap(ops->context, current->later, earlier);
+	return ops->overlap(ops->context, earlier, current->later);
 }
 
-static int pass_key(struct bw_pair *pair, bool of_a, const struct bw_meeting *meeting)
+static int handle_key(struct bw_pair *pair, bool of_a, const struct bw_overlap_ops *ops)
 {
 	struct bw_side *side = of_a ? &pair->a : &pair->b, *other = of_a ? &pair->b : &pair->a;
-	struct encounter encounter = { meeting, side->at.key, of_a };
+	struct current current = { ops, side->at.key, of_a };
 
-	if (of_a && meeting->sift) {
+	if (of_a && ops->classify) {
 		int covered = bw_cover_holds(&other->passed, side->at.key);
 
-		if (covered < 0 || meeting->sift(meeting->context, side->at.key, covered))
+		if (covered < 0 || ops->classify(ops->context, side->at.key, covered))
 			return -1;
 		if (covered)
 			return step(side);
 	}
-	return bw_cover_meet(&other->passed, side->at.key, meet_earlier, &encounter) ?:
+	return bw_cover_meet(&other->passed, side->at.key, overlap_with_earlier, &current) ?:
 	       bw_cover_keep(&side->passed, side->at.key) ?: step(side);
 }
 
-int bw_pair_keys(struct bw_pair *pair, const struct bw_meeting *meeting)
+/**
+ * bw_pair_keys() - find the names and URLs of A and B that overlap
+ * @pair: the state; remaining addresses are skipped
+ * @ops: the callbacks
+ *
+ * Return: 0, or -1 after reporting.
+ */
+int bw_pair_keys(struct bw_pair *pair, const struct bw_overlap_ops *ops)
 {
 	const struct bw_entry *a = &pair->a.at, *b = &pair->b.at;
 	int error = 0;
 
 	while (!error && (a->kind != BW_KINDS || b->kind != BW_KINDS)) {
-		/* B goes first on a tie, so that it is seen to cover A. */
+		/* Of two equal keys, B's is handled first, so that it is known to cover A's. */
 		bool of_a = a->kind != b->kind ? a->kind < b->kind :
 			    a->kind < BW_KEY || bw_key_compare(a->key, b->key) < 0;
 		struct bw_side *side = of_a ? &pair->a : &pair->b;
 
-		error = side->at.kind == BW_KEY ? pass_key(pair, of_a, meeting) : step(side);
+		error = side->at.kind == BW_KEY ? handle_key(pair, of_a, ops) : step(side);
 	}
 	return error;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Two sets walked side by side. */
+/* Iterating over two sorted sets together. */
 #ifndef BLOOMWALL_EXTRAS_ALGEBRA_PAIR_H
 #define BLOOMWALL_EXTRAS_ALGEBRA_PAIR_H
 
@@ -9,29 +9,28 @@
 struct bw_pair {
 	struct bw_side {
 		struct bw_set *set;
-		struct bw_entry at;		/* past the entries, its kind is BW_KINDS */
+		struct bw_entry at;		/* its kind is BW_KINDS after the last entry */
 		struct bw_key_cover passed;
 	} a, b;
 };
 
-/* Release it even after a failure. */
 int bw_pair_start(struct bw_pair *pair, struct bw_set *a, struct bw_set *b);
 void bw_pair_release(struct bw_pair *pair);
-
-/* Passes all addresses, and adds to result those of A that are in B, or those that are not. */
 int bw_pair_addresses(struct bw_pair *pair, bool in_b, struct bw_set *result);
 
 /*
- * Passes all keys, and calls met() for each key of A and key of B that cover anything in common.
- * If there is a sift(), it first hears of each key of A whether B covers all of it, and if so
- * that key meets nothing.
+ * Callbacks of bw_pair_keys(). overlap() is called for each pair of a key of A and a key of B that
+ * cover something in common.
+ *
+ * classify() is optional. It is called first for each key of A, and is told whether B covers that
+ * key completely. If so, overlap() is not called for that key.
  */
-struct bw_meeting {
-	int (*met)(void *context, struct bw_key a, struct bw_key b);
-	int (*sift)(void *context, struct bw_key a, bool covered);
+struct bw_overlap_ops {
+	int (*overlap)(void *context, struct bw_key a, struct bw_key b);
+	int (*classify)(void *context, struct bw_key a, bool covered);
 	void *context;
 };
 
-int bw_pair_keys(struct bw_pair *pair, const struct bw_meeting *meeting);
+int bw_pair_keys(struct bw_pair *pair, const struct bw_overlap_ops *ops);
 
 #endif

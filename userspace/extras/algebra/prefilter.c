@@ -6,12 +6,23 @@
 #include "util/memory.h"
 #include "util/util.h"
 
+/**
+ * bw_prefilter_release() - free a prefilter
+ * @prefilter: the prefilter
+ */
 void bw_prefilter_release(struct bw_prefilter *prefilter)
 {
 	bw_spool_release(&prefilter->hashes);
 	bw_bits_close(&prefilter->bits);
 }
 
+/**
+ * bw_prefilter_add() - add a name or URL, before bw_prefilter_finish()
+ * @prefilter: the prefilter
+ * @key: the name or URL
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_prefilter_add(struct bw_prefilter *prefilter, struct bw_key key)
 {
 	u64 hash;
@@ -46,6 +57,13 @@ static int open_bits(struct bw_prefilter *prefilter, u64 keys, double rate)
 	return room < 0 ? -1 : bw_bits_open(&prefilter->bits, keys, rate);
 }
 
+/**
+ * bw_prefilter_finish() - build the filter from the keys that were added
+ * @prefilter: the prefilter
+ * @rate: the highest false-positive rate for one call of bw_prefilter_pass()
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_prefilter_finish(struct bw_prefilter *prefilter, double rate)
 {
 	u64 keys = prefilter->hashes.size / sizeof(u64), hashes[2048];
@@ -80,6 +98,14 @@ static bool has(const struct bw_bits *bits, u64 hash)
 	return true;
 }
 
+/**
+ * bw_prefilter_pass() - add a key to a set if the filter covers it
+ * @prefilter: after bw_prefilter_finish()
+ * @key: a name or URL
+ * @result: receives @key, or only its exact name if the filter does not cover its subdomains
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_prefilter_pass(const struct bw_prefilter *prefilter, struct bw_key key,
 		      struct bw_set *result)
 {

@@ -9,9 +9,13 @@
 #define CHUNK_BYTES (1 << 14)
 
 /* Sorting takes eight bytes for each address. */
-#define CROWD (CHUNK_BYTES / 8)
+#define DENSE_THRESHOLD (CHUNK_BYTES / 8)
 #define HAS_COUNTERS U16_MAX
 
+/**
+ * bw_dense_release() - free the counters
+ * @dense: the counters
+ */
 void bw_dense_release(struct bw_dense *dense)
 {
 	if (dense->counters)
@@ -31,27 +35,36 @@ static bool reserve(struct bw_dense *dense)
 	return true;
 }
 
-static int give_counters(struct bw_dense *dense, u32 chunk)
+static int allocate_chunk(struct bw_dense *dense, u32 chunk)
 {
-	/* The sorters must be left enough to work with. */
+	/* Leave the sorters enough memory to work with. */
 	int room = bw_sorters_make_room(min_t(u64, bw_memory_bound() / 4, 32 << 20) + CHUNK_BYTES);
 
 	dense->full = room <= 0 || (!dense->counters && !reserve(dense));
 	if (!dense->full) {
-		/* Make it resident now, so that the next look at memory sees it. */
+		/* Touch the pages now, so that the next check of resident memory includes them. */
 		memset(dense->counters + chunk * CHUNK_BYTES, 0, CHUNK_BYTES);
 		dense->arrivals[chunk] = HAS_COUNTERS;
 	}
 	return room < 0 ? -1 : 0;
 }
 
+/**
+ * bw_dense_add() - count one occurrence of an address
+ * @dense: the counters
+ * @address: an IPv4 address
+ *
+ * Return: %BW_DENSE_COUNTED, %BW_DENSE_SATURATED if its counter is full, %BW_DENSE_SPARSE if it has
+ * no counter, or -1 after reporting.
+ */
 int bw_dense_add(struct bw_dense *dense, u32 address)
 {
 	u16 *arrivals = &dense->arrivals[address >> 16];
 	unsigned int shift = address % 4 * 2;
 
 	if (*arrivals != HAS_COUNTERS) {
-		if (!dense->full && ++*arrivals == CROWD && give_counters(dense, address >> 16))
+		if (!dense->full && ++*arrivals == DENSE_THRESHOLD &&
+		    allocate_chunk(dense, address >> 16))
 			return -1;
 		return BW_DENSE_SPARSE;
 	}
@@ -61,6 +74,13 @@ int bw_dense_add(struct bw_dense *dense, u32 address)
 	return BW_DENSE_COUNTED;
 }
 
+/**
+ * bw_dense_find() - find the next address that was counted
+ * @dense: the counters
+ * @address: where to start; receives the address that was found
+ *
+ * Return: its count, or 0 if there is no such address.
+ */
 unsigned int bw_dense_find(const struct bw_dense *dense, u64 *address)
 {
 	while (dense->counters && *address <= U32_MAX) {

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Two bits for each IPv4 address, which count to three: never, once, twice, more. All of them take
- * 1 GiB. A /16 gets its 16 KiB only once it has come so often that sorting would take more, and
- * only while the memory bound allows. Whatever is not counted here is left to a sorter.
+ * A two-bit counter for each IPv4 address: seen never, once, twice, or more often. All counters
+ * together take 1 GiB.
+ *
+ * A /16 gets its 16 KiB of counters only after so many of its addresses were seen that sorting them
+ * would take more memory, and only within the memory bound. The caller passes whatever is not
+ * counted here to a sorter.
  */
 #ifndef BLOOMWALL_EXTRAS_COUNT_DENSE_H
 #define BLOOMWALL_EXTRAS_COUNT_DENSE_H
@@ -14,7 +17,7 @@
 struct bw_dense {
 	u8 *counters;			/* address space for all, or NULL until any is needed */
 	bool full;
-	u16 arrivals[1 << 16];		/* in each /16, until it has counters */
+	u16 arrivals[1 << 16];		/* addresses seen in each /16, until it has counters */
 };
 
 void bw_dense_release(struct bw_dense *dense);
@@ -31,10 +34,7 @@ enum bw_dense_result {
 	BW_DENSE_SPARSE,
 };
 
-/* Returns one of those, or -1. */
 int bw_dense_add(struct bw_dense *dense, u32 address);
-
-/* Moves *address on to the first that has a count, and returns that. Past the last, 0. */
 unsigned int bw_dense_find(const struct bw_dense *dense, u64 *address);
 
 #endif

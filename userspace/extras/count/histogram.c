@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An entry's count is what the sorter has for it, plus what its two bits say if it has any. */
+/* An entry's count is its count in the sorter, plus its two-bit counter if it has one. */
 #include "extras/count/dense.h"
 #include "extras/count/histogram.h"
 #include "set/sorter.h"
@@ -10,11 +10,17 @@
 struct bw_histogram {
 	struct bw_sorter *sorter;
 	u64 most;
-	u32 waiting[WAITING_MAX];	/* addresses whose counters are being fetched */
+	u32 waiting[WAITING_MAX];	/* addresses whose counters are being prefetched */
 	unsigned int nr_waiting;
 	struct bw_dense dense;
 };
 
+/**
+ * bw_histogram_new() - create an empty histogram
+ * @most: the highest count that must be exact; 1 or 2 saves work
+ *
+ * Return: the histogram, or NULL after reporting.
+ */
 struct bw_histogram *bw_histogram_new(u64 most)
 {
 	struct bw_histogram *histogram = bw_memory_new(sizeof(*histogram));
@@ -29,6 +35,10 @@ struct bw_histogram *bw_histogram_new(u64 most)
 	return NULL;
 }
 
+/**
+ * bw_histogram_free() - free a histogram
+ * @histogram: the histogram, or NULL
+ */
 void bw_histogram_free(struct bw_histogram *histogram)
 {
 	if (!histogram)
@@ -58,6 +68,13 @@ static int count_waiting(struct bw_histogram *histogram)
 	return 0;
 }
 
+/**
+ * bw_histogram_add() - count one occurrence of an entry
+ * @histogram: must not have been walked yet
+ * @entry: the entry
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_histogram_add(struct bw_histogram *histogram, const struct bw_entry *entry)
 {
 	if (entry->kind != BW_IPV4 || entry->exception || entry->v4.first != entry->v4.last)
@@ -110,6 +127,14 @@ static int take_sorted(struct walk *walk, struct bw_key code, u64 count)
 	return walk->take(walk->context, &entry, count);
 }
 
+/**
+ * bw_histogram_walk() - visit each distinct entry, in the order of a set
+ * @histogram: the histogram
+ * @take: called with each entry and its count; a failure ends the walk
+ * @context: for @take
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_histogram_walk(struct bw_histogram *histogram, bw_counted_fn *take, void *context)
 {
 	struct walk walk = { .dense = &histogram->dense, .take = take, .context = context };

@@ -7,16 +7,11 @@
 
 struct bw_histogram;
 
-/* A count above most is only known to be above it, which saves work if most is 1 or 2. */
 struct bw_histogram *bw_histogram_new(u64 most);
 void bw_histogram_free(struct bw_histogram *histogram);
-
-/* Only before the first walk. Returns 0 or -1. */
 int bw_histogram_add(struct bw_histogram *histogram, const struct bw_entry *entry);
 
 typedef int bw_counted_fn(void *context, const struct bw_entry *entry, u64 count);
-
-/* Calls take() for each distinct entry in the order of a set, until that fails. */
 int bw_histogram_walk(struct bw_histogram *histogram, bw_counted_fn *take, void *context);
 
 struct bw_selection {
@@ -24,7 +19,6 @@ struct bw_selection {
 	u64 limit;		/* entries; U64_MAX for all */
 };
 
-/* The same for some of them, the most frequent first. Ties are in the order of a set. */
 int bw_histogram_rank(struct bw_histogram *histogram, const struct bw_selection *selection,
 		      bw_counted_fn *take, void *context);
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Ordering entries by count is a second sort, so as little as possible goes into it. Without a
- * limit, the two lowest counts, which nearly all entries have, each get a walk of their own
- * instead. With one, an entry is dropped once enough before it are as frequent, as those win ties.
+ * Ordering entries by count needs a second sort, so as few entries as possible go into it.
+ *
+ * Without a limit, the two lowest counts are not sorted. Nearly all entries have one of them, and
+ * each gets a separate walk over the histogram. With a limit, an entry is dropped once enough
+ * earlier entries are at least as frequent, because earlier entries win ties.
  */
 #include "extras/count/histogram.h"
 #include "set/sorter.h"
@@ -18,8 +20,8 @@ struct ranking {
 	struct bw_sorter *sorter;
 	u64 floor;			/* the least count that goes into the sorter */
 	u64 from_floor;			/* how many in there have at least that */
-	u64 having[TRACKED_COUNTS];	/* by count less selection.least */
-	u64 wanted;			/* by the present walk */
+	u64 having[TRACKED_COUNTS];	/* entries, indexed by count - selection.least */
+	u64 wanted;			/* the count that the current walk selects */
 };
 
 static int sort_frequent(void *context, const struct bw_entry *entry, u64 count)
@@ -68,6 +70,15 @@ static int take_wanted(void *context, const struct bw_entry *entry, u64 count)
 	return count == ranking->wanted ? ranking->take(ranking->context, entry, count) : 0;
 }
 
+/**
+ * bw_histogram_rank() - visit the selected entries, the most frequent first
+ * @histogram: the histogram
+ * @selection: which counts, and how many entries
+ * @take: called with each entry and its count; equal counts are in the order of a set
+ * @context: for @take
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_histogram_rank(struct bw_histogram *histogram, const struct bw_selection *selection,
 		      bw_counted_fn *take, void *context)
 {

@@ -27,8 +27,8 @@ static bool is(char c, unsigned int class)
 typedef char __attribute__((vector_size(16), aligned(1), may_alias)) block;
 
 /*
- * The first dot or colon that has another soon after it, as the first in every address has. Most
- * of a log has none, and is passed sixteen bytes at a time.
+ * Finds the first dot or colon that is soon followed by another, which is true of the first one in
+ * every address. Most of a log has none, and is skipped sixteen bytes at a time.
  */
 static const char *find_separator(const char *text, const char *end)
 {
@@ -86,7 +86,7 @@ static bool stands_alone(const char *start, const char *end)
 	/* Part of a name or of a longer number: 4.3.2.1.in-addr.arpa, 1.3.6.1.4.1. */
 	if ((start[-1] == '.' && is(start[-2], WORD)) || (*end == '.' && is(end[1], WORD)))
 		return false;
-	/* No version has a port: name/192.0.2.1:1194, or sshd's "user version 192.0.2.1 port 22". */
+	/* A version number has no port: name/192.0.2.1:1194, "version 192.0.2.1 port 22". */
 	if ((*end == ':' && is(end[1], DIGIT)) || !memcmp(end, " port ", 6))
 		return true;
 	/* Chrome/120.0.0.0, tool-1.2.3.4, 1.2.3.4-beta. */
@@ -164,6 +164,14 @@ static bool take_ipv6(const char *start, const char *end, struct bw_entry *entry
 	return port > start && port < end && !is(port[-1], WORD) && read_ipv6(start, port - 1, entry);
 }
 
+/**
+ * bw_find_address() - find the next address in a text
+ * @text: where to start; it is moved past the address
+ * @end: the end of the text; see %BW_FIND_MARGIN
+ * @address: receives the address; an IPv4-mapped IPv6 address becomes IPv4
+ *
+ * Return: true if there is one.
+ */
 bool bw_find_address(const char **text, const char *end, struct bw_entry *address)
 {
 	const char *separator;
@@ -176,7 +184,7 @@ bool bw_find_address(const char **text, const char *end, struct bw_entry *addres
 		while (start > *text && is(start[-1], TOKEN))
 			start--;
 		for (after = start; is(*after, TOKEN); after++) {
-			/* In 192.0.2.1:80:192.0.2.2:..., no address may cost a look at all the rest. */
+			/* Stop early, or 192.0.2.1:80:192.0.2.2:... would take quadratic time. */
 			if (*after == ':' && dots >= 3 && after > separator)
 				break;
 			shortened |= after[0] == ':' && after[1] == ':';

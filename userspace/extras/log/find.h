@@ -5,13 +5,12 @@
 
 #include "core/util/entry.h"
 
-/* This many bytes can be read on either side of the text. The nearest of them is no part of a word. */
+/*
+ * This many bytes must be readable before and after the text. The bytes right next to the text must
+ * not continue a word.
+ */
 #define BW_FIND_MARGIN 32
 
-/*
- * Finds the first address from *text to end, and moves *text past it. An IPv4 address that is
- * mapped into IPv6 is found as IPv4.
- */
 bool bw_find_address(const char **text, const char *end, struct bw_entry *address);
 
 #endif

@@ -9,7 +9,7 @@
 struct log {
 	const struct bw_log_reader *reader;
 
-	/* Of the current line, which may come in pieces. */
+	/* The state of the current line, which may be read in several pieces. */
 	struct bw_entry picked;
 	bool has_picked;
 	u64 fields;
@@ -77,7 +77,7 @@ static int scan(struct log *log, const char *text, const char *end)
 	return 0;
 }
 
-/* How much of a full buffer can be scanned without cutting an address from what surrounds it. */
+/* How much of a full buffer can be scanned without splitting an address or the words around it. */
 static size_t whole_part(const char *text)
 {
 	for (const char *boundary = "\n,; \t\""; *boundary; boundary++) {
@@ -112,6 +112,13 @@ static int read_member(struct log *log, struct bw_infile *stream)
 	return scan(log, text, text + len + 1);
 }
 
+/**
+ * bw_log_read() - find the addresses in a log
+ * @path: a file, "-" or a URL, as for a list; its lines may have any length
+ * @reader: which addresses of each line to report, and the callback
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_log_read(const char *path, const struct bw_log_reader *reader)
 {
 	struct log *log = bw_memory_new(sizeof(*log));

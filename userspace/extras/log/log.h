@@ -14,14 +14,13 @@ enum bw_pick {
 
 struct bw_log_reader {
 	enum bw_pick pick;
-	u64 field;		/* from 1, between runs of blanks */
+	u64 field;		/* counted from 1; spaces and tabs separate fields */
 
 	/* Returns 0, or -1 after reporting. */
 	int (*take)(void *context, const struct bw_entry *address);
 	void *context;
 };
 
-/* path is a FILE, as for a list. Its lines may be of any length. */
 int bw_log_read(const char *path, const struct bw_log_reader *reader);
 
 #endif

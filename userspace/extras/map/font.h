@@ -9,7 +9,7 @@
 #define BW_FONT_WIDTH 6
 #define BW_FONT_HEIGHT 7
 
-/* Whether a dot of a line of text has ink. A character that the font lacks is blank. */
+/* Whether the pixel at (x, y) of a line of text is set. A character not in the font is blank. */
 bool bw_font_ink(const char *text, u32 x, u32 y);
 
 #endif

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "extras/map/grid.h"
 
+/**
+ * bw_grid_add() - mark a range of addresses as listed
+ * @grid: the grid
+ * @range: must not overlap a range that was added before
+ */
 void bw_grid_add(struct bw_grid *grid, struct bw_range4 range)
 {
 	for (u64 first = range.first; first <= range.last;) {
@@ -14,11 +19,16 @@ void bw_grid_add(struct bw_grid *grid, struct bw_range4 range)
 	}
 }
 
-/*
- * From the smallest square outwards. The curve visits the four quarters of a square as a U, and is
- * mirrored about a diagonal in the first and the last, so that their ends meet the others'.
+/**
+ * bw_grid_position() - find a cell on the Hilbert curve
+ * @cell: the first three octets of its addresses
+ *
+ * This works from the smallest square outwards. The curve visits the four quarters of a square in a
+ * U shape. In the first and last quarter it is mirrored about a diagonal, so that the ends meet.
+ *
+ * Return: the position. The first cell is at the top left, and the last at the top right.
  */
-struct bw_point bw_grid_place(u32 cell)
+struct bw_point bw_grid_position(u32 cell)
 {
 	struct bw_point at = {};
 

@@ -14,7 +14,7 @@
 
 struct bw_grid {
 	u64 addresses;
-	u32 cells;			/* that hold any */
+	u32 cells;			/* cells with at least one listed address */
 	u16 listed[BW_GRID_CELLS];	/* addresses in each */
 };
 
@@ -22,10 +22,7 @@ struct bw_point {
 	u32 x, y;
 };
 
-/* Ranges must not overlap. */
 void bw_grid_add(struct bw_grid *grid, struct bw_range4 range);
-
-/* The first cell is at the top left, and the last at the top right. */
-struct bw_point bw_grid_place(u32 cell);
+struct bw_point bw_grid_position(u32 cell);
 
 #endif

@@ -4,7 +4,7 @@
 #include "extras/map/islands.h"
 #include "util/memory.h"
 
-/* The strip at each place, or 0, with an empty border so that every cell has four neighbours. */
+/* The strip at each position, or 0. An empty border gives every cell four neighbours. */
 struct chart {
 	u32 strips[BW_GRID_SIDE + 2][BW_GRID_SIDE + 2];
 };
@@ -35,7 +35,7 @@ static bool starts_strip(const struct bw_grid *grid, u32 cell)
 static void add_cell(struct bw_islands *islands, struct chart *chart, const struct bw_grid *grid,
 		     u32 cell)
 {
-	struct bw_point at = bw_grid_place(cell);
+	struct bw_point at = bw_grid_position(cell);
 	u32 x = at.x + 1, y = at.y + 1, first = cell * BW_CELL_ADDRESSES;
 	u32 number = islands->nr_strips + starts_strip(grid, cell);
 	struct bw_strip *strip = &islands->strips[number];
@@ -53,7 +53,10 @@ static void add_cell(struct bw_islands *islands, struct chart *chart, const stru
 	join(islands->strips, number, chart->strips[y][x + 1]);
 }
 
-/* Backwards, so that each island's chain ascends, and is whole when its root is reached. */
+/*
+ * Links the strips of each island. It goes backwards, so that each chain is in ascending order and
+ * is complete when its root is reached.
+ */
 static void gather(struct bw_islands *islands)
 {
 	for (u32 number = islands->nr_strips; number; number--) {
@@ -79,6 +82,13 @@ static int by_size(const void *left, const void *right)
 	return (a->cells < b->cells) - (a->cells > b->cells) ?: (a > b) - (a < b);
 }
 
+/**
+ * bw_islands_find() - group the listed cells that touch
+ * @islands: must be zeroed; call bw_islands_release() even after a failure
+ * @grid: the cells
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_islands_find(struct bw_islands *islands, const struct bw_grid *grid)
 {
 	size_t room = min_t(size_t, grid->cells, BW_GRID_CELLS / 2) + 1;
@@ -98,12 +108,23 @@ int bw_islands_find(struct bw_islands *islands, const struct bw_grid *grid)
 	return 0;
 }
 
+/**
+ * bw_islands_release() - free the islands
+ * @islands: from bw_islands_find()
+ */
 void bw_islands_release(struct bw_islands *islands)
 {
 	free(islands->strips);
 	free(islands->by_size);
 }
 
+/**
+ * bw_island_prefixes() - list the fewest prefixes that cover exactly the cells of an island
+ * @islands: all islands
+ * @island: one of them
+ * @take: called with the text of each prefix, in ascending order
+ * @context: for @take
+ */
 void bw_island_prefixes(const struct bw_islands *islands, const struct bw_strip *island,
 			void (*take)(void *context, const char *prefix), void *context)
 {

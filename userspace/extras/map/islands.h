@@ -5,12 +5,15 @@
 
 #include "extras/map/grid.h"
 
-/* Listed cells that follow each other on the curve, and so touch. An island is its first strip. */
+/*
+ * A run of listed cells that are consecutive on the curve, and therefore touch. An island is
+ * represented by its first strip.
+ */
 struct bw_strip {
 	struct bw_range4 range;
 	u32 parent;
 	u32 next;		/* in the same island, or 0 */
-	u32 cells;		/* these two are the island's in its first strip */
+	u32 cells;		/* in a first strip, this and @addresses are the island's totals */
 	u64 addresses;
 };
 
@@ -21,11 +24,8 @@ struct bw_islands {
 	u32 count;
 };
 
-/* It must be all zero first. Returns 0, or -1 after reporting. Release it either way. */
 int bw_islands_find(struct bw_islands *islands, const struct bw_grid *grid);
 void bw_islands_release(struct bw_islands *islands);
-
-/* Each of the fewest prefixes that make up an island's cells, ascending, as text. */
 void bw_island_prefixes(const struct bw_islands *islands, const struct bw_strip *island,
 			void (*take)(void *context, const char *prefix), void *context);
 

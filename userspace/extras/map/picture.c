@@ -25,7 +25,7 @@ struct picture {
 	u8 pixels[HEIGHT][BW_GRID_SIDE];
 };
 
-/* Ever lighter, so that they keep their order for the colour-blind. */
+/* Each colour is lighter than the one before, so that colour-blind readers see the order too. */
 static const u8 colours[TINT][3] = {
 	{ 0, 0, 0 }, { 70, 90, 255 }, { 40, 130, 250 }, { 0, 165, 230 }, { 0, 195, 190 },
 	{ 50, 215, 130 }, { 135, 225, 70 }, { 200, 230, 40 }, { 255, 230, 40 }, { 255, 250, 200 },
@@ -62,7 +62,7 @@ static void draw_frame(struct picture *picture, struct bw_point at, u32 side)
 
 static void draw_block(struct picture *picture, u32 octet)
 {
-	struct bw_point at = bw_grid_place(octet << 16);
+	struct bw_point at = bw_grid_position(octet << 16);
 	char label[16];
 
 	at = (struct bw_point){ at.x - at.x % BLOCK_SIDE, at.y - at.y % BLOCK_SIDE };
@@ -115,6 +115,13 @@ static int encode(struct bw_atomic *file, const struct picture *picture)
 			ferror(file->stream) ? strerror(errno) : image.message);
 }
 
+/**
+ * bw_picture_write() - write the grid as a PNG
+ * @file: an open file, which the caller commits
+ * @grid: the cells
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_picture_write(struct bw_atomic *file, const struct bw_grid *grid)
 {
 	struct picture *picture = bw_memory_new(sizeof(*picture));
@@ -124,7 +131,7 @@ int bw_picture_write(struct bw_atomic *file, const struct bw_grid *grid)
 		return -1;
 	for (u32 cell = 0; cell < BW_GRID_CELLS; cell++)
 		if (grid->listed[cell])
-			fill(picture, bw_grid_place(cell), 1, 1, fls64(grid->listed[cell]));
+			fill(picture, bw_grid_position(cell), 1, 1, fls64(grid->listed[cell]));
 	for (u32 octet = 0; octet < 256; octet++)
 		draw_block(picture, octet);
 	draw_legend(picture, grid);

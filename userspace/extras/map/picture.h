@@ -6,7 +6,6 @@
 #include "extras/map/grid.h"
 #include "util/atomic.h"
 
-/* Returns 0, or -1 after reporting. The caller commits the file. */
 int bw_picture_write(struct bw_atomic *file, const struct bw_grid *grid);
 
 #endif

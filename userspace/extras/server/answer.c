@@ -12,8 +12,9 @@ int bw_answer_open_files(const struct bw_lookup_options *options, struct bw_look
 	return options->file_count && !*files ? -1 : 0;
 }
 
-static int ask(struct bw_answerer *answerer, const struct bw_question *question,
-	       const struct bw_check_traffic *traffic, const struct bw_match **matches)
+static int check_or_reconnect(struct bw_answerer *answerer, const struct bw_question *question,
+			      const struct bw_check_traffic *traffic,
+			      const struct bw_match **matches)
 {
 	int count = -1;
 
@@ -43,7 +44,7 @@ static enum bw_answer_status look_up(struct bw_answerer *answerer, const char *i
 		bw_error("%s", bw_parse_error_text(reason));
 	if (reason || bw_traffic_of_item(item, len, &question, hints, &traffic))
 		return BW_UNREADABLE;
-	count = ask(answerer, &question, &traffic, &matches);
+	count = check_or_reconnect(answerer, &question, &traffic, &matches);
 	*match = bw_deciding(matches, count);
 	return count < 0 || bw_lookup_require_lists(answerer->lookup) ? BW_UNAVAILABLE : BW_ANSWERED;
 }

@@ -19,7 +19,7 @@ struct server {
 	pthread_key_t answerer;
 };
 
-/* The library takes a target apart and decodes it, but an item in the path is wanted as it came. */
+/* libmicrohttpd splits and decodes the request target, but an item in the path is needed raw. */
 struct request {
 	bool begun;
 	char target[];
@@ -43,7 +43,7 @@ static void end_request(void *unused, struct MHD_Connection *connection, void **
 	free(*request);
 }
 
-/* Takes body. headers are names and values in turn, up to a value that is NULL. */
+/* Releases @body. @headers has pairs of a name and a value, and ends at the first NULL. */
 static enum MHD_Result reply(struct MHD_Connection *connection, unsigned int status, json_t *body,
 			     const char *const *headers)
 {
@@ -119,7 +119,10 @@ static const char *header(struct MHD_Connection *connection, const char *name)
 	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-/* A router says by which key it chose this node. By a wrong one, "unlisted" would mean nothing. */
+/*
+ * The proxy in front of the nodes sends the shard key by which it chose this node. If that key is
+ * wrong, this node may not have the entry, so it must not answer "unlisted".
+ */
 static bool misrouted(struct MHD_Connection *connection, struct bw_answerer *answerer,
 		      const char *item, size_t len, struct bw_shard_key *key)
 {
@@ -211,7 +214,7 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
 		return MHD_NO;
 	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
 		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use GET");
-	/* The library keeps a connection open only if the answer waits for the request's end. */
+	/* libmicrohttpd keeps a connection open only if we reply after the whole request. */
 	if (!request->begun || *body_len) {
 		request->begun = true;
 		*body_len = 0;
@@ -235,6 +238,17 @@ static struct MHD_Daemon *start(struct server *server, int listener)
 				MHD_OPTION_END);
 }
 
+/**
+ * bw_serve_http() - answer HTTP requests until SIGINT or SIGTERM
+ * @listener: a listening socket
+ * @address: its address, only for the message that the server is ready
+ * @options: which lists to use
+ * @files: from bw_answer_open_files(), or NULL to use the kernel's lists
+ *
+ * There is one thread for each processor, but at least 2 and at most 16.
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_serve_http(int listener, const char *address, const struct bw_lookup_options *options,
 		  const struct bw_lookup *files)
 {

@@ -5,10 +5,6 @@
 
 #include "lookup/lookup.h"
 
-/*
- * Answers on a listening socket, with a thread for each processor, until SIGINT or SIGTERM.
- * files is NULL to ask the kernel. address is only for saying that the server is ready.
- */
 int bw_serve_http(int listener, const char *address, const struct bw_lookup_options *options,
 		  const struct bw_lookup *files);
 

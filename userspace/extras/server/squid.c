@@ -4,7 +4,7 @@
 
 #define BLANKS " \t\r"
 
-/* Keeps the start of a line that is too long, which has its channel and its host. */
+/* A line that is too long is truncated. Its start still has the channel and the host. */
 static bool read_line(FILE *in, char *line, size_t size)
 {
 	size_t len = 0;
@@ -29,7 +29,7 @@ static void put_pair(FILE *out, const char *key, const char *value)
 
 static void answer_item(struct bw_squid *squid, char *item, const char *client, FILE *out)
 {
-	/* Squid writes a lone address for %SRC and for %DST, so it may be either. */
+	/* Squid sends a bare address for both %SRC and %DST, so it may be on either side. */
 	struct bw_traffic_hints hints = { .client = client, .lone_address = BLOOMWALL_SIDE_BOTH };
 	const struct bw_match *match;
 	size_t len = bw_answer_decode(item);
@@ -40,7 +40,7 @@ static void answer_item(struct bw_squid *squid, char *item, const char *client, 
 		put_pair(out, "message", bw_last_error());
 		return;
 	}
-	/* What is no address, name or URL is on no list. */
+	/* An item that is not an address, name or URL is answered as unlisted. */
 	fputs(bw_match_blocks(match) ? "OK" : "ERR", out);
 	if (bw_match_blocks(match) && squid->explain) {
 		put_pair(out, "message", match->list);
@@ -68,6 +68,12 @@ static void answer_line(struct bw_squid *squid, char *line, FILE *out)
 	fputc('\n', out);
 }
 
+/**
+ * bw_squid_answer() - answer each line from Squid with one line
+ * @squid: the options and the state
+ * @in: the requests; the function returns at their end
+ * @out: the answers; the function also returns if writing fails
+ */
 void bw_squid_answer(struct bw_squid *squid, FILE *in, FILE *out)
 {
 	char line[BW_LINE_MAX];

@@ -9,10 +9,9 @@ struct bw_squid {
 	struct bw_answerer answerer;
 	bool with_client;		/* the field after the URL is the client's address */
 	bool explain;			/* OK names the list */
-	bool fail_open;			/* ERR stands in for BH, which makes Squid refuse */
+	bool fail_open;			/* answer ERR instead of BH, on which Squid denies access */
 };
 
-/* Writes one line for each line of in, until in ends or out fails. */
 void bw_squid_answer(struct bw_squid *squid, FILE *in, FILE *out);
 
 #endif

@@ -69,7 +69,7 @@ static int set_port(struct bw_check_traffic *traffic, const char *hint)
 		return 0;
 	udp = !bw_span_eat(&text, "tcp/") && bw_span_eat(&text, "udp/");
 	if (!read_port(text, &port))
-		return bw_error("the port must be one such as 443, tcp/443 or udp/53, or \"any\"");
+		return bw_error("the port is not valid; write it as 443, tcp/443, udp/53 or \"any\"");
 	add_port(traffic, udp ? IPPROTO_UDP : IPPROTO_TCP, port);
 	return 0;
 }
@@ -88,7 +88,7 @@ int bw_traffic_of_item(const char *item, size_t len, const struct bw_question *q
 	*traffic = (struct bw_check_traffic){};
 	read_item(bw_span_trim((struct bw_span){ item, len }), question, hints->lone_address, traffic);
 	if (hints->client && !bw_address_of_text(hints->client, &traffic->client))
-		return bw_error("the client is not an address");
+		return bw_error("the client is not an address; give one IPv4 or IPv6 address");
 	if (hints->port && set_port(traffic, hints->port))
 		return -1;
 	return hints->side ? set_side(traffic, hints->side) : 0;

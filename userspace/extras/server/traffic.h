@@ -5,7 +5,7 @@
 
 #include "netlink/check.h"
 
-/* What the asker says beside the item. Each text may be NULL. */
+/* What a request says in addition to the item. Each string may be NULL. */
 struct bw_traffic_hints {
 	const char *client;		/* an address */
 	const char *port;		/* 443, tcp/443, udp/53 or any */
@@ -17,8 +17,8 @@ struct bw_traffic_hints {
  * bw_traffic_of_item() - work out the client, side and port of a lookup
  * @item: text that bw_parse_question() has accepted
  * @len: its length
- * @question: what that made of it
- * @hints: which override what the item implies
+ * @question: the result of that call
+ * @hints: these override what the item implies
  * @traffic: the result
  *
  * A URL or HOST:PORT is a destination, with that TCP port or its scheme's. An item that has

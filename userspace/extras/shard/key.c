@@ -4,6 +4,12 @@
 #include "entry/range.h"
 #include "extras/shard/key.h"
 
+/**
+ * bw_shard_everywhere() - whether an entry must be stored on every node
+ * @entry: the entry
+ *
+ * Return: true if it can match items with different shard keys.
+ */
 bool bw_shard_everywhere(const struct bw_entry *entry)
 {
 	struct bw_range6 range;
@@ -27,6 +33,11 @@ static void key_of_host(const u8 *bytes, u32 len, struct bw_shard_key *key)
 	bw_format_request(&host, key->text);
 }
 
+/**
+ * bw_shard_key_of_entry() - compute the shard key of an entry
+ * @entry: an entry for which bw_shard_everywhere() is false
+ * @key: receives the key
+ */
 void bw_shard_key_of_entry(const struct bw_entry *entry, struct bw_shard_key *key)
 {
 	struct bw_entry address = *entry;
@@ -38,6 +49,11 @@ void bw_shard_key_of_entry(const struct bw_entry *entry, struct bw_shard_key *ke
 		bw_format_entry(&address, key->text);
 }
 
+/**
+ * bw_shard_key_of_question() - compute the shard key of an item that is looked up
+ * @question: the item
+ * @key: receives the key
+ */
 void bw_shard_key_of_question(const struct bw_question *question, struct bw_shard_key *key)
 {
 	if (question->has_request)

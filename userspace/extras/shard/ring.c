@@ -31,6 +31,13 @@ static bool is_number(const char *text, u64 most, u64 *number)
 	return bw_span_number(bw_string_span(text), number) && *number && *number <= most;
 }
 
+/**
+ * bw_ring_add() - add a node
+ * @ring: the ring
+ * @text: HOST:PORT[=WEIGHT]; the "=" is overwritten, and the ring keeps a pointer to the text
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_ring_add(struct bw_ring *ring, char *text)
 {
 	char *weight = text, *name = strsep(&weight, "="), *colon = strrchr(name, ':');
@@ -45,13 +52,15 @@ int bw_ring_add(struct bw_ring *ring, char *text)
 		return bw_error("the weight of %s must be a whole number of 1 or more, not \"%s\"",
 				name, weight);
 	if (node.weight > MAX_TOTAL_WEIGHT - ring->weight)
-		return bw_error("the weights add up to more than %s; 63 each gives an even ring",
+		return bw_error("the weights add up to more than %s; use smaller weights: 63 for each node gives an even ring",
 				bw_count_text(MAX_TOTAL_WEIGHT).text);
 	if (ring->nr_nodes == BW_MAX_NODES)
-		return bw_error("there are more than %s nodes", bw_count_text(BW_MAX_NODES).text);
+		return bw_error("there are more than %s nodes; use fewer nodes",
+				bw_count_text(BW_MAX_NODES).text);
 	for (unsigned int i = 0; i < ring->nr_nodes; i++)
 		if (!strcmp(ring->nodes[i].name, name))
-			return bw_error("the node %s is named twice; a weight gives it more", name);
+			return bw_error("the node %s is named twice; name it once, and use HOST:PORT=WEIGHT to give it more entries",
+					name);
 	ring->nodes[ring->nr_nodes++] = node;
 	ring->weight += node.weight;
 	return 0;
@@ -77,6 +86,12 @@ static int ascending(const void *a, const void *b)
 	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
 }
 
+/**
+ * bw_ring_close() - compute the points of a ring, after its last node was added
+ * @ring: the ring
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_ring_close(struct bw_ring *ring)
 {
 	u32 before;
@@ -98,6 +113,13 @@ int bw_ring_close(struct bw_ring *ring)
 	return 0;
 }
 
+/**
+ * bw_ring_find() - find the node of a shard key
+ * @ring: after bw_ring_close()
+ * @key: the key
+ *
+ * Return: the index of the node.
+ */
 unsigned int bw_ring_find(const struct bw_ring *ring, const struct bw_shard_key *key)
 {
 	u64 wanted = (u64)crc32(0, (const u8 *)key->text, strlen(key->text)) << 32;
@@ -114,6 +136,10 @@ unsigned int bw_ring_find(const struct bw_ring *ring, const struct bw_shard_key 
 	return (u32)ring->points[low < ring->nr_points ? low : 0];
 }
 
+/**
+ * bw_ring_release() - free the points of a ring
+ * @ring: the ring
+ */
 void bw_ring_release(struct bw_ring *ring)
 {
 	free(ring->points);

@@ -5,7 +5,7 @@
 
 #include "extras/shard/key.h"
 
-/* Each has a file open, and a process may usually have 1,024. */
+/* Each node has an open file, and the usual limit for a process is 1,024. */
 #define BW_MAX_NODES 1000
 
 struct bw_ring_node {
@@ -23,10 +23,7 @@ struct bw_ring {
 	size_t nr_points;
 };
 
-/* HOST:PORT[=WEIGHT], which is borrowed and cut at the "=". */
 int bw_ring_add(struct bw_ring *ring, char *text);
-
-/* After the last node, and before the first key. */
 int bw_ring_close(struct bw_ring *ring);
 unsigned int bw_ring_find(const struct bw_ring *ring, const struct bw_shard_key *key);
 

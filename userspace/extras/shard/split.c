@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A set joins neighbouring addresses into prefixes, and those would go to every node. So entries
- * that have a key are kept in a set of their own, whose ranges are taken apart again.
+ * A set joins neighbouring addresses into prefixes, and a prefix would go to every node. So entries
+ * that have a shard key are kept in a separate set, whose ranges are split into addresses again.
  */
 #include <sys/stat.h>
 
@@ -18,7 +18,7 @@ struct job {
 	char *paths[BW_MAX_NODES];
 	struct bw_atomic files[BW_MAX_NODES];
 
-	/* A set gives the entries of one key in a row. */
+	/* A set returns the entries of one key consecutively, so the last result is cached. */
 	struct bw_shard_key key;
 	unsigned int node;
 	struct bw_shard_counters *move;
@@ -41,9 +41,9 @@ static int read_files(struct job *job, char *const *paths, unsigned int nr_paths
 	    bw_input_lists(paths, nr_paths, &job->split->read, collect, job, &summary))
 		return -1;
 	bw_summary_print("shard", &summary);
-	/* A pipe that failed must not empty lists that are in use. */
+	/* If the program that feeds a pipe has failed, lists in use must not be emptied. */
 	if (!bw_summary_entries(&summary) && !summary.exceptions)
-		return bw_error("the input holds no entries, so no file was written");
+		return bw_error("the input holds no entries, so no file was written; check the input files");
 	return 0;
 }
 
@@ -78,7 +78,7 @@ static int write_line(struct job *job, const struct bw_entry *entry, unsigned in
 	return 0;
 }
 
-static int give_to_all(void *context, const struct bw_entry *entry)
+static int write_to_all(void *context, const struct bw_entry *entry)
 {
 	struct bw_entry prefix;
 	struct job *job = context;
@@ -91,7 +91,7 @@ static int give_to_all(void *context, const struct bw_entry *entry)
 	return 0;
 }
 
-static void place_key(struct job *job)
+static void find_node(struct job *job)
 {
 	const struct bw_split *split = job->split;
 	unsigned int from;
@@ -111,7 +111,7 @@ static void count(struct bw_shard_counters *counters, bool new_key)
 	counters->entries++;
 }
 
-static int give_one(struct job *job, const struct bw_entry *entry)
+static int write_to_node(struct job *job, const struct bw_entry *entry)
 {
 	struct bw_split *split = job->split;
 	struct bw_shard_key key;
@@ -121,7 +121,7 @@ static int give_one(struct job *job, const struct bw_entry *entry)
 	new_key = strcmp(key.text, job->key.text);
 	if (new_key) {
 		strcpy(job->key.text, key.text);
-		place_key(job);
+		find_node(job);
 	}
 	/* An exception comes after all entries, and its key was counted with theirs. */
 	new_key &= !entry->exception;
@@ -136,23 +136,23 @@ static int give_one(struct job *job, const struct bw_entry *entry)
 	return write_line(job, entry, job->node, job->node + 1);
 }
 
-static int give_to_owners(void *job, const struct bw_entry *entry)
+static int write_keyed(void *job, const struct bw_entry *entry)
 {
 	struct bw_entry address = *entry;
 	struct bw_range6 range;
 
 	if (entry->kind == BW_KEY)
-		return give_one(job, entry);
+		return write_to_node(job, entry);
 	for (range = bw_range_of(entry);; range.first = bw_ip6_next(range.first)) {
 		bw_range_put(&address, range.first, range.first);
-		if (give_one(job, &address))
+		if (write_to_node(job, &address))
 			return -1;
 		if (bw_ip6_equal(range.first, range.last))
 			return 0;
 	}
 }
 
-/* A full disk shows before any old file is replaced. */
+/* Flushes all files first, so that a full disk is noticed before any old file is replaced. */
 static int commit_files(struct job *job)
 {
 	unsigned int nr_nodes = job->split->ring.nr_nodes;
@@ -177,15 +177,23 @@ static int close_rings(struct bw_split *split)
 	return split->moves ? bw_ring_close(&split->old) : -1;
 }
 
+/**
+ * bw_split() - read lists, and write one file for each node
+ * @split: the rings and options; it also receives the counters
+ * @paths: the lists
+ * @nr_paths: the number of @paths
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_split(struct bw_split *split, char *const *paths, unsigned int nr_paths)
 {
 	struct job job = { .split = split };
 	int result;
 
 	result = close_rings(split) ?: open_files(&job) ?: read_files(&job, paths, nr_paths) ?:
-		 bw_set_walk(job.everywhere, BW_VIEW_MINIMAL, give_to_all, &job) ?:
-		 bw_set_walk(job.keyed, BW_VIEW_SUBTRACTED, give_to_owners,
-			     &job) ?: commit_files(&job);
+		 bw_set_walk(job.everywhere, BW_VIEW_MINIMAL, write_to_all, &job) ?:
+		 bw_set_walk(job.keyed, BW_VIEW_SUBTRACTED, write_keyed, &job) ?:
+		 commit_files(&job);
 	bw_progress_end();
 	for (unsigned int i = 0; i < split->ring.nr_nodes; i++) {
 		bw_atomic_abort(&job.files[i]);
@@ -196,6 +204,10 @@ int bw_split(struct bw_split *split, char *const *paths, unsigned int nr_paths)
 	return result;
 }
 
+/**
+ * bw_split_release() - free the rings and counters of a split
+ * @split: the split
+ */
 void bw_split_release(struct bw_split *split)
 {
 	bw_ring_release(&split->ring);

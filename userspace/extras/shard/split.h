@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Dealing the entries of lists out to one file for each node. Every failure is reported here. */
+/* Splitting lists into one file for each node. Every failure is reported here. */
 #ifndef BLOOMWALL_EXTRAS_SHARD_SPLIT_H
 #define BLOOMWALL_EXTRAS_SHARD_SPLIT_H
 
@@ -16,7 +16,7 @@ struct bw_split {
 	const char *directory;
 	struct bw_read_options read;
 
-	/* The results. Entries that go to every node are in no tally. */
+	/* The results. Entries that go to every node are counted only in @everywhere. */
 	u64 everywhere;
 	struct bw_shard_counters total, moved;
 	struct bw_shard_counters assigned[BW_MAX_NODES];
@@ -26,7 +26,14 @@ struct bw_split {
 int bw_split(struct bw_split *split, char *const *paths, unsigned int nr_paths);
 void bw_split_release(struct bw_split *split);
 
-/* What leaves an old node for another node. */
+/**
+ * bw_split_move() - find the counters of what moves from one node to another
+ * @split: the results
+ * @from: the index of a node in the old ring
+ * @to: the index of a node in the new ring
+ *
+ * Return: the counters.
+ */
 static inline struct bw_shard_counters *bw_split_move(const struct bw_split *split,
 						      unsigned int from,
 						      unsigned int to)
