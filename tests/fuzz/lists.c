@@ -2,7 +2,8 @@
 /* The readers of every list format, and the choice among them. */
 #include "fuzz/entries.h"
 #include "fuzz/file.h"
-#include "read/parser/reader.h"
+#include "read/detect.h"
+#include "read/read.h"
 
 static int take(void *taken, const struct bw_entry *entry)
 {

@@ -4,7 +4,7 @@
 #define BLOOMWALL_BLOOM_BITS_H
 
 #include "core/set/bloom.h"
-#include "netlink/lists.h"
+#include "entry/records.h"
 
 /* All zero is none. */
 struct bw_bits {

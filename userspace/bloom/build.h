@@ -12,7 +12,7 @@
 #ifndef BLOOMWALL_BLOOM_BUILD_H
 #define BLOOMWALL_BLOOM_BUILD_H
 
-#include "netlink/lists.h"
+#include "entry/records.h"
 
 struct bw_filter_builder;
 

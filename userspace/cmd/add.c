@@ -3,6 +3,7 @@
 #include "host/host.h"
 #include "lists/advice.h"
 #include "lists/coverage.h"
+#include "lists/exclude.h"
 #include "lists/settings.h"
 #include "set/set.h"
 

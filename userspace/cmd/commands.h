@@ -3,6 +3,8 @@
 #ifndef BLOOMWALL_CMD_COMMANDS_H
 #define BLOOMWALL_CMD_COMMANDS_H
 
+#include "cmd/common/args.h"
+
 int bw_cmd_load(int argc, char **argv);
 int bw_cmd_unload(int argc, char **argv);
 int bw_cmd_add(int argc, char **argv);

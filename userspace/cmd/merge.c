@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
+#include "input/input.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "write/output.h"

@@ -13,4 +13,10 @@ typedef int bw_entry_fn(void *context, const struct bw_entry *entry);
 int bw_each_record(unsigned int section, const u8 *records, size_t len, bw_entry_fn *each,
 		   void *context);
 
+/*
+ * Receives a list's content, as runs of whole records with the sections in ascending order. It
+ * returns 0 to continue, -1 after reporting an error, or 1 to stop early.
+ */
+typedef int bw_records_fn(void *context, unsigned int section, const void *records, size_t len);
+
 #endif

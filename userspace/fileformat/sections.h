@@ -4,8 +4,8 @@
 #define BLOOMWALL_FILEFORMAT_SECTIONS_H
 
 #include "core/set/approx.h"
+#include "entry/records.h"
 #include "fileformat/block.h"
-#include "netlink/lists.h"
 
 /* For each section, the offset of its first block and how many it has, in 64 bits each. */
 #define BW_INDEX_ROW 16

@@ -3,8 +3,6 @@
 #ifndef BLOOMWALL_HOST_HOST_H
 #define BLOOMWALL_HOST_HOST_H
 
-#include <argp.h>
-
 #include "netlink/change.h"
 #include "netlink/check.h"
 
@@ -48,12 +46,6 @@ bool bw_list_matches_upstream(const char *list);
  * Return: the entry.
  */
 struct bw_entry bw_entry_of_address(const struct bw_address *address);
-
-/* Names them in a list's settings, so that inverting it leaves them alone. */
-void bw_upstreams_exempt(const struct bw_upstreams *upstreams, struct bw_list_settings *settings);
-
-/* --force, for commands whose only guard is this one. Its input is a bool. */
-extern const struct argp bw_ssh_force_argp;
 
 /* Commits, but unless forced, not if that would block an SSH connection that we are run from. */
 int bw_commit_guarded(struct bw_kernel *kernel, bool force);

@@ -99,22 +99,3 @@ int bw_commit_guarded(struct bw_kernel *kernel, bool force)
 	find_connections(&connections);
 	return bw_change_commit(kernel, connections.items, connections.count);
 }
-
-#define OPTION_FORCE 256
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	(void)arg;
-	if (key != OPTION_FORCE)
-		return ARGP_ERR_UNKNOWN;
-	*(bool *)state->input = true;
-	return 0;
-}
-
-const struct argp bw_ssh_force_argp = {
-	.options = (const struct argp_option[]){
-		{ "force", OPTION_FORCE, NULL, 0, "Do it even if it blocks your SSH connection", 0 },
-		{}
-	},
-	.parser = parse_option,
-};

@@ -3,7 +3,7 @@
 #include "core/util/prefix.h"
 #include "host/host.h"
 #include "host/resolvers.h"
-#include "lists/settings.h"
+#include "util/util.h"
 
 static bool same_address(const struct bw_entry *a, const struct bw_entry *b)
 {
@@ -120,12 +120,4 @@ bool bw_list_matches_upstream(const char *list)
 	}
 	bw_kernel_close(kernel);
 	return found;
-}
-
-void bw_upstreams_exempt(const struct bw_upstreams *upstreams, struct bw_list_settings *settings)
-{
-	settings->named |= BW_SET_EXEMPT;
-	settings->exempt.count = 0;
-	for (unsigned int i = 0; i < upstreams->count; i++)
-		bw_prefixes_add(&settings->exempt, &upstreams->items[i].address);
 }

@@ -24,4 +24,8 @@ int bw_input_lists(char *const *paths, unsigned int nr_paths, const struct bw_re
 /* Refuses operands that name standard input twice, since it can be read only once. */
 int bw_input_check(char *const *paths, unsigned int nr_paths);
 
+/* A new set of all the FILEs. A FILE in which most lines are unreadable is an error. */
+struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
+			   const struct bw_read_options *options, struct bw_summary *summary);
+
 #endif

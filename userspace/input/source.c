@@ -11,6 +11,7 @@
 #include "fileformat/compiled.h"
 #include "input/input.h"
 #include "input/source.h"
+#include "read/compiled.h"
 #include "read/parser/rules.h"
 #include "read/parser/where.h"
 #include "set/set.h"

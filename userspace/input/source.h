@@ -3,7 +3,7 @@
 #ifndef BLOOMWALL_INPUT_SOURCE_H
 #define BLOOMWALL_INPUT_SOURCE_H
 
-#include "netlink/lists.h"
+#include "entry/records.h"
 #include "read/read.h"
 
 /* All zeros is the default. */
@@ -31,9 +31,6 @@ struct bw_source {
 	void (*filtered)(void *listener, const struct bw_entry *entry);
 	void *listener;
 };
-
-/* The reader's flags, --approximate and -n (--capacity). Its input is a struct bw_source. */
-extern const struct argp bw_source_argp;
 
 /* The same by long name. Returns 1, 0 without a message if there is no such flag, or -1. */
 int bw_source_set(struct bw_source *source, const char *key, const char *value);

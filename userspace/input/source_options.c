@@ -2,8 +2,6 @@
 #include "input/source.h"
 #include "util/util.h"
 
-#define OPTION_APPROXIMATE 0x4150
-
 static int set_rate(struct bw_source *source, const char *value)
 {
 	if (bw_parse_rate(value, &source->rate))
@@ -28,31 +26,3 @@ int bw_source_set(struct bw_source *source, const char *key, const char *value)
 		return set_capacity(source, value);
 	return bw_read_option(&source->read, key, value);
 }
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	struct bw_source *source = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &source->read;
-		return 0;
-	case OPTION_APPROXIMATE:
-		return set_rate(source, arg) < 0 ? EINVAL : 0;
-	case 'n':
-		return set_capacity(source, arg) < 0 ? EINVAL : 0;
-	}
-	return ARGP_ERR_UNKNOWN;
-}
-
-const struct argp bw_source_argp = {
-	.options = (const struct argp_option[]){
-		{ .name = "approximate", .key = OPTION_APPROXIMATE, .arg = "P",
-		  .doc = "Keep names, URLs and single IPv6 addresses in a Bloom filter alone, where a lookup matches wrongly with chance at most P" },
-		{ .name = "capacity", .key = 'n', .arg = "N",
-		  .doc = "Size that filter for N entries, and fill it as the input streams past" },
-		{}
-	},
-	.parser = parse_option,
-	.children = (const struct argp_child[]){ { .argp = &bw_read_argp }, {} },
-};

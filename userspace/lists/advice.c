@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/util/key.h"
 #include "lists/advice.h"
-#include "report/status.h"
-#include "report/verdict.h"
+#include "lists/counters.h"
+#include "netlink/check.h"
+#include "util/util.h"
 
 struct blockers {
 	size_t entries, count;

@@ -69,3 +69,14 @@ void bw_counters_free(struct bw_counters *counters)
 		free(counters->tlds[i]);
 	free(counters->tlds);
 }
+
+struct bloomwall_counts bw_list_counts(const struct bw_list_info *list)
+{
+	return (struct bloomwall_counts){
+		.ipv4_addresses = list->loaded.ipv4_addresses + list->added.ipv4_addresses,
+		.ipv6_prefixes = list->loaded.ipv6_prefixes + list->added.ipv6_prefixes,
+		.names = list->loaded.names + list->added.names,
+		.urls = list->loaded.urls + list->added.urls,
+		.exceptions = list->loaded.exceptions + list->added.exceptions,
+	};
+}

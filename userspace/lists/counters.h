@@ -4,6 +4,7 @@
 #define BLOOMWALL_LISTS_COUNTERS_H
 
 #include "core/util/entry.h"
+#include "netlink/lists.h"
 
 /* Starts zeroed. Exceptions count in no member but their own. */
 struct bw_counters {
@@ -28,5 +29,8 @@ static inline u64 bw_counters_entries(const struct bw_counters *counters)
 	return counters->ipv4_prefixes + counters->ipv6_prefixes + counters->names + counters->urls +
 	       counters->approximate;
 }
+
+/* What was loaded and what was added, together. */
+struct bloomwall_counts bw_list_counts(const struct bw_list_info *list);
 
 #endif

@@ -3,6 +3,7 @@
 #include "entry/range.h"
 #include "entry/records.h"
 #include "lists/exclude.h"
+#include "lists/settings.h"
 #include "util/util.h"
 
 static void add_hole(struct bw_exclude *exclude, const struct bw_entry *entry, const char *role)
@@ -227,4 +228,12 @@ void bw_exclude_report(const struct bw_exclude *exclude, const char *list)
 	if (exclude->filter_changed)
 		bw_notice("%s: cut out the local IPv6 addresses in its filter; --include-local keeps them",
 			  list);
+}
+
+void bw_upstreams_exempt(const struct bw_upstreams *upstreams, struct bw_list_settings *settings)
+{
+	settings->named |= BW_SET_EXEMPT;
+	settings->exempt.count = 0;
+	for (unsigned int i = 0; i < upstreams->count; i++)
+		bw_prefixes_add(&settings->exempt, &upstreams->items[i].address);
 }

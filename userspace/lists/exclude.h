@@ -52,4 +52,7 @@ bool bw_exclude_keeps6(void *exclude, struct bw_ip6 address);
 /* Says which holes were met, if any. */
 void bw_exclude_report(const struct bw_exclude *exclude, const char *list);
 
+/* Names them in a list's settings, so that inverting it leaves them alone. */
+void bw_upstreams_exempt(const struct bw_upstreams *upstreams, struct bw_list_settings *settings);
+
 #endif

@@ -160,3 +160,13 @@ int bw_load(const struct bw_load *load)
 	bw_counters_free(&loading.counters);
 	return result;
 }
+
+int bw_load_set(struct bw_load *load, const char *key, const char *value)
+{
+	if (!strcmp(key, "force"))
+		return bw_parse_switch(key, value, &load->force) ?: 1;
+	if (!strcmp(key, "include-local"))
+		return bw_parse_switch(key, value, &load->include_local) ?: 1;
+	return bw_settings_set(&load->settings, key, value) ?:
+	       bw_source_set(&load->source, key, value);
+}

@@ -21,9 +21,6 @@ struct bw_load {
 	void *context;
 };
 
-/* Every flag of `load`. Its input is a zeroed struct bw_load. */
-extern const struct argp bw_load_argp;
-
 /*
  * Takes any of those flags by its long name; one without an argument takes yes or no. value must
  * outlive the load. Returns 1, 0 without a message if there is no such flag, or -1.

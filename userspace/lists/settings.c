@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The flags and configuration keys of the settings. */
+/* Changing a setting by its key, which is also the name of its flag. */
 #include "lists/settings.h"
-
-/* An option's key is its enum bw_setting_id plus this, so that it is not a character. */
-#define FIRST_KEY 256
-
-static const struct argp_option options[] = {
-#define BW_SETTING_FLAG(name, syntax, flag, argument, flags, help) \
-	{ flag, FIRST_KEY + BW_SETTING_##name, argument, flags, help, 0 },
-#include "netlink/settings_table.h"
-	{}
-};
 
 /* The mark and its mask are part of the action. */
 static void reset(struct bw_list_settings *settings, enum bw_setting_id id)
@@ -58,23 +48,3 @@ void bw_settings_default_the_rest(struct bw_list_settings *settings)
 			reset(settings, id);
 	}
 }
-
-/* argp takes an optional value only after "=", but "any" must reset a boolean like any setting. */
-static const char *boolean_value(struct argp_state *state)
-{
-	const char *next = state->next < state->argc ? state->argv[state->next] : "";
-
-	if (strcmp(next, "any") && strcmp(next, "no") && strcmp(next, "yes"))
-		return "yes";
-	state->next++;
-	return next;
-}
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	if (key < FIRST_KEY || key >= FIRST_KEY + BW_SETTING_COUNT)
-		return ARGP_ERR_UNKNOWN;
-	return set_words(state->input, key - FIRST_KEY, arg ?: boolean_value(state)) ? EINVAL : 0;
-}
-
-const struct argp bw_settings_argp = { .options = options, .parser = parse_option };

@@ -6,13 +6,6 @@
 #include "netlink/lists.h"
 #include "util/util.h"
 
-/* The flags of all settings. Its input is a zeroed struct bw_list_settings. */
-extern const struct argp bw_settings_argp;
-
-/* The heading for them in a command's help. */
-#define BW_SETTINGS_HELP \
-	"Settings, which are stored with the list. Repeat a flag to give several interfaces, ports or clients. The value \"any\" resets a setting to its default:"
-
 /**
  * bw_settings_set() - Set one setting from text
  * @settings: a list's settings

@@ -3,8 +3,6 @@
 #include "lookup/lookup.h"
 #include "util/util.h"
 
-enum { OPTION_FILE = 0x4649, OPTION_USE_LIST };
-
 struct bw_lookup {
 	struct bw_kernel *kernel;
 	struct bw_list_names names;
@@ -27,7 +25,7 @@ static bool is_among(const char *name, char *const *names, size_t count)
 }
 
 /* A list of the kernel's may be loaded later, but a name that can never match is refused now. */
-static int validate_lists(const struct bw_lookup_options *options)
+int bw_lookup_validate(const struct bw_lookup_options *options)
 {
 	for (size_t i = 0; i < options->list_count; i++) {
 		const char *name = options->lists[i];
@@ -40,44 +38,6 @@ static int validate_lists(const struct bw_lookup_options *options)
 	}
 	return 0;
 }
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	struct bw_lookup_options *options = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &options->read;
-		return 0;
-	case OPTION_FILE:
-		if (options->file_count == ARRAY_SIZE(options->files))
-			argp_error(state, "more than %d files; compile them into one",
-				   BLOOMWALL_MAX_LISTS);
-		options->files[options->file_count++] = arg;
-		return 0;
-	case OPTION_USE_LIST:
-		if (options->list_count == ARRAY_SIZE(options->lists))
-			argp_error(state, "--use-list may repeat at most %d times",
-				   BLOOMWALL_MAX_LISTS);
-		options->lists[options->list_count++] = arg;
-		return 0;
-	case ARGP_KEY_SUCCESS:
-		return validate_lists(options) ? EINVAL : 0;
-	}
-	return ARGP_ERR_UNKNOWN;
-}
-
-const struct argp bw_lookup_argp = {
-	.options = (const struct argp_option[]){
-		{ .name = "use-list", .key = OPTION_USE_LIST, .arg = "LIST",
-		  .doc = "Ask only this list; may repeat" },
-		{ .name = "file", .key = OPTION_FILE, .arg = "FILE",
-		  .doc = "Ask this list, text or compiled, and not the kernel, which needs no module or root; may repeat" },
-		{}
-	},
-	.parser = parse_option,
-	.children = (const struct argp_child[]){ { .argp = &bw_read_argp }, {} },
-};
 
 static struct bw_lookup *create(bool asks_kernel)
 {

@@ -15,8 +15,13 @@ struct bw_lookup_options {
 	struct bw_read_options read;
 };
 
-/* --use-list and --file, which may repeat, and the reader's flags. Its input is the options. */
-extern const struct argp bw_lookup_argp;
+/**
+ * bw_lookup_validate() - check that each name in --use-list could be a list
+ * @options: the parsed flags
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
+int bw_lookup_validate(const struct bw_lookup_options *options);
 
 /* One serves one thread at a time. */
 struct bw_lookup;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdatomic.h>
 
+#include "netlink/check.h"
 #include "netlink/netlink.h"
 #include "util/util.h"
 

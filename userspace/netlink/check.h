@@ -5,15 +5,7 @@
 
 #include "entry/text.h"
 #include "netlink/kernel.h"
-
-struct bw_match {
-	const char *list;
-	enum bloomwall_action action;
-	bool decides, added;
-	enum bloomwall_waiver waived;	/* 0 if the list matches */
-	bool has_entry;			/* an inverted list has none */
-	struct bw_entry entry;
-};
+#include "netlink/match.h"
 
 /* The traffic that an item belongs to. With all zeros, every setting is taken as met. */
 struct bw_check_traffic {

@@ -4,6 +4,7 @@
 #define BLOOMWALL_NETLINK_LISTS_H
 
 #include "core/util/entry.h"
+#include "entry/records.h"
 #include "netlink/kernel.h"
 #include "netlink/settings_fields.h"
 
@@ -81,7 +82,6 @@ bool bw_list_is_temporary(const char *name);
  * A callback returns 0 to go on, -1 after reporting an error, or 1 when it has seen enough. After
  * a dump that was stopped, the connection is good only for closing.
  */
-typedef int bw_records_fn(void *context, unsigned int section, const void *records, size_t len);
 typedef int bw_added_fn(void *context, const struct bw_entry *entry, u64 milliseconds);
 
 /**

@@ -7,7 +7,7 @@
 #include <linux/genetlink.h>
 
 #include "core/util/record.h"
-#include "netlink/check.h"
+#include "netlink/match.h"
 
 /* What an attribute's 16-bit length allows, as a multiple of every record of a fixed size. */
 #define BW_RECORDS_MAX (65536 - 64)

@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling the format from the head of a text: each line votes for the first that recognises it. */
-#include "read/parser/reader.h"
+#include "entry/scan.h"
+#include "read/detect.h"
 #include "stream/infile.h"
 #include "util/util.h"
 
 #define VOTERS 200
 
+#define BW_FORMAT(name) bw_##name##_format
+extern const struct bw_format
+#include "read/parser/format_table.h"
+;
+#undef BW_FORMAT
+
 #define BW_FORMAT(name) (&bw_##name##_format)
 const struct bw_format *const bw_formats[BW_NR_FORMATS + 1] = {
-#include "read/format_table.h"
+#include "read/parser/format_table.h"
 };
 
 const struct bw_format *bw_format_find(const char *name)
@@ -18,22 +25,6 @@ const struct bw_format *bw_format_find(const char *name)
 		    bw_span_among(bw_string_span(name), (*format)->aliases ?: ""))
 			return *format;
 	return NULL;
-}
-
-bool bw_head_next(const struct bw_member *member, struct bw_head_line *sample)
-{
-	while (sample->at < member->head.len) {
-		struct bw_span rest = bw_span_from(member->head, sample->at);
-
-		sample->line = bw_span_trim(bw_span_cut(&rest, member->newline));
-		sample->at = member->head.len - rest.len;
-		sample->number++;
-		/* The last line of a full head may be cut short. */
-		if (sample->line.len && sample->line.len <= BW_LINE_MAX &&
-		    (rest.len || member->head.len < BW_INFILE_HEAD))
-			return true;
-	}
-	return false;
 }
 
 /* One byte in ten of random data is a control character. A stray one only spoils its line. */
@@ -148,6 +139,6 @@ int bw_detect(struct bw_reader *reader)
 	member->format = named ? bw_format_find(named) : elect(reader, &poll);
 	for (unsigned int i = 0; bw_formats[i]; i++)
 		if (bw_formats[i] == member->format)
-			reader->summary.formats[i] = true;
+			reader->summary.formats[i] = member->format->name;
 	return 0;
 }

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fileformat/compiled.h"
+#include "fileformat/block.h"
+#include "read/compiled.h"
+#include "read/detect.h"
 #include "read/formats/table/words.h"
 #include "read/parser/reader.h"
+#include "read/parser/where.h"
+#include "read/read.h"
 #include "stream/infile.h"
 #include "util/util.h"
 
@@ -119,6 +123,7 @@ static int read_member(struct bw_infile *stream, const struct bw_read_options *o
 		.name = bw_infile_name(stream),
 		.options = options,
 		.where = where,
+		.formats = bw_formats,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	struct bw_reader *readers;

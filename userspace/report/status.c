@@ -21,14 +21,3 @@ int bw_status_show(const char *only, bw_status_printer *print)
 	bw_feed_statuses_free(&status.feeds);
 	return result ? BW_EXIT_ERROR : 0;
 }
-
-struct bloomwall_counts bw_list_counts(const struct bw_list_info *list)
-{
-	return (struct bloomwall_counts){
-		.ipv4_addresses = list->loaded.ipv4_addresses + list->added.ipv4_addresses,
-		.ipv6_prefixes = list->loaded.ipv6_prefixes + list->added.ipv6_prefixes,
-		.names = list->loaded.names + list->added.names,
-		.urls = list->loaded.urls + list->added.urls,
-		.exceptions = list->loaded.exceptions + list->added.exceptions,
-	};
-}

@@ -3,6 +3,7 @@
 #ifndef BLOOMWALL_REPORT_STATUS_H
 #define BLOOMWALL_REPORT_STATUS_H
 
+#include "lists/counters.h"
 #include "netlink/lists.h"
 #include "update/status.h"
 
@@ -23,9 +24,6 @@ bw_status_printer bw_status_print_table, bw_status_print_json, bw_status_print_m
  * Return: an exit status.
  */
 int bw_status_show(const char *only, bw_status_printer *print);
-
-/* What was loaded and what was added, together. */
-struct bloomwall_counts bw_list_counts(const struct bw_list_info *list);
 
 static inline double bw_fill_ratio(const struct bloomwall_fill *fill)
 {

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/verdict.h"
 
-bool bw_match_blocks(const struct bw_match *match)
-{
-	return match && !match->waived &&
-	       (match->action == BLOOMWALL_DROP || match->action == BLOOMWALL_BLOCK);
-}
-
 const char *bw_verdict_name(const struct bw_match *match)
 {
 	if (!match || match->waived)
@@ -16,14 +10,6 @@ const char *bw_verdict_name(const struct bw_match *match)
 	if (match->action == BLOOMWALL_ALLOW)
 		return "allowed";
 	return match->action == BLOOMWALL_MARK ? "marked" : "logged";
-}
-
-const char *bw_match_entry(const struct bw_match *match, char room[BW_TEXT_MAX])
-{
-	if (!match || !match->has_entry)
-		return NULL;
-	bw_format_entry(&match->entry, room);
-	return room;
 }
 
 json_t *bw_verdict_json(const char *item, size_t len, const struct bw_match *match)

@@ -3,8 +3,8 @@
 #ifndef BLOOMWALL_SET_PARTS_H
 #define BLOOMWALL_SET_PARTS_H
 
-#include "set/set.h"
 #include "set/union.h"
+#include "set/view.h"
 
 struct bw_set {
 	struct bw_union entries, exceptions;

@@ -2,6 +2,7 @@
 #include "core/util/prefix.h"
 #include "entry/range.h"
 #include "set/parts.h"
+#include "set/set.h"
 #include "util/memory.h"
 
 struct bw_set *bw_set_new(void)

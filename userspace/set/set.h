@@ -16,24 +16,16 @@
 #ifndef BLOOMWALL_SET_H
 #define BLOOMWALL_SET_H
 
-#include "read/read.h"
+#include "read/parser/result.h"
+#include "set/view.h"
 
 struct bw_set;
-
-enum bw_view {
-	BW_VIEW_MINIMAL,	/* a prefix stays whole around an exception: the shortest text */
-	BW_VIEW_SUBTRACTED,		/* no range of entries holds an excepted address */
-};
 
 struct bw_set *bw_set_new(void);
 void bw_set_free(struct bw_set *set);
 
 /* Only before the first rewind. A key is copied. Returns 0 or -1. */
 int bw_set_add(struct bw_set *set, const struct bw_entry *entry);
-
-/* A new set of all the FILEs. A FILE in which most lines are unreadable is an error. */
-struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
-			   const struct bw_read_options *options, struct bw_summary *summary);
 
 /* Starts a walk, as often as needed. Returns 0 or -1. */
 int bw_set_rewind(struct bw_set *set, enum bw_view view);

@@ -7,7 +7,7 @@
 
 #include "state/directory.h"
 #include "state/state.h"
-#include "state/store.h"
+#include "util/atomic.h"
 
 #define NAMES_DIRECTORY "/run/netns"
 
@@ -127,6 +127,13 @@ struct bw_path bw_directory_path(enum bw_directory directory, const char *file)
  *
  * Return: 0, or -1 after reporting an error.
  */
+int bw_make_directory(const char *path, mode_t mode)
+{
+	if (mkdir(path, mode) ? errno == EEXIST : !bw_sync_parent(path))
+		return 0;
+	return bw_error("cannot create %s: %s", path, strerror(errno));
+}
+
 int bw_directory_create(enum bw_directory directory)
 {
 	const struct namespace *namespace = this_namespace();

@@ -26,4 +26,7 @@ bool bw_namespace_is_unnamed(void);
 /* A number that no other namespace has until the next boot. Inode numbers are used again. */
 u64 bw_namespace_cookie(void);
 
+/* Creates a directory, unless it exists. Returns 0, or -1 after reporting an error. */
+int bw_make_directory(const char *path, mode_t mode);
+
 #endif

@@ -4,6 +4,7 @@
 #define BLOOMWALL_STATE_SAVED_H
 
 #include "fileformat/sections.h"
+#include "netlink/lists.h"
 
 /* The blocks that version 2 adds to enum bw_block_type. BW_BLOCK_LIST is that of version 1. */
 #define BW_BLOCK_LIST_V2 261

@@ -13,13 +13,6 @@
 #define HEX_DIGITS_4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define CONTENT_PATTERN "*." HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 HEX_DIGITS_4 ".bwl"
 
-int bw_make_directory(const char *path, mode_t mode)
-{
-	if (mkdir(path, mode) ? errno == EEXIST : !bw_sync_parent(path))
-		return 0;
-	return bw_error("cannot create %s: %s", path, strerror(errno));
-}
-
 static bool is_directory(const char *path)
 {
 	struct stat status;

@@ -48,7 +48,4 @@ void bw_store_read_end(struct bw_store_reader *reader);
 /* All but the end, reading no file other than the state. */
 int bw_store_verify_state(struct bw_store_reader *reader, const struct bw_store *store);
 
-/* Unless it is there. */
-int bw_make_directory(const char *path, mode_t mode);
-
 #endif

@@ -15,7 +15,7 @@
 
 #include <sys/types.h>
 
-#include "core/util/shim.h"
+#include "stream/layer.h"
 
 struct bw_infile;
 
@@ -41,7 +41,6 @@ ssize_t bw_infile_read(struct bw_infile *stream, void *buffer, size_t size);
 int bw_infile_verify(struct bw_infile *stream);
 
 /* The member's first bytes, before any are read: BW_INFILE_HEAD of them, or all that it has. */
-#define BW_INFILE_HEAD (256 << 10)
 const char *bw_infile_head(const struct bw_infile *stream, size_t *len);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "stream/infile.h"
 #include "stream/layer.h"
 #include "util/util.h"
 

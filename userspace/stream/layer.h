@@ -11,6 +11,7 @@
 #include "entry/span.h"
 
 #define BW_LAYER_CHUNK (64 << 10)
+#define BW_INFILE_HEAD (256 << 10)	/* the most that can be looked at before reading */
 
 struct bw_layer;
 

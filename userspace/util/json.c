@@ -1,24 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/json.h"
 
-#define OPTION_JSON 0x4a53
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	(void)arg;
-	if (key != OPTION_JSON)
-		return ARGP_ERR_UNKNOWN;
-	*(bool *)state->input = true;
-	return 0;
-}
-
-static const struct argp_option options[] = {
-	{ .name = "json", .key = OPTION_JSON, .doc = "Print JSON" },
-	{}
-};
-
-const struct argp bw_json_argp = { .options = options, .parser = parse_option };
-
 static json_t *escaped_string(const char *text, size_t len)
 {
 	char *escaped = NULL;

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* --json, and values for jansson that hold whatever a list or packet does. */
+/* Values for jansson that hold whatever a list or packet does. */
 #ifndef BLOOMWALL_UTIL_JSON_H
 #define BLOOMWALL_UTIL_JSON_H
 
 #include <jansson.h>
 
 #include "util/util.h"
-
-/* A child whose input is the bool that --json sets. */
-extern const struct argp bw_json_argp;
 
 /* A string of any bytes, escaped as by bw_put_escaped(). NULL gives null. */
 json_t *bw_json_bytes(const char *text, size_t len);

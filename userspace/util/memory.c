@@ -8,8 +8,6 @@
 #include "util/memory.h"
 #include "util/util.h"
 
-#define OPTION_MEMORY 0x5e0
-
 /* What reading and merging need beside the program itself, however little is held. */
 #define WORKING_MINIMUM (4 << 20)
 
@@ -63,29 +61,11 @@ s64 bw_memory_room(void)
 	return (s64)min(bw_memory_bound(), ceiling(used)) - (s64)used;
 }
 
-static error_t parse_option(int key, char *value, struct argp_state *state)
+u64 bw_memory_set_bound(u64 bytes)
 {
-	u64 bytes;
-
-	if (key != OPTION_MEMORY)
-		return ARGP_ERR_UNKNOWN;
-	if (!bw_parse_size(value, &bytes) || bytes < 64 << 10)
-		argp_error(state, "--memory takes a size with its unit, such as 64M or 2G");
 	bound = min(min_t(u64, bytes, SIZE_MAX / 2), ceiling(resident()));
-	if (bytes < resident() + WORKING_MINIMUM)
-		bw_notice("--memory %s is less than the program needs: it will take about %s",
-			  value, bw_size_text(resident() + WORKING_MINIMUM).text);
-	return 0;
+	return resident() + WORKING_MINIMUM;
 }
-
-static const struct argp_option options[] = {
-	{ "memory", OPTION_MEMORY, "SIZE", 0,
-	  "Keep resident memory under SIZE (default 1G, or half of what is available), with temporary files in $TMPDIR or /var/tmp",
-	  0 },
-	{}
-};
-
-const struct argp bw_memory_argp = { .options = options, .parser = parse_option };
 
 void *bw_memory_new(size_t size)
 {

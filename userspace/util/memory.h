@@ -3,15 +3,15 @@
 #ifndef BLOOMWALL_UTIL_MEMORY_H
 #define BLOOMWALL_UTIL_MEMORY_H
 
-#include <argp.h>
-
 #include "core/util/shim.h"
 
-/*
- * --memory SIZE, which takes no input. Without it, the bound is 1 GiB. Either is lowered to what
- * the machine and the process's cgroup can give.
+/**
+ * bw_memory_set_bound() - replace the default bound of 1 GiB
+ * @bytes: the new bound. Like the default, it is lowered to what the machine and cgroup can give.
+ *
+ * Return: the least memory that the program needs, whatever the bound is.
  */
-extern const struct argp bw_memory_argp;
+u64 bw_memory_set_bound(u64 bytes);
 
 u64 bw_memory_bound(void);
 

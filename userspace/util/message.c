@@ -9,52 +9,6 @@ static __thread char last_error[MESSAGE_MAX];
 static __thread bool deferring;
 static char last_said[MESSAGE_MAX];	/* by any thread; under the lock of stderr */
 
-/* The C1 controls, line separators, and the marks that reverse the direction of text. */
-static bool is_control(u32 code)
-{
-	return code < 0xa0 || (code >= 0x2028 && code <= 0x202e) ||
-	       (code >= 0x2066 && code <= 0x2069);
-}
-
-size_t bw_printable_length(const char *text, size_t len)
-{
-	static const u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	u8 lead = *text;
-	size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-	u32 code = lead & (0x7f >> size);
-
-	if (lead < 0x80)
-		return lead >= ' ' && lead != 0x7f;
-	if (lead < 0xc0 || lead > 0xf4 || size > len)
-		return 0;
-	for (size_t i = 1; i < size; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3f);
-	}
-	if (code < least[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	return is_control(code) ? 0 : size;
-}
-
-void bw_put_escaped(FILE *out, const char *text, size_t len)
-{
-	const char *end = text + len, *run = text;
-
-	while (text < end) {
-		size_t size = bw_printable_length(text, end - text);
-
-		if (size) {
-			text += size;
-			continue;
-		}
-		fwrite(run, 1, text - run, out);
-		fprintf(out, "\\x%02x", (u8)*text);
-		run = ++text;
-	}
-	fwrite(run, 1, text - run, out);
-}
-
 static __printf(2, 0) void say(char line[MESSAGE_MAX], const char *format, va_list arguments)
 {
 	int saved_errno = errno;

@@ -1,24 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What every command shares: its arguments, and how it speaks. */
+/* Messages, numbers as text, and the progress bar. */
 #ifndef BLOOMWALL_UTIL_UTIL_H
 #define BLOOMWALL_UTIL_UTIL_H
 
-#include <argp.h>
 #include <stdio.h>
 
 #include "core/util/shim.h"
 
 #define BW_EXIT_ERROR 2
-
-/*
- * Parses a command's arguments, and exits with BW_EXIT_ERROR on a wrong one. Unless the parser
- * takes the operands itself, they are the result: argv from that index on. argp then sends no
- * ARGP_KEY_END, so check options against each other at ARGP_KEY_SUCCESS.
- */
-int bw_parse_args(const struct argp *argp, int argc, char **argv, void *input);
-
-/* Says what is wrong with the operands and where help is, and returns BW_EXIT_ERROR. */
-int bw_usage_error(char **argv, const char *what);
 
 /*
  * One line on standard error, escaped, so that text from a list or packet may be formatted into
@@ -49,9 +38,6 @@ bool bw_parse_rate(const char *text, double *rate);		/* strictly between 0 and 1
 
 /* The value of a flag that has no argument, in a configuration file: yes or no. It reports. */
 int bw_parse_switch(const char *key, const char *text, bool *on);
-
-/* The value of a flag that takes a count of 1 or more. Anything else ends the program. */
-u64 bw_positive_option(struct argp_state *state, const char *flag, const char *text);
 
 /* Short texts for people, for use as arguments: printf("%s", bw_size_text(n).text). */
 struct bw_short_text {

@@ -3,7 +3,10 @@
 #ifndef BLOOMWALL_WRITE_TARGET_H
 #define BLOOMWALL_WRITE_TARGET_H
 
-#include "write/write.h"
+#include <stdio.h>
+
+#include "core/util/entry.h"
+#include "set/view.h"
 
 enum bw_shape {
 	BW_SHAPE_ADDRESSES,

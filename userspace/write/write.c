@@ -5,6 +5,7 @@
 #include "util/util.h"
 #include "write/output.h"
 #include "write/target.h"
+#include "write/write.h"
 
 static const struct bw_target *const targets[] = {
 	&bw_nft_target, &bw_ipset_target, &bw_hosts_target, &bw_dnsmasq_target, &bw_unbound_target,

@@ -4,6 +4,7 @@
  * to the chunk's final form when it is closed.
  */
 #include "core/set/ipv4_layout.h"
+#include "core/set/ipv4_set.h"
 #include "core/util/vector.h"
 
 struct bw_ipv4_builder {

@@ -20,7 +20,7 @@
 #ifndef BLOOMWALL_CORE_SET_IPV4_LAYOUT_H
 #define BLOOMWALL_CORE_SET_IPV4_LAYOUT_H
 
-#include "core/set/ipv4_set.h"
+#include "core/util/entry.h"
 
 #define BW_CHUNK_SIZE 65536
 #define BW_CHUNK_WORDS (BW_CHUNK_SIZE / 16)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/set/ipv4_layout.h"
+#include "core/set/ipv4_set.h"
 #include "core/util/mem.h"
 
 /* The number of items in one cache line. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/set/ipv6_layout.h"
+#include "core/set/ipv6_set.h"
 #include "core/util/vector.h"
 
 /* A cell with more points than this gets a node, since they no longer fit two cache lines. */

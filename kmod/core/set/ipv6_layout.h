@@ -19,7 +19,7 @@
 #ifndef BLOOMWALL_CORE_SET_IPV6_LAYOUT_H
 #define BLOOMWALL_CORE_SET_IPV6_LAYOUT_H
 
-#include "core/set/ipv6_set.h"
+#include "core/util/entry.h"
 #include "core/util/prefix.h"
 
 #define BW_POINT_GAP 129

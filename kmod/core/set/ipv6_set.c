@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/set/ipv6_layout.h"
+#include "core/set/ipv6_set.h"
 #include "core/util/mem.h"
 
 void bw_ipv6_free(struct bw_ipv6_set *set)

@@ -3,6 +3,7 @@
 #ifndef BLOOMWALL_CMD_COMMON_STATE_ARGS_H
 #define BLOOMWALL_CMD_COMMON_STATE_ARGS_H
 
+#include "cmd/common/args.h"
 #include "util/util.h"
 
 #define BW_OPTION_UNATTENDED 256

@@ -3,6 +3,8 @@
 #ifndef BLOOMWALL_CMD_COMMON_TWO_LISTS_H
 #define BLOOMWALL_CMD_COMMON_TWO_LISTS_H
 
+#include "cmd/common/args.h"
+#include "read/read.h"
 #include "set/set.h"
 
 struct bw_binary {

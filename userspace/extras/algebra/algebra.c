@@ -4,6 +4,7 @@
 #include "extras/algebra/algebra.h"
 #include "extras/algebra/pair.h"
 #include "set/parts.h"
+#include "set/set.h"
 #include "util/util.h"
 
 /*

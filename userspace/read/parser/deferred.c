@@ -80,21 +80,6 @@ int bw_read_deferred(struct bw_reader *reader)
 	return bw_rules_finish(&options, reader->sink, &reader->summary);
 }
 
-void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
-{
-	struct bw_member *member = reader->member;
-
-	pthread_mutex_lock(&member->lock);
-	if (bw_marks_set(&member->marks, entry, BIT_ULL(kind)))
-		reader->failed = true;
-	pthread_mutex_unlock(&member->lock);
-}
-
-bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
-{
-	return bw_marks_get(reader->member->marks, entry) & BIT_ULL(kind);
-}
-
 void bw_deferred_release(struct bw_member *member)
 {
 	bw_spool_release(&member->deferred);

@@ -2,7 +2,9 @@
 /* One line, from its format's reader to the sink and the summary. */
 #include <stdarg.h>
 
+#include "read/parser/marks.h"
 #include "read/parser/reader.h"
+#include "stream/infile.h"
 #include "util/util.h"
 
 static void set_subdomains(struct bw_reader *reader, bool covered)
@@ -90,14 +92,14 @@ static enum bw_parse_error try_others(struct bw_reader *reader, struct bw_span l
 		return reason;
 	if (reason >= BW_FIRST_UNSUPPORTED && reason != BW_WILDCARD && reason != BW_UNANCHORED)
 		return reason;
-	for (unsigned int i = 0; bw_formats[i]; i++) {
-		const struct bw_format *other = bw_formats[i];
+	for (unsigned int i = 0; member->formats[i]; i++) {
+		const struct bw_format *other = member->formats[i];
 
-		if (other == &bw_plain_format && member->format == &bw_adblock_format &&
+		if (i == BW_FORMAT_plain && member->format == bw_format_named(reader, adblock) &&
 		    (member->of_patterns || bw_span_opens(line, ".-_*@")))
 			continue;
 		if (other != member->format && other->mixes && other->recognise(reader, line)) {
-			reader->summary.formats[i] = true;
+			reader->summary.formats[i] = other->name;
 			reader->skips_exception = false;
 			return run(reader, other, line);
 		}
@@ -140,4 +142,35 @@ void bw_read_line(struct bw_reader *reader, struct bw_span line)
 	line = bw_span_trim(line);
 	if (line.len && !bw_span_opens(line, format->comments))
 		bw_read_as(reader, format, line);
+}
+
+bool bw_head_next(const struct bw_member *member, struct bw_head_line *sample)
+{
+	while (sample->at < member->head.len) {
+		struct bw_span rest = bw_span_from(member->head, sample->at);
+
+		sample->line = bw_span_trim(bw_span_cut(&rest, member->newline));
+		sample->at = member->head.len - rest.len;
+		sample->number++;
+		/* The last line of a full head may be cut short. */
+		if (sample->line.len && sample->line.len <= BW_LINE_MAX &&
+		    (rest.len || member->head.len < BW_INFILE_HEAD))
+			return true;
+	}
+	return false;
+}
+
+void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
+{
+	struct bw_member *member = reader->member;
+
+	pthread_mutex_lock(&member->lock);
+	if (bw_marks_set(&member->marks, entry, BIT_ULL(kind)))
+		reader->failed = true;
+	pthread_mutex_unlock(&member->lock);
+}
+
+bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind)
+{
+	return bw_marks_get(reader->member->marks, entry) & BIT_ULL(kind);
 }

@@ -6,9 +6,8 @@
 #include <pthread.h>
 
 #include "entry/parts.h"
-#include "read/parser/section.h"
-#include "read/parser/where.h"
-#include "read/read.h"
+#include "read/parser/options.h"
+#include "read/parser/result.h"
 #include "util/spool.h"
 
 struct bw_reader;
@@ -47,6 +46,7 @@ struct bw_member {
 	char newline;
 	const struct bw_read_options *options;
 	struct bw_where *where;
+	const struct bw_format *const *formats;	/* all formats, and then NULL */
 	const struct bw_format *format;
 	void *state;			/* the format's own, zeroed */
 
@@ -76,6 +76,29 @@ struct bw_evidence {
 	bool foreign;			/* not as bloomwall prints it */
 };
 
+enum bw_section_verdict {
+	BW_SECTION_BLOCKS,
+	BW_SECTION_ALLOWS,
+	BW_SECTION_UNCLEAR,	/* an entry here refuses the file */
+};
+
+/* The state of section.c. All zeros is the start of a text. */
+struct bw_section {
+	enum bw_section_verdict verdict;
+	bool matters;		/* entries have to go through bw_section_enter() */
+	char name[64];
+	bool in_comment;	/* the heading is a comment, so another comment may be the next */
+	bool has_entries;
+	bool met_allow, met_block;	/* in any heading so far */
+	bool shared;		/* other threads are reading on, and would not see a new section */
+
+	u64 last_comment;	/* a line number */
+	bool after_remark;	/* that comment has words, and is no heading */
+
+	/* The comments between a heading that is a comment and the first entry. */
+	bool has_remarks, has_disabled_entries;
+};
+
 /* One thread's work on a member. */
 struct bw_reader {
 	struct bw_member *member;
@@ -98,6 +121,9 @@ struct bw_reader {
 	struct bw_key_buffer buffer;
 };
 
+/* Another format, by its name in format_table.h. Formats do not link to each other. */
+#define bw_format_named(reader, name) ((reader)->member->formats[BW_FORMAT_##name])
+
 /* Gives reader->parsed to the sink. These return BW_OK, for the reader to return. */
 enum bw_parse_error bw_emit(struct bw_reader *reader);
 enum bw_parse_error bw_emit_name(struct bw_reader *reader, struct bw_span name, bool exact,
@@ -112,9 +138,6 @@ void bw_account(struct bw_reader *reader, enum bw_parse_error reason);
 
 /* Notes an action that may allow or block. If nothing else blocks, the text is refused. */
 void bw_note_unclear(struct bw_reader *reader, struct bw_span key, struct bw_span value);
-
-/* Whether --format scan would find an address in the text. */
-bool bw_scan_would_help(struct bw_span text);
 
 /* Returns the cause, for the reader to return. The line is an exception, so it is always named. */
 static inline enum bw_parse_error bw_skip_exception(struct bw_reader *reader,
@@ -155,8 +178,6 @@ static inline bool bw_is_end(struct bw_span rest)
 }
 
 /* Between the parts of the reader. Those that return int give 0, or -1 after reporting. */
-const struct bw_format *bw_format_find(const char *name);
-int bw_detect(struct bw_reader *reader);
 void bw_read_line(struct bw_reader *reader, struct bw_span line);
 void bw_read_as(struct bw_reader *reader, const struct bw_format *format, struct bw_span line);
 int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers);

@@ -13,7 +13,8 @@
 #ifndef BLOOMWALL_READ_PARSER_RULES_H
 #define BLOOMWALL_READ_PARSER_RULES_H
 
-#include "read/read.h"
+#include "read/parser/options.h"
+#include "read/parser/result.h"
 
 struct bw_reader;
 

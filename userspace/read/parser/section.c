@@ -6,6 +6,8 @@
  */
 #include "read/parser/phrase.h"
 #include "read/parser/reader.h"
+#include "read/parser/section.h"
+#include "read/parser/where.h"
 #include "util/util.h"
 
 #define HEADING_MAX 120

@@ -3,32 +3,7 @@
 #ifndef BLOOMWALL_READ_PARSER_SECTION_H
 #define BLOOMWALL_READ_PARSER_SECTION_H
 
-#include "entry/span.h"
-
-struct bw_reader;
-
-enum bw_section_verdict {
-	BW_SECTION_BLOCKS,
-	BW_SECTION_ALLOWS,
-	BW_SECTION_UNCLEAR,	/* an entry here refuses the file */
-};
-
-/* All zeros is the start of a text. */
-struct bw_section {
-	enum bw_section_verdict verdict;
-	bool matters;		/* entries have to go through bw_section_enter() */
-	char name[64];
-	bool in_comment;	/* the heading is a comment, so another comment may be the next */
-	bool has_entries;
-	bool met_allow, met_block;	/* in any heading so far */
-	bool shared;		/* other threads are reading on, and would not see a new section */
-
-	u64 last_comment;	/* a line number */
-	bool after_remark;	/* that comment has words, and is no heading */
-
-	/* The comments between a heading that is a comment and the first entry. */
-	bool has_remarks, has_disabled_entries;
-};
+#include "read/parser/reader.h"
 
 /* A format's begin(). */
 int bw_section_begin(struct bw_reader *reader);

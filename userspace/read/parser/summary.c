@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "entry/scan.h"
 #include "read/parser/reader.h"
 #include "stream/fetch.h"
 #include "util/util.h"
@@ -99,7 +100,7 @@ static void add(struct bw_summary *total, const struct bw_summary *part, bool by
 {
 	total->files += part->files;
 	for (unsigned int i = 0; i < BW_NR_FORMATS; i++)
-		total->formats[i] |= part->formats[i];
+		total->formats[i] = total->formats[i] ?: part->formats[i];
 	total->compiled |= part->compiled;
 	total->lines_to_scan += part->lines_to_scan;
 	total->left_out += part->left_out;
@@ -157,9 +158,9 @@ void bw_summary_print(const char *label, const struct bw_summary *summary)
 {
 	struct phrase formats = {}, entries = {}, changes = {};
 
-	for (unsigned int i = 0; bw_formats[i]; i++)
+	for (unsigned int i = 0; i < BW_NR_FORMATS; i++)
 		if (summary->formats[i])
-			say(&formats, bw_formats[i]->name);
+			say(&formats, summary->formats[i]);
 	if (summary->compiled)
 		say(&formats, "compiled");
 	say_count(&entries, summary->ipv4, "IPv4 entry", "IPv4 entries");

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/parser/reader.h"
+#include "read/parser/where.h"
 #include "util/util.h"
 
 static bool same_text(struct bw_span a, struct bw_span b)

@@ -7,7 +7,7 @@
 #define BLOOMWALL_READ_PARSER_WHERE_H
 
 #include "entry/span.h"
-#include "read/read.h"
+#include "read/parser/options.h"
 
 #define BW_WHERE_SAMPLES 24
 

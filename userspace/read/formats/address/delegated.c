@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The registries' statistics: registry|country|type|start|count or length|date|status|holder */
 #include "read/formats/table/value.h"
+#include "read/parser/where.h"
 
 enum { REGISTRY, COUNTRY, TYPE, START, VALUE, DATE, STATUS, HOLDER, FIELDS };
 

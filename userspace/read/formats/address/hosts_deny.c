@@ -119,7 +119,7 @@ static bool hosts_deny_claim(struct bw_reader *reader, const struct bw_format *r
 	struct bw_head_line sample = {};
 
 	/* The lines that continue a rule look like a plain list. */
-	while ((!rival || rival == &bw_plain_format) && bw_head_next(reader->member, &sample))
+	while ((!rival || rival == bw_format_named(reader, plain)) && bw_head_next(reader->member, &sample))
 		if (!bw_is_comment(sample.line))
 			return bw_span_chop(&sample.line, "\\") &&
 			       (hosts_deny_recognise(reader, sample.line) ||
@@ -175,7 +175,7 @@ static enum bw_parse_error hosts_deny_read(struct bw_reader *reader, struct bw_s
 	struct hosts_deny_state *state = reader->member->state;
 	bool continues;
 
-	if (reader->member->format != &bw_hosts_deny_format)
+	if (reader->member->format != bw_format_named(reader, hosts_deny))
 		return bw_span_chop(&line, "\\") ? BW_UNKNOWN_RULE : read_rule(reader, line);
 	continues = bw_span_chop(&line, "\\");
 	if (!continues && !state->len)

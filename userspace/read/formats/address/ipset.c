@@ -3,6 +3,7 @@
 #include "core/util/prefix.h"
 #include "read/parser/marks.h"
 #include "read/parser/reader.h"
+#include "read/parser/section.h"
 #include "util/util.h"
 
 #define MASKED_SETS_MAX 256

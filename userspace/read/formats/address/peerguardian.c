@@ -25,8 +25,9 @@ static bool peerguardian_recognise(struct bw_reader *reader, struct bw_span line
 
 	if (parse(line, &reader->parsed) || (reader->member->format && bw_is_one_of(colon[1], " \t")))
 		return false;
-	return !bw_plain_format.recognise(reader, line) && !bw_hosts_format.recognise(reader, line) &&
-	       !bw_adblock_format.recognise(reader, line);
+	return !bw_format_named(reader, plain)->recognise(reader, line) &&
+	       !bw_format_named(reader, hosts)->recognise(reader, line) &&
+	       !bw_format_named(reader, adblock)->recognise(reader, line);
 }
 
 static bool is_commented_out(struct bw_span line)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* 0.0.0.0 a.example b.example # note */
 #include "read/formats/dns/sinkhole.h"
+#include "read/parser/section.h"
 
 static bool is_address(struct bw_span text)
 {

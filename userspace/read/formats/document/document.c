@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "entry/scan.h"
 #include "read/formats/document/document.h"
 #include "util/memory.h"
 #include "util/util.h"

@@ -5,6 +5,7 @@
  */
 #include <yajl/yajl_parse.h>
 
+#include "entry/scan.h"
 #include "read/formats/document/document.h"
 #include "stream/infile.h"
 #include "util/util.h"
@@ -171,7 +172,7 @@ static bool json_claim(struct bw_reader *reader, const struct bw_format *rival)
 		bw_span_cut(&text, reader->member->newline);
 		text = bw_span_trim(text);
 	}
-	if (rival == &bw_json_format)
+	if (rival == bw_format_named(reader, json))
 		return true;
 	if (!bw_span_opens(text, "{[") || is_json_lines(reader->member))
 		return false;

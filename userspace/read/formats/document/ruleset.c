@@ -5,6 +5,8 @@
  */
 #include "read/formats/document/ruleset.h"
 #include "read/formats/table/value.h"
+#include "read/parser/section.h"
+#include "read/parser/where.h"
 
 struct ruleset_state {
 	bool clash_set;			/* it has "+.NAME", so a bare name is exact */
@@ -247,9 +249,9 @@ static bool ruleset_claim(struct bw_reader *reader, const struct bw_format *riva
 	struct bw_head_line sample = {};
 	struct bw_span head = reader->member->head;
 
-	if (rival == &bw_plain_format && is_clash_set(reader->member))
+	if (rival == bw_format_named(reader, plain) && is_clash_set(reader->member))
 		return true;
-	if (rival && rival != &bw_ruleset_format)
+	if (rival && rival != bw_format_named(reader, ruleset))
 		return false;
 	if (bw_span_contains(head, "[Rule]") || bw_span_contains(head, "[filter_local]"))
 		while (bw_head_next(reader->member, &sample))
@@ -280,7 +282,7 @@ static enum bw_parse_error read_in_section(struct bw_reader *reader,
 static enum bw_parse_error ruleset_read(struct bw_reader *reader, struct bw_span line)
 {
 	const struct ruleset_state *state = reader->member->state;
-	bool clash_set = reader->member->format == &bw_ruleset_format && state->clash_set;
+	bool clash_set = reader->member->format == bw_format_named(reader, ruleset) && state->clash_set;
 	struct bw_typed_rule rule;
 
 	if (!bw_is_comment(line) && parse_line(line, &rule))

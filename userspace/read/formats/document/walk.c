@@ -13,6 +13,7 @@
 #include "read/formats/document/ruleset.h"
 #include "read/formats/document/walk.h"
 #include "read/formats/table/value.h"
+#include "read/parser/where.h"
 
 static void walk_node(struct walk *walk, struct bw_node *node, struct scope scope);
 

@@ -3,6 +3,7 @@
 #include "read/formats/document/ruleset.h"
 #include "read/formats/document/walk.h"
 #include "read/formats/table/value.h"
+#include "read/parser/where.h"
 
 /* Returns the conditions that a field meets, with one value or any of an array of them. */
 static u32 test_field(struct walk *walk, struct bw_node *field, u32 bits)

@@ -2,6 +2,7 @@
 /* YAML, with libyaml for the syntax. Aliases are never expanded, so a small file stays small. */
 #include <yaml.h>
 
+#include "entry/scan.h"
 #include "read/formats/document/document.h"
 #include "read/formats/document/ruleset.h"
 #include "stream/infile.h"
@@ -159,7 +160,7 @@ static bool yaml_claim(struct bw_reader *reader, const struct bw_format *rival)
 	struct bw_head_line sample = {};
 	struct bw_typed_rule rule;
 
-	if (rival == &bw_unbound_format || rival == &bw_hosts_deny_format)
+	if (rival == bw_format_named(reader, unbound) || rival == bw_format_named(reader, hosts_deny))
 		return false;
 	/* One line may be too long to be sampled. */
 	if (!rival && eat_key(&start) && bw_span_opens(start, "[{"))

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rows of a table. A quoted field may go on over several lines. */
 #include "read/formats/table/row.h"
+#include "read/formats/table/survey.h"
 #include "read/formats/table/table.h"
 #include "read/formats/table/value.h"
+#include "read/parser/section.h"
+#include "read/parser/where.h"
 #include "util/util.h"
 
 /* A copy of a field, as the rest of its row may come on later lines. */

@@ -3,7 +3,8 @@
 #ifndef BLOOMWALL_READ_FORMATS_TABLE_SURVEY_H
 #define BLOOMWALL_READ_FORMATS_TABLE_SURVEY_H
 
-#include "read/formats/table/table.h"
+#include "read/formats/table/layout.h"
+#include "read/parser/reader.h"
 
 #define COLUMNS_MAX BW_COLUMNS_MAX
 #define ROWS_MAX 200
@@ -36,6 +37,12 @@ struct table {
 	unsigned int url_rows;		/* that look like one URL with delimiters in it */
 	struct column columns[COLUMNS_MAX];
 };
+
+/* Whether a line only draws the table, as "|---|---|" does. */
+bool bw_is_table_rule(struct bw_span line);
+
+/* The line without its ending, but with its indentation, in which tabs may be delimiters. */
+struct bw_span bw_table_line(struct bw_span line);
 
 /* Tries each delimiter, and fills in the table for the best. */
 void bw_survey(struct bw_reader *reader, struct table *best);

@@ -3,6 +3,8 @@
 #include <limits.h>
 
 #include "read/formats/table/survey.h"
+#include "read/formats/table/table.h"
+#include "read/parser/where.h"
 #include "util/util.h"
 
 static bool has_known_name(const struct table *table)
@@ -79,7 +81,7 @@ bool bw_is_table(struct bw_reader *reader, const struct bw_format *rival)
 	struct table table;
 	bool split;
 
-	if (rival == &bw_delegated_format)
+	if (rival == bw_format_named(reader, delegated))
 		return false;
 	bw_survey(reader, &table);
 	split = 2 * table.split_rows > table.rows;
@@ -87,16 +89,16 @@ bool bw_is_table(struct bw_reader *reader, const struct bw_format *rival)
 		return false;
 	if (options->column && (split || table.layout.header))
 		return true;
-	if (rival == &bw_ruleset_format)
+	if (rival == bw_format_named(reader, ruleset))
 		return table.columns->indicator_types || bw_span_among(table.columns->name, "type kind");
 	if (!rival)
 		return (split && table.layout.delimiter != '|') || table.quoted || table.layout.header ||
 		       (split && table.even_rows == table.rows);
-	if (rival == &bw_dshield_format)
+	if (rival == bw_format_named(reader, dshield))
 		return options->nr_where || has_action(&table);
 	if (table.layout.header && split)
-		return has_known_name(&table) || rival == &bw_plain_format;
-	if (rival != &bw_plain_format)
+		return has_known_name(&table) || rival == bw_format_named(reader, plain);
+	if (rival != bw_format_named(reader, plain))
 		return false;
 	if (!split)
 		return table.layout.width == 1;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/formats/table/value.h"
+#include "read/parser/section.h"
+#include "read/parser/where.h"
 
 #define SEPARATORS " \t\r\n,;|"
 #define PAIR_MAX 128

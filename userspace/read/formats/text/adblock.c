@@ -2,6 +2,7 @@
 /* ||a.example^, @@||b.example^, |c.example^ and ||d.example/path$all */
 #include "read/parser/reader.h"
 #include "read/parser/rules.h"
+#include "read/parser/section.h"
 
 #define BADFILTER BIT(8)
 

@@ -8,6 +8,9 @@
 #include "read/formats/text/prose.h"
 #include "read/parser/phrase.h"
 #include "read/parser/reader.h"
+#include "read/parser/section.h"
+
+extern const struct bw_format bw_urls_format;
 
 /* Whether the rest of a line is a count, or a comment that holds no verdict and no entries. */
 static bool is_simple_end(struct bw_span rest)

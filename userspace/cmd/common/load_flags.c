@@ -1,18 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The flags of "load". */
+#include "cmd/common/args.h"
 #include "lists/load.h"
-#include "util/util.h"
 
 enum { OPTION_FORCE = 256, OPTION_INCLUDE_LOCAL };
-
-int bw_load_set(struct bw_load *load, const char *key, const char *value)
-{
-	if (!strcmp(key, "force"))
-		return bw_parse_switch(key, value, &load->force) ?: 1;
-	if (!strcmp(key, "include-local"))
-		return bw_parse_switch(key, value, &load->include_local) ?: 1;
-	return bw_settings_set(&load->settings, key, value) ?:
-	       bw_source_set(&load->source, key, value);
-}
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Cuts a stream into blocks of whole lines. Threads take turns to fill one, and then parse it. */
 #include "read/parser/reader.h"
+#include "read/parser/section.h"
 #include "stream/infile.h"
 #include "util/util.h"
 

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One list's match for an address, name or URL. */
+#ifndef BLOOMWALL_NETLINK_MATCH_H
+#define BLOOMWALL_NETLINK_MATCH_H
+
+#include "entry/text.h"
+
+struct bw_match {
+	const char *list;
+	enum bloomwall_action action;
+	bool decides, added;
+	enum bloomwall_waiver waived;	/* 0 if the list matches */
+	bool has_entry;			/* an inverted list has none */
+	struct bw_entry entry;
+};
+
+/* The match that speaks for an item among a lookup's, or NULL if it is unlisted. */
+static inline const struct bw_match *bw_deciding(const struct bw_match *matches, int count)
+{
+	return count > 0 && matches->decides ? matches : NULL;
+}
+
+/* These two take NULL for an unlisted item. */
+bool bw_match_blocks(const struct bw_match *match);
+
+/* The entry's text in room, or NULL if there is none. */
+const char *bw_match_entry(const struct bw_match *match, char room[BW_TEXT_MAX]);
+
+#endif
