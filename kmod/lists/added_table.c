@@ -301,8 +301,8 @@ static __always_inline int next_length(const struct bw_lengths *lengths, unsigne
 	return -1;
 }
 
-static void lookup_address(struct bw_added *added, u64 generation, const struct bw_item *item,
-			   struct bw_added_cover *cover)
+static void match_address(struct bw_added *added, u64 generation, const struct bw_item *item,
+			  struct bw_added_cover *cover)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
 	struct bw_item prefix = { .kind = item->kind };
@@ -322,8 +322,8 @@ static void lookup_address(struct bw_added *added, u64 generation, const struct 
 	}
 }
 
-static void lookup_request(struct bw_added *added, u64 generation,
-			   const struct bw_request *request, struct bw_added_cover *cover)
+static void match_request(struct bw_added *added, u64 generation,
+			  const struct bw_request *request, struct bw_added_cover *cover)
 {
 	const struct bw_counting *filter = rcu_dereference(added->filter);
 	static const u8 exact = BLOOMWALL_KEY_EXACT;
@@ -346,9 +346,9 @@ void bw_added_lookup(struct bw_added *added, u64 generation, const struct bw_ite
 		     struct bw_added_cover *cover)
 {
 	if (item->kind == BW_KEY)
-		lookup_request(added, generation, item->request, cover);
+		match_request(added, generation, item->request, cover);
 	else
-		lookup_address(added, generation, item, cover);
+		match_address(added, generation, item, cover);
 }
 
 bool bw_added_any_below(struct bw_added *added, u8 slot, bool exception, struct bw_key host)
