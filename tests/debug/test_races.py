@@ -101,7 +101,7 @@ class Races(RouterCase):
         print(f"# {tally.total() * len(BLOCKED) * 8} listed packets during 1000 reloads")
         self.assertEqual(set(tally), {1})
 
-    def test_a_request_is_judged_by_one_load(self):
+    def test_a_request_is_matched_by_one_load(self):
         """Under the name the path does not matter, and under the URL the name alone passes."""
         contents = [nl.sections([entry]) for entry in ("web.example", "http://web.example/x")]
         ends, ports = ("192.0.2.1", "198.51.100.1"), itertools.cycle(range(1024, 65536))

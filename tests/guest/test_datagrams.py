@@ -59,7 +59,7 @@ class Dns(WireCase):
     def test_a_dot_inside_a_label_is_no_boundary(self):
         self.assert_asks(dns_question("x-ads.example").replace(b"-", b"."))
 
-    def test_only_queries_to_port_53_are_judged(self):
+    def test_only_queries_to_port_53_are_matched(self):
         self.assert_asks(dns_question(LISTED), port=5353)
         self.assert_asks(patched(dns_question(LISTED), 2, 0x8180))
         self.assert_asks(dns_question("files.example"))

@@ -43,7 +43,7 @@ class Flood(WireCase):
             self.assert_passes(connection.send(LISTED[:CUT]), LISTED[:CUT])
         return connections
 
-    def assert_whole_hellos_are_judged(self):
+    def assert_whole_hellos_are_matched(self):
         for syn in (True, False):
             self.assert_silence(Connection(self.router, syn=syn).send(LISTED))
             self.assert_passes(Connection(self.router, syn=syn).send(UNLISTED), UNLISTED)
@@ -55,7 +55,7 @@ class Flood(WireCase):
         self.assert_silence(blocked_early.send(LISTED))
         for _ in range(20):
             self.flood(HANDSHAKES // 20)
-            self.assert_whole_hellos_are_judged()
+            self.assert_whole_hellos_are_matched()
         self.assert_silence(blocked_early.send((0, LISTED)))
 
         stats, slab = self.router.stats(), meminfo("SUnreclaim") - slab

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Where packets are judged: on hosts, behind NAT, on loopback, and beside a firewall."""
+"""Where packets are matched: on hosts, behind NAT, on loopback, and beside a firewall."""
 import socket
 import struct
 
@@ -37,7 +37,7 @@ class Places(NetworkCase):
             self.assertEqual(self.server.echo(address, tcp=True), "ok")
             self.assertEqual(self.client.echo(address, tcp=True), "ok")
 
-    def test_names_are_judged_on_loopback(self):
+    def test_names_are_matched_on_loopback(self):
         host = self.host("lonely")
         with host:
             servers = DnsServer(["127.0.0.1", "::1"], *SERVER), HttpServer(["127.0.0.1", "::1"])
