@@ -25,7 +25,6 @@
 #include "lists/access.h"
 #include "util/util.h"
 
-#define LIST_PREFIX "_update."
 #define TIMEOUT_MS 15000
 #define RENEW_SECONDS 3
 #define MAX_ALIASES 8
@@ -410,7 +409,7 @@ static void close_access(void *context)
 
 static bool is_left_over(const struct bw_list_info *list)
 {
-	return !strncmp(list->name, LIST_PREFIX, strlen(LIST_PREFIX)) && !list->loaded_at &&
+	return bw_list_is_temporary(list->name) && !list->loaded_at &&
 	       list->settings.action == BLOOMWALL_ALLOW &&
 	       !memcmp(&list->added, &(struct bloomwall_counts){}, sizeof(list->added));
 }
@@ -422,7 +421,7 @@ static void *open_access(void)
 
 	if (!access)
 		return NULL;
-	snprintf(access->name, sizeof(access->name), LIST_PREFIX "%d", getpid());
+	snprintf(access->name, sizeof(access->name), BW_UNSAVED_PREFIX "%d", getpid());
 	access->settings.named = BW_SET_ACTION | BW_SET_INTERFACES;
 	access->settings.action = BLOOMWALL_ALLOW;
 	add_interface(access, "lo");
