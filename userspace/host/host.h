@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What this machine depends on, and no list may take from it by accident. */
+/* What a list must not block by accident: gateways, resolvers and the user's SSH connection. */
 #ifndef BLOOMWALL_HOST_HOST_H
 #define BLOOMWALL_HOST_HOST_H
 
@@ -24,11 +24,17 @@ struct bw_upstreams {
 	unsigned int count;
 	struct bw_upstream items[BLOOMWALL_MAX_SETTINGS];
 	bool overflowed;
-	/* The names by which resolvers are reached, as for DNS over TLS. They ascend. */
+	/* The host names of resolvers, as used for DNS over TLS, in ascending order. */
 	unsigned int name_count;
 	struct bw_exact_name names[BW_MAX_RESOLVER_NAMES];
 };
 
+/**
+ * bw_upstreams_find() - find this machine's default gateways and resolvers
+ * @upstreams: receives them; if there are too many, a notice says so
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_upstreams_find(struct bw_upstreams *upstreams);
 
 /**
@@ -47,13 +53,29 @@ bool bw_list_matches_upstream(const char *list);
  */
 struct bw_entry bw_entry_of_address(const struct bw_address *address);
 
-/* Commits, but unless forced, not if that would block an SSH connection that we are run from. */
+/**
+ * bw_commit_guarded() - commit a change, unless it would block the user's SSH connection
+ * @kernel: has a change in progress
+ * @force: commit without that check
+ *
+ * Return: the result of bw_change_commit().
+ */
 int bw_commit_guarded(struct bw_kernel *kernel, bool force);
 
-/* Calls back with the gateway of each default route, in every table. */
+/**
+ * bw_each_gateway() - find the gateway of each default route, in every routing table
+ * @each: called with each gateway, possibly more than once
+ * @context: for @each
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_each_gateway(void (*each)(void *context, const struct bw_address *gateway), void *context);
 
-/* The interface that leads to an address. name is left as it is if none does. */
+/**
+ * bw_interface_towards() - find the interface of the route to an address
+ * @address: the destination
+ * @name: receives the interface's name; it is not changed if there is no route
+ */
 void bw_interface_towards(const struct bw_address *address, char name[IF_NAMESIZE]);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finding the SSH connections that we are run from. sudo clears the environment, so our ancestors'
- * count too; and under tmux, they and we may well name different ones.
+ * Finds the SSH connections from which the tool is run. sudo clears the environment, so that of
+ * each ancestor process is read too. Under tmux, they may name different connections.
  */
 #include <unistd.h>
 

@@ -7,7 +7,7 @@ struct bw_lookup {
 	struct bw_kernel *kernel;
 	struct bw_list_names names;
 
-	/* Or else these, in name order. */
+	/* If @kernel is NULL, these files are searched. They are sorted by name. */
 	struct bw_list_file *files;
 	size_t file_count;
 	bool owns_files;
@@ -39,7 +39,7 @@ int bw_lookup_validate(const struct bw_lookup_options *options)
 	return 0;
 }
 
-static struct bw_lookup *create(bool asks_kernel)
+static struct bw_lookup *create(bool use_kernel)
 {
 	struct bw_lookup *lookup = calloc(1, sizeof(*lookup));
 
@@ -47,7 +47,7 @@ static struct bw_lookup *create(bool asks_kernel)
 		bw_error("out of memory");
 		return NULL;
 	}
-	if (!asks_kernel)
+	if (!use_kernel)
 		return lookup;
 	lookup->kernel = bw_kernel_open();
 	if (lookup->kernel)
@@ -119,8 +119,8 @@ void bw_lookup_close(struct bw_lookup *lookup)
 	free(lookup);
 }
 
-/* An entry that covers any of the items counts for more than an exception for another. */
-static int ask_file(const struct bw_list_file *file, const struct bw_item *items, size_t count,
+/* If an entry covers one item and an exception covers the other, the entry decides. */
+static int search_file(const struct bw_list_file *file, const struct bw_item *items, size_t count,
 		    struct bw_match *match, u8 *key)
 {
 	int result = BW_UNCOVERED;
@@ -159,17 +159,7 @@ static size_t items_of(const struct bw_question *question, struct bw_item items[
 	return count;
 }
 
-static int make_room(struct bw_lookup *lookup, size_t room)
-{
-	if (room <= lookup->keys_room)
-		return 0;
-	free(lookup->keys);
-	lookup->keys = malloc(room);
-	lookup->keys_room = lookup->keys ? room : 0;
-	return lookup->keys ? 0 : bw_error("out of memory");
-}
-
-static int ask_files(struct bw_lookup *lookup, const struct bw_question *question, bool all)
+static int search_files(struct bw_lookup *lookup, const struct bw_question *question, bool all)
 {
 	size_t key_room = question->has_request ? question->request.len + 1 : 1;
 	struct bw_match *matches = lookup->matches, match;
@@ -178,10 +168,15 @@ static int ask_files(struct bw_lookup *lookup, const struct bw_question *questio
 	bool decided = false;
 	int count = 0;
 
-	if (make_room(lookup, key_room * lookup->file_count))
-		return -1;
+	if (key_room * lookup->file_count > lookup->keys_room) {
+		free(lookup->keys);
+		lookup->keys = malloc(key_room * lookup->file_count);
+		lookup->keys_room = lookup->keys ? key_room * lookup->file_count : 0;
+		if (!lookup->keys)
+			return bw_error("out of memory");
+	}
 	for (size_t i = 0; i < lookup->file_count && (all || !decided); i++) {
-		int cover = ask_file(&lookup->files[i], items, item_count, &match,
+		int cover = search_file(&lookup->files[i], items, item_count, &match,
 				     lookup->keys + i * key_room);
 
 		if (cover < 0)
@@ -206,7 +201,7 @@ int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question
 		return bw_kernel_check_traffic(lookup->kernel, question, traffic, &lookup->names, all,
 					       matches);
 	*matches = lookup->matches;
-	return ask_files(lookup, question, all);
+	return search_files(lookup, question, all);
 }
 
 int bw_lookup_require_lists(const struct bw_lookup *lookup)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Asking the kernel's lists, or files in their place, about addresses, names and URLs. */
+/* Looking up addresses, names and URLs in the kernel's lists, or in files instead. */
 #ifndef BLOOMWALL_LOOKUP_H
 #define BLOOMWALL_LOOKUP_H
 
 #include "netlink/check.h"
 #include "read/read.h"
 
-/* All zeros asks the kernel. Each FILE is a list that blocks, named as it was given. */
+/* If all is zero, the kernel's lists are used. Each file is a block list, named by its path. */
 struct bw_lookup_options {
 	char *files[BLOOMWALL_MAX_LISTS];
 	size_t file_count;
@@ -23,19 +23,41 @@ struct bw_lookup_options {
  */
 int bw_lookup_validate(const struct bw_lookup_options *options);
 
-/* One serves one thread at a time. */
+/* A lookup may be used by only one thread at a time. */
 struct bw_lookup;
 
-/* Text is read now, and a compiled file is mapped. */
+/**
+ * bw_lookup_open() - connect to the kernel, or open the files
+ * @options: which lists to use; text files are read now, and compiled files are mapped
+ *
+ * Return: the lookup, or NULL after reporting.
+ */
 struct bw_lookup *bw_lookup_open(const struct bw_lookup_options *options);
 
-/* Cheaply, one more for another thread. It shares the files, so close it before the first. */
+/**
+ * bw_lookup_clone() - make a lookup for another thread, without reading the files again
+ * @first: shares its files with the clone, so close the clone before it
+ *
+ * Return: the clone, or NULL after reporting.
+ */
 struct bw_lookup *bw_lookup_clone(const struct bw_lookup *first);
 
-/* NULL is ignored. */
+/**
+ * bw_lookup_close() - free a lookup
+ * @lookup: the lookup, or NULL
+ */
 void bw_lookup_close(struct bw_lookup *lookup);
 
-/* As bw_kernel_check_traffic(). Meeting a damaged part of a compiled file is an error. */
+/**
+ * bw_lookup_check() - find the lists that match an address, name or URL
+ * @lookup: the lookup
+ * @question: what to look up
+ * @traffic: as for bw_kernel_check_traffic(); files ignore it
+ * @all: also return the matches that do not decide
+ * @matches: receives the matches, which are valid until the next call
+ *
+ * Return: the number of matches, or -1 after reporting, as for a damaged part of a compiled file.
+ */
 int bw_lookup_check(struct bw_lookup *lookup, const struct bw_question *question,
 		    const struct bw_check_traffic *traffic, bool all,
 		    const struct bw_match **matches);

@@ -7,9 +7,10 @@
 
 static __thread char last_error[MESSAGE_MAX];
 static __thread bool deferring;
-static char last_said[MESSAGE_MAX];	/* by any thread; under the lock of stderr */
+static char last_printed[MESSAGE_MAX];	/* by any thread; under the lock of stderr */
 
-static __printf(2, 0) void say(char line[MESSAGE_MAX], const char *format, va_list arguments)
+static __printf(2, 0) void print_line(char line[MESSAGE_MAX], const char *format,
+				      va_list arguments)
 {
 	int saved_errno = errno;
 
@@ -29,14 +30,14 @@ int bw_error(const char *format, ...)
 	char line[MESSAGE_MAX];
 	va_list arguments;
 
-	/* Not straight into last_error, which may be one of the arguments. */
+	/* Use a separate buffer, because last_error may be one of the arguments. */
 	va_start(arguments, format);
 	if (deferring) {
 		vsnprintf(line, sizeof(line), format, arguments);
 	} else {
 		flockfile(stderr);
-		say(line, format, arguments);
-		strcpy(last_said, line);
+		print_line(line, format, arguments);
+		strcpy(last_printed, line);
 		funlockfile(stderr);
 	}
 	va_end(arguments);
@@ -50,7 +51,7 @@ void bw_notice(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	say(line, format, arguments);
+	print_line(line, format, arguments);
 	va_end(arguments);
 }
 
@@ -58,7 +59,7 @@ const char *bw_last_error(void)
 {
 	if (!*last_error) {
 		flockfile(stderr);
-		strcpy(last_error, last_said);
+		strcpy(last_error, last_printed);
 		funlockfile(stderr);
 	}
 	return last_error;
@@ -78,9 +79,9 @@ int bw_flush_output(void)
 
 	if (!failed && (error || ferror(stdout))) {
 		failed = true;
-		/* The C library forgets why an earlier write failed. */
+		/* stdio does not keep the cause of an earlier write error. */
 		bw_error("cannot write to standard output: %s",
-			 error ? strerror(error) : "the disk is full, or the reader has gone");
+			 error ? strerror(error) : "the disk is full, or the program that reads the pipe has ended");
 	}
 	return failed ? -1 : 0;
 }

@@ -44,11 +44,10 @@ struct bw_short_text {
 	char text[32];
 };
 
-struct bw_short_text bw_count_text(u64 count);			/* 1,234,567 */
-struct bw_short_text bw_size_text(u64 bytes);			/* 22.3 GiB */
-struct bw_short_text bw_duration_text(u64 milliseconds);	/* 1h30m */
+struct bw_short_text bw_count_text(u64 count);
+struct bw_short_text bw_size_text(u64 bytes);
+struct bw_short_text bw_duration_text(u64 milliseconds);
 
-/* A bar on standard error, if that is a terminal and the work is slow. total is 0 if unknown. */
 void bw_progress(const char *what, u64 done, u64 total);
 void bw_progress_end(void);
 
