@@ -14,31 +14,31 @@ static const struct command {
 	{ NULL, NULL, "Lists in the kernel (as root)" },
 	{ "load", bw_cmd_load, "create a list from files or URLs, or replace its content" },
 	{ "unload", bw_cmd_unload, "remove a list" },
-	{ "add", bw_cmd_add, "add entries at once, for good or for a time" },
+	{ "add", bw_cmd_add, "add entries immediately, permanently or with a timeout" },
 	{ "del", bw_cmd_del, "delete added entries" },
 	{ "flush", bw_cmd_flush, "delete everything that was added to a list" },
-	{ "pause", bw_cmd_pause, "stop matching, keeping the content" },
-	{ "resume", bw_cmd_resume, "start matching again" },
-	{ "save", bw_cmd_save, "write every list to disk" },
-	{ "restore", bw_cmd_restore, "bring back what was saved" },
-	{ "update", bw_cmd_update, "fetch the configured feeds, and load those that changed" },
-	{ NULL, NULL, "Asking" },
-	{ "check", bw_cmd_check, "say whether addresses, names or URLs are blocked, and why" },
-	{ "stats", bw_cmd_stats, "show entries, memory and hits (the default command)" },
+	{ "pause", bw_cmd_pause, "disable lists, but keep their entries" },
+	{ "resume", bw_cmd_resume, "enable paused lists again" },
+	{ "save", bw_cmd_save, "save all lists to disk" },
+	{ "restore", bw_cmd_restore, "restore the saved lists" },
+	{ "update", bw_cmd_update, "download the configured feeds, and load those that changed" },
+	{ NULL, NULL, "Lookups and statistics" },
+	{ "check", bw_cmd_check, "show whether addresses, names or URLs are blocked, and why" },
+	{ "stats", bw_cmd_stats, "show entries, memory and matches (default command)" },
 	{ "dump", bw_cmd_dump, "print a list's entries" },
 	{ "watch", bw_cmd_watch, "print matches as they happen" },
 	{ "metrics", bw_cmd_metrics, "print statistics for Prometheus" },
 	{ "squid-helper", bw_cmd_squid_helper, "answer Squid's external ACL requests" },
 	{ "serve", bw_cmd_serve, "answer lookups over HTTP, for nginx and others" },
-	{ NULL, NULL, "Files (no root, no module)" },
-	{ "merge", bw_cmd_merge, "print the union of lists as minimal text" },
+	{ NULL, NULL, "List files (these need neither root nor the module)" },
+	{ "merge", bw_cmd_merge, "combine lists, remove duplicates, and convert formats" },
 	{ "intersect", bw_cmd_intersect, "print what two lists both cover" },
 	{ "subtract", bw_cmd_subtract, "print what only the first list covers" },
-	{ "count", bw_cmd_count, "print entries by how often they occur" },
+	{ "count", bw_cmd_count, "count how often each entry occurs" },
 	{ "top", bw_cmd_top, "print the most frequent addresses in logs" },
 	{ "compile", bw_cmd_compile, "write a binary list, which loads without parsing" },
-	{ "size", bw_cmd_size, "work out the memory of an approximate list" },
-	{ "shard", bw_cmd_shard, "split a list among nodes" },
+	{ "size", bw_cmd_size, "calculate the memory that an approximate list needs" },
+	{ "shard", bw_cmd_shard, "split a list between several servers" },
 	{ "map", bw_cmd_map, "draw a list's IPv4 addresses as a picture" },
 };
 
@@ -74,11 +74,11 @@ static int dispatch(const char *name, int argc, char **argv)
 			return commands[i].run(argc, argv);
 		}
 	}
-	bw_error("\"%s\" is not a command; \"bloomwall --help\" lists them", name);
+	bw_error("\"%s\" is not a command; run \"bloomwall --help\" to see the commands", name);
 	return BW_EXIT_ERROR;
 }
 
-/* At exit, because argp exits by itself after printing help. */
+/* This runs at exit, because argp calls exit() itself after it prints the help. */
 static void check_output(void)
 {
 	if (bw_flush_output())
@@ -92,7 +92,7 @@ static bool is_either(const char *word, const char *one, const char *other)
 
 int main(int argc, char **argv)
 {
-	/* Passing the limit on a file's size is then an error like any other failed write. */
+	/* Exceeding RLIMIT_FSIZE then fails like any other write, and does not kill the tool. */
 	signal(SIGXFSZ, SIG_IGN);
 	atexit(check_output);
 

@@ -41,22 +41,23 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "timeout", OPTION_TIMEOUT, "TIME", 0,
-		  "Expire them after this long; 0, the default, is never", 0 },
+		  "Remove the entries after TIME, such as 10m or 1h30m. With 0 (default), they never expire",
+		  0 },
 		{ "force", OPTION_FORCE, NULL, 0,
-		  "Add them even if they make up a /0, block your SSH connection, or most of standard input is unreadable",
+		  "Add the entries even if they cover all addresses (a /0) or block your SSH connection, or if most lines of standard input are invalid",
 		  0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "LIST ENTRY...\nLIST SETTING...",
-	.doc = "Add entries at once, creating the list if need be. They beat what was loaded, and survive later loads. Adding one again resets its timeout. An ENTRY of - reads standard input, and takes effect when that ends.\vExamples:\n"
+	.doc = "Add entries to a list immediately. The list is created if it does not exist. Added entries take priority over loaded ones, and are kept when the list is loaded again. Adding an entry again resets its timeout. If ENTRY is -, the entries are read from standard input, and are added when the input ends.\vExamples:\n"
 	       "  bloomwall add banned 203.0.113.7 --timeout 1h\n"
-	       "  bloomwall add ads @@cdn.shop.example       # overrule the feed\n"
+	       "  bloomwall add ads @@cdn.shop.example       # add an exception\n"
 	       "  bloomwall add friends 198.51.100.0/24 --action allow\n"
 	       "  bloomwall top --at-least 500 access.log | bloomwall add banned -\n"
-	       "  bloomwall add ads --except-client any      # change a setting alone",
+	       "  bloomwall add ads --except-client any      # change only a setting",
 	.children = (const struct argp_child[]){
-		{ &bw_read_argp, 0, "Reading standard input:", 1 },
+		{ &bw_read_argp, 0, "Options for reading standard input:", 1 },
 		{ &bw_settings_argp, 0, BW_SETTINGS_HELP, 2 },
 		{}
 	},
@@ -75,8 +76,11 @@ static int measure_entry(void *coverage, const struct bw_entry *entry)
 	return 0;
 }
 
-/* Only a wide addition pays for being joined with what was added before. */
-static int guard_whole(struct bw_kernel *kernel, const struct addition *addition)
+/*
+ * Refuses entries that cover all addresses, together with those added before. Fetching the earlier
+ * entries is slow, so it is done only if the new ones cover a large range.
+ */
+static int guard_coverage(struct bw_kernel *kernel, const struct addition *addition)
 {
 	const struct bw_entries *entries = &addition->entries;
 	struct bw_coverage rough = {}, exact = {};
@@ -128,15 +132,6 @@ static int find_list(struct bw_kernel *kernel, struct addition *addition)
 	return result;
 }
 
-static void report(struct bw_kernel *kernel, const struct addition *addition)
-{
-	/* It may be a mistyped name. */
-	if (addition->is_new)
-		bw_notice("created the list %s", addition->list);
-	bw_advise_on_added(kernel, addition->list, &addition->entries);
-	bw_advise_on_list(kernel, addition->list);
-}
-
 static int add(struct addition *addition)
 {
 	struct bw_upstreams upstreams;
@@ -150,9 +145,15 @@ static int add(struct addition *addition)
 	}
 	kernel = addition->create ? bw_kernel_open_loading() : bw_kernel_open();
 	failed = !kernel || find_list(kernel, addition) ||
-		 (!addition->force && guard_whole(kernel, addition)) || send_change(kernel, addition);
-	if (!failed)
-		report(kernel, addition);
+		 (!addition->force && guard_coverage(kernel, addition)) ||
+		 send_change(kernel, addition);
+	if (!failed) {
+		/* Say so, because the user may have mistyped the name of an existing list. */
+		if (addition->is_new)
+			bw_notice("created the list %s", addition->list);
+		bw_advise_on_added(kernel, addition->list, &addition->entries);
+		bw_advise_on_list(kernel, addition->list);
+	}
 	bw_kernel_close(kernel);
 	return failed ? -1 : 0;
 }
@@ -168,7 +169,7 @@ int bw_cmd_add(int argc, char **argv)
 	if (!addition.list || (!addition.create && !addition.settings.named))
 		return bw_usage_error(argv, "name a list, and then at least one entry");
 	if (!addition.create && addition.timeout)
-		return bw_usage_error(argv, "--timeout is for entries, so name at least one");
+		return bw_usage_error(argv, "--timeout applies to entries, so name at least one entry");
 	failed = bw_validate_list_name(addition.list) ||
 		 bw_entries_read(&addition.entries, argv + first + 1, argc - first - 1,
 				 &addition.read, addition.force) ||

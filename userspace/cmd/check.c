@@ -48,7 +48,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_CLIENT:
 		if (bw_address_of_text(arg, &checker->traffic.client))
 			return 0;
-		return bw_error("--client takes the address of who asks, not \"%s\"", arg);
+		return bw_error("--client takes the IP address of a client, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -56,21 +56,22 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "all", OPTION_ALL, NULL, 0,
-		  "After the list that decides, show every other that matches, and say why others do not",
+		  "Show every list that matches, starting with the list that decides. If a list contains the item but does not match, show the reason",
 		  0 },
-		{ "client", OPTION_CLIENT, "ADDRESS", 0, "Who asks", 0 },
+		{ "client", OPTION_CLIENT, "ADDRESS", 0, "Check the items for the client with this address",
+		  0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "ITEM...",
-	.doc = "Print the verdict on addresses, names or URLs: the item; blocked, allowed, marked, logged or unlisted; the list; the entry. No name is resolved, and a list's --interface, --port and --match are ignored. An ITEM of - streams standard input.\vThe exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
+	.doc = "Show whether addresses, names or URLs are blocked. Each line has the item, the verdict (blocked, allowed, marked, logged or unlisted), the list and the entry that matches. Names are not resolved. check ignores the settings --interface, --port and --match. If ITEM is -, items are read from standard input and answered as they arrive.\vThe exit status is 0 if any item is blocked, 1 if none is, and 2 for an error.\n\n"
 	       "Examples:\n"
 	       "  bloomwall check 203.0.113.7 tracker.example http://files.example/a.exe\n"
 	       "  bloomwall check --all --client 192.168.1.20 cdn.shop.example\n"
 	       "  bloomwall check --file hosts.txt - <names.txt",
 	.children = (const struct argp_child[]){
 		{ .argp = &bw_json_argp },
-		{ &bw_lookup_argp, 0, "Which lists to ask:", 1 },
+		{ &bw_lookup_argp, 0, "Options that select the lists:", 1 },
 		{}
 	},
 };
@@ -151,13 +152,13 @@ static int print_answer(const struct checker *checker, const struct item *item)
 	return result;
 }
 
-/* What `dump` prints before a name that is exact, or is a top-level domain. */
+/* The length of the "=" or "*." that `dump` prints before an exact name or a top-level domain. */
 static size_t mark_length(const char *text)
 {
 	return *text == '=' ? 1 : !strncmp(text, "*.", 2) ? 2 : 0;
 }
 
-/* An unreadable item spoils the exit status, but not the items after it. */
+/* An invalid item makes the exit status 2, but the items after it are still checked. */
 static int check_item(struct checker *checker, const char *text, size_t len)
 {
 	struct item item = { .text = text, .len = len };
@@ -182,14 +183,14 @@ static int check_item(struct checker *checker, const char *text, size_t len)
 	return print_answer(checker, &item);
 }
 
-/* Whoever feeds us may be waiting for the answers so far, so they go out before we wait. */
+/* The program that writes the input may be waiting for the answers, so flush before blocking. */
 static ssize_t read_after_flush(void *cookie, char *buffer, size_t size)
 {
 	(void)cookie;
 	return bw_flush_output() ? 0 : read(STDIN_FILENO, buffer, size);
 }
 
-/* Of a line that is too long, just enough is kept to show that. Returns -1 at the end. */
+/* Truncates a long line, but keeps enough to show that it is too long. Returns -1 at the end. */
 static ssize_t read_line(FILE *in, char line[BW_LINE_MAX + 2])
 {
 	ssize_t len = 0;
@@ -204,15 +205,6 @@ static ssize_t read_line(FILE *in, char line[BW_LINE_MAX + 2])
 	return len - (len && line[len - 1] == '\r');
 }
 
-/* Blank lines, comments and an editor's byte-order mark are no items. */
-static int check_line(struct checker *checker, const char *line, size_t len)
-{
-	size_t start = strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3;
-	size_t word = start + strspn(line + start, " \t");
-
-	return word == len || line[word] == '#' ? 0 : check_item(checker, line + start, len - start);
-}
-
 static int check_input(struct checker *checker)
 {
 	FILE *in = fopencookie(NULL, "r", (cookie_io_functions_t){ .read = read_after_flush });
@@ -223,8 +215,14 @@ static int check_input(struct checker *checker)
 	if (!in)
 		return bw_error("out of memory");
 	while (!result && (len = read_line(in, line)) >= 0) {
+		size_t start, word;
+
+		/* Skip a byte-order mark, blank lines and comments. */
 		line[len] = '\0';
-		result = check_line(checker, line, len);
+		start = strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3;
+		word = start + strspn(line + start, " \t");
+		if (word != (size_t)len && line[word] != '#')
+			result = check_item(checker, line + start, len - start);
 	}
 	if (ferror(in))
 		result = bw_error("cannot read standard input: %m");
@@ -248,7 +246,8 @@ int bw_cmd_check(int argc, char **argv)
 		return bw_usage_error(argv, "name an address, a name or a URL");
 	if (names_stdin(argv + first, argc - first) &&
 	    names_stdin(checker.options.files, checker.options.file_count))
-		return bw_usage_error(argv, "standard input cannot be both the list and the items");
+		return bw_usage_error(argv,
+				      "standard input cannot be both the list and the items; put one of them in a file");
 	checker.lookup = bw_lookup_open(&checker.options);
 	if (!checker.lookup)
 		return BW_EXIT_ERROR;

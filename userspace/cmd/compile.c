@@ -43,14 +43,14 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "output", .key = 'o', .arg = "OUT",
-		  .doc = "The file to write, or - for standard output" },
+		  .doc = "Write to OUT, or to standard output if OUT is -" },
 		{ .name = "force", .key = OPTION_FORCE,
-		  .doc = "Take input that is empty or mostly unreadable" },
+		  .doc = "Accept input that is empty, or in which most lines are invalid" },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "FILE... -o OUT",
-	.doc = "Write the union of lists as one binary file, which every command takes as a FILE without parsing text. OUT is replaced whole or not at all.\vExamples:\n"
+	.doc = "Combine lists into one binary file. Every command accepts that file as a FILE, and reads it without parsing text. OUT is replaced atomically.\vExamples:\n"
 	       "  bloomwall compile hosts.txt easylist.txt -o ads.bwl\n"
 	       "  zcat urls.gz | bloomwall compile - --approximate 1e-4 -n 1e9 -o urls.bwl\n"
 	       "  bloomwall check --file ads.bwl tracker.example\n"
@@ -71,10 +71,10 @@ static int compile(const struct arguments *arguments, char **files, size_t count
 	    bw_source_read(&arguments->source, files, count, bw_sections_write, &sections,
 			   &summary))
 		return -1;
-	/* A pipe that failed must not empty a list that is in use. */
+	/* If the program that feeds a pipe has failed, a list in use must not be emptied. */
 	if (!sections.len && !arguments->source.force) {
 		bw_summary_print_skipped(&summary);
-		return bw_error("the input holds no entries; --force compiles an empty list");
+		return bw_error("the input holds no entries; use --force to write an empty list");
 	}
 	if (bw_sections_finish(&sections))
 		return -1;

@@ -28,7 +28,7 @@ static void narrow(struct argp_state *state, u64 least, u64 most)
 	selection->least = max(selection->least, least);
 	selection->most = min(selection->most, most);
 	if (selection->least > selection->most)
-		argp_error(state, "no count meets all of --exactly, --at-least and --at-most");
+		argp_error(state, "--exactly, --at-least and --at-most contradict each other; change or remove one of them");
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -63,15 +63,18 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ "exactly", OPTION_EXACTLY, "N", 0, "Only entries that occur N times", 0 },
-		{ "at-least", OPTION_AT_LEAST, "N", 0, "Only those that occur N times or more", 0 },
-		{ "at-most", OPTION_AT_MOST, "N", 0, "Only those that occur N times or fewer", 0 },
-		{ "per-file", OPTION_PER_FILE, NULL, 0, "Count an entry once for each FILE", 0 },
+		{ "exactly", OPTION_EXACTLY, "N", 0, "Print only entries that occur N times", 0 },
+		{ "at-least", OPTION_AT_LEAST, "N", 0,
+		  "Print only entries that occur N times or more", 0 },
+		{ "at-most", OPTION_AT_MOST, "N", 0,
+		  "Print only entries that occur N times or fewer", 0 },
+		{ "per-file", OPTION_PER_FILE, NULL, 0,
+		  "Count an entry at most once in each FILE", 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "FILE...",
-	.doc = "Print each entry with how often it occurs, the most frequent first. Entries are compared by their canonical text, not by what they cover.\vExamples:\n"
+	.doc = "Print each entry with the number of times that it occurs, the most frequent first. Entries are compared in canonical form, and not by what they cover.\vExamples:\n"
 	       "  bloomwall count --per-file --at-least 3 feeds/*.txt\n"
 	       "  bloomwall count --exactly 1 --memory 512M addresses.txt",
 	.children = (const struct argp_child[]){
@@ -99,12 +102,13 @@ static int add_once(void *histogram, const struct bw_entry *entry, u64 count)
 static int count_file(const struct request *request, const char *path, struct bw_histogram *histogram,
 		      struct bw_summary *summary)
 {
-	struct bw_histogram *own = bw_histogram_new(1);
+	struct bw_histogram *in_file = bw_histogram_new(1);
 	int error;
 
-	error = !own ? -1 : bw_input_list(path, &request->read, add_prefixes, own, summary) ?:
-		bw_histogram_walk(own, add_once, histogram);
-	bw_histogram_free(own);
+	error = !in_file ? -1 :
+		bw_input_list(path, &request->read, add_prefixes, in_file, summary) ?:
+		bw_histogram_walk(in_file, add_once, histogram);
+	bw_histogram_free(in_file);
 	return error;
 }
 

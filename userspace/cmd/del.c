@@ -26,12 +26,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "LIST ENTRY...",
-	.doc = "Undo an add, and name any list that still blocks the entry. What was loaded cannot be deleted: overrule it with \"bloomwall add LIST @@ENTRY\". An ENTRY of - reads standard input; if most of that is unreadable, --force takes the rest.\vExamples:\n"
+	.doc = "Delete entries that were added with \"bloomwall add\", and report any list that still blocks them. You cannot delete a loaded entry; add an exception instead, with \"bloomwall add LIST @@ENTRY\". If ENTRY is -, the entries are read from standard input. If most of its lines are invalid, use --force to accept the valid ones.\vExamples:\n"
 	       "  bloomwall del banned 203.0.113.7\n"
 	       "  bloomwall del ads @@cdn.shop.example",
 	.children = (const struct argp_child[]){
 		{ .argp = &bw_ssh_force_argp },
-		{ &bw_read_argp, 0, "Reading standard input:", 1 },
+		{ &bw_read_argp, 0, "Options for reading standard input:", 1 },
 		{}
 	},
 };
@@ -48,7 +48,8 @@ static void report_absent(const struct deletion *deletion, const bool *present)
 		bw_notice("%s is not among the entries added to %s", text, deletion->list);
 	}
 	if (absent > BW_NOTICES)
-		bw_notice("nor are %s more", bw_count_text(absent - BW_NOTICES).text);
+		bw_notice("%s more entries are not among them either",
+			  bw_count_text(absent - BW_NOTICES).text);
 }
 
 static int delete(struct bw_kernel *kernel, struct deletion *deletion, bool *present)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What was added is fetched and sorted first, and merged into the loaded entries as they stream. */
+/*
+ * The added entries are fetched and sorted first. They are then merged with the loaded entries,
+ * which the kernel sends in order.
+ */
 #include "cmd/commands.h"
 #include "core/util/record.h"
 #include "entry/records.h"
@@ -36,27 +39,29 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_SAMPLE:
 		if (bw_parse_count(arg, &dumper->sample_size) && dumper->sample_size)
 			return 0;
-		return bw_error("--sample takes a number from 1 up, not \"%s\"", arg);
+		return bw_error("--sample takes a whole number of 1 or more, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ "added", OPTION_ADDED, NULL, 0, "Only what was added, with the time left", 0 },
-		{ "sample", OPTION_SAMPLE, "N", 0, "Only N entries, picked uniformly at random", 0 },
+		{ "added", OPTION_ADDED, NULL, 0,
+		  "Print only the added entries, with their remaining time", 0 },
+		{ "sample", OPTION_SAMPLE, "N", 0,
+		  "Print only N entries, chosen uniformly at random", 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "LIST",
-	.doc = "Print a list's entries, loaded and added, as text that load and add read.\vExamples:\n"
+	.doc = "Print the loaded and added entries of a list. The commands load and add can read this output.\vExamples:\n"
 	       "  bloomwall dump ads >ads.txt\n"
 	       "  bloomwall dump banned --added\n"
 	       "  bloomwall dump abuse --sample 10",
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
 };
 
-/* Sections in their order, and within each the order of its records. */
+/* The order of the loaded entries: by section, and then as the records of that section. */
 static int compare(const void *left, const void *right)
 {
 	const struct bw_entry *a = &((const struct bw_timed_entry *)left)->entry;
@@ -73,7 +78,7 @@ static int compare(const void *left, const void *right)
 	       bw_ip6_less(a->v6.last, b->v6.last) - bw_ip6_less(b->v6.last, a->v6.last);
 }
 
-/* To be freed. */
+/* Formats an entry as one line, which the caller frees. */
 static char *line_of(const struct dumper *dumper, const struct bw_timed_entry *timed, bool added)
 {
 	char text[BW_TEXT_MAX + 64], *line;
@@ -93,7 +98,7 @@ static char *line_of(const struct dumper *dumper, const struct bw_timed_entry *t
 	return line;
 }
 
-/* A list may be larger than memory allows as one JSON value, so the array is written by hand. */
+/* A whole list may not fit in memory as one JSON value, so the array is written piece by piece. */
 static int print_line(struct dumper *dumper, const char *line)
 {
 	if (bw_output_claim(strlen(line) + 2))
@@ -108,18 +113,18 @@ static int print_line(struct dumper *dumper, const char *line)
 
 static int emit(struct dumper *dumper, const struct bw_timed_entry *timed, bool added)
 {
-	char **place = NULL, *line;
+	char **slot = NULL, *line;
 	int result;
 
-	if (dumper->sample_size && bw_sample_draw(&dumper->sample, &place))
+	if (dumper->sample_size && bw_sample_draw(&dumper->sample, &slot))
 		return -1;
-	if (dumper->sample_size && !place)
+	if (dumper->sample_size && !slot)
 		return 0;
 	line = line_of(dumper, timed, added);
 	if (!line)
 		return bw_error("out of memory");
-	if (place) {
-		*place = line;
+	if (slot) {
+		*slot = line;
 		if (bw_memory_claim(strlen(line) + 2 * sizeof(struct bw_pick)))
 			return 0;
 		return bw_error("too little memory is available; ask for a smaller --sample");
@@ -129,7 +134,10 @@ static int emit(struct dumper *dumper, const struct bw_timed_entry *timed, bool 
 	return result;
 }
 
-/* Emits the added entries up to a loaded one, and then that, unless it is among them. */
+/*
+ * Prints the added entries that sort before @loaded, and then @loaded, unless it was also added. If
+ * @loaded is NULL, prints all remaining added entries.
+ */
 static int merge(struct dumper *dumper, const struct bw_timed_entry *loaded)
 {
 	while (dumper->next_added < dumper->added.count) {
@@ -194,7 +202,7 @@ static int dump(struct bw_kernel *kernel, struct dumper *dumper, const char *lis
 		return -1;
 	/* For items this large, qsort() takes two pointers each. */
 	if (!bw_memory_claim(2 * sizeof(void *) * added->count))
-		return bw_error("too little memory is available to sort the added entries; free some");
+		return bw_error("too little memory is available to sort the added entries; free some memory and try again");
 	if (added->count)
 		qsort(added->items, added->count, sizeof(*added->items), compare);
 	if (!dumper->only_added && bw_dump_loaded(kernel, list, NULL, take_records, dumper))

@@ -6,9 +6,9 @@
 
 static const struct argp argp = {
 	.args_doc = "LIST...",
-	.doc = "Delete everything that was added to lists. What was loaded stays.\vExamples:\n"
+	.doc = "Delete all added entries of the lists. Loaded entries remain.\vExamples:\n"
 	       "  bloomwall flush banned\n"
-	       "  bloomwall flush ads    # also ends the exceptions that were added",
+	       "  bloomwall flush ads    # also deletes added exceptions",
 	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },
 };
 

@@ -25,7 +25,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case OPTION_APPROXIMATE:
 		if (!bw_parse_rate(value, &request->rate))
-			argp_error(state, "--approximate takes a chance between 0 and 1, such as 0.0001");
+			argp_error(state, "--approximate takes a false positive rate between 0 and 1, such as 0.0001");
 		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
@@ -34,12 +34,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "approximate", OPTION_APPROXIMATE, "P", 0,
-		  "Sort no names or URLs: print those of B that A covers, and any other of B with chance at most P. Give the broader list as A",
+		  "Use a Bloom filter of A instead of sorting names and URLs. Those of B that A covers are printed. Any other is printed with a probability of at most P. Give the list with the more general entries as A",
 		  0 },
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Print what both lists cover. A prefix meets its addresses, and a name meets its subdomains and URLs.\vExamples:\n"
+	.doc = "Print what both lists cover. A prefix covers its addresses, and a name covers its subdomains and URLs.\vExamples:\n"
 	       "  bloomwall intersect firehol_level1.netset visitors.txt\n"
 	       "  bloomwall intersect --memory 256M urls-a.txt urls-b.txt\n"
 	       "  zcat crawl.gz | bloomwall intersect --approximate 1e-6 phishing.txt -",

@@ -5,7 +5,7 @@
 
 static const struct argp argp = {
 	.args_doc = "LIST FILE...",
-	.doc = "Create a list, or replace what was loaded into it, in one step. Added entries and counters survive, and on any failure so does the old content. FILE is a path, - or an http(s) URL, in any format.\vExamples:\n"
+	.doc = "Create a list, or atomically replace the entries that were loaded into it before. Added entries and counters are kept. If the command fails, the old entries remain. FILE is a path, an http(s) URL, or - for standard input. Its format is detected automatically.\vExamples:\n"
 	       "  bloomwall load abuse firehol_level1.netset --match inbound\n"
 	       "  bloomwall load ads hosts.txt --except-client 192.168.1.50\n"
 	       "  bloomwall load ssh my-country.zone --invert --port tcp/22 --match inbound\n"

@@ -42,13 +42,13 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ "output", 'o', "OUT.png", 0, "The picture to write", 0 },
+		{ "output", 'o', "OUT.png", 0, "Write the picture to this file", 0 },
 		{ "largest", 'k', "K", 0, "Print the K largest islands (default 5)", 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "FILE... -o OUT.png",
-	.doc = "Draw the IPv4 addresses of lists on a Hilbert curve, one pixel for each /24, and print their islands: listed /24s that touch up, down, left or right.\vExamples:\n"
+	.doc = "Draw the IPv4 addresses of lists on a Hilbert curve, with one pixel for each /24, and print the largest islands. An island is a group of listed pixels that touch horizontally or vertically.\vExamples:\n"
 	       "  bloomwall map firehol_level1.netset -o abuse.png\n"
 	       "  sudo bloomwall dump abuse | bloomwall map - -o abuse.png -k 20 --json",
 	.children = (const struct argp_child[]){

@@ -31,7 +31,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_SUCCESS:
 		if (request->target && request->json)
-			argp_error(state, "--to and --json each choose the output: give one");
+			argp_error(state, "--to and --json cannot be used together: give one of them");
 		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
@@ -39,12 +39,13 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ "to", OPTION_TO, "TARGET", 0, "Write for " BW_WRITE_TARGETS, 0 },
+		{ "to", OPTION_TO, "TARGET", 0,
+		  "Convert the result to the format " BW_WRITE_TARGETS, 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "FILE...",
-	.doc = "Print the union of lists as minimal canonical text: prefixes joined, and covered names and URLs left out. An exception in any FILE applies to all of them.\vExamples:\n"
+	.doc = "Print the union of lists in canonical form, with as few entries as possible. Prefixes are aggregated, and names and URLs that another entry covers are removed. An exception in any FILE applies to all of them.\vExamples:\n"
 	       "  bloomwall merge firehol_level1.netset drop.txt > abuse.txt\n"
 	       "  bloomwall merge --to unbound hosts.txt > blocked.conf\n"
 	       "  bloomwall merge --memory 256M huge.txt.zst",

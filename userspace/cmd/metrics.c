@@ -4,7 +4,7 @@
 #include "util/json.h"
 
 static const struct argp argp = {
-	.doc = "Print the figures of \"bloomwall stats\" in Prometheus's text format.\vExamples:\n"
+	.doc = "Print the values of \"bloomwall stats\" in the Prometheus text format.\vExamples:\n"
 	       "  bloomwall metrics\n"
 	       "  cd /var/lib/prometheus/node-exporter\n"
 	       "  bloomwall metrics >bloomwall.new && mv bloomwall.new bloomwall.prom",
@@ -16,6 +16,6 @@ int bw_cmd_metrics(int argc, char **argv)
 	bool json = false;
 
 	if (bw_parse_args(&argp, argc, argv, &json) < argc)
-		return bw_usage_error(argv, "metrics takes no operand");
+		return bw_usage_error(argv, "metrics takes only options");
 	return bw_status_show(NULL, json ? bw_status_print_json : bw_status_print_metrics);
 }

@@ -28,12 +28,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ "for", OPTION_FOR, "TIME", 0, "Resume by itself after this long", 0 },
+		{ "for", OPTION_FOR, "TIME", 0, "Resume automatically after TIME, such as 10m", 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "[LIST...]",
-	.doc = "Stop matching, in the named lists or in all, and keep their content. Loading a paused list does not resume it.\vExamples:\n"
+	.doc = "Disable the named lists, or all lists if you name none. Their entries are kept. Loading a paused list does not resume it.\vExamples:\n"
 	       "  bloomwall pause --for 10m\n"
 	       "  bloomwall pause ads trackers",
 	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },

@@ -6,12 +6,12 @@
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "boot", .key = BW_OPTION_UNATTENDED,
-		  .doc = "For the boot: if something is damaged, restore all the rest and exit with 2. Do nothing if nothing is saved, or if the kernel's command line has bloomwall.off" },
+		  .doc = "Use this at boot. If saved data is damaged, restore everything else and exit with status 2. Do nothing if nothing was saved, or if the kernel command line contains bloomwall.off" },
 		{}
 	},
 	.parser = bw_state_parse_option,
 	.args_doc = "[FILE]",
-	.doc = "Bring back the lists that \"save\" wrote to FILE, by default " BW_STATE_DIRECTORY ": all of them or none. Each replaces any list of its name, and other lists stay. The time since the save counts against timeouts and pauses.\vExamples:\n"
+	.doc = "Restore the lists that \"bloomwall save\" wrote to FILE (default " BW_STATE_DIRECTORY "). If one list cannot be restored, nothing is changed. Each saved list replaces the list with the same name, and other lists remain. The time since the save is subtracted from timeouts and pauses.\vExamples:\n"
 	       "  sudo bloomwall restore\n"
 	       "  sudo bloomwall restore backup.bws",
 };

@@ -6,7 +6,7 @@
 
 static const struct argp argp = {
 	.args_doc = "[LIST...]",
-	.doc = "Start matching again, in the named lists or in all.\vExamples:\n"
+	.doc = "Enable paused lists again: the named lists, or all lists if you name none.\vExamples:\n"
 	       "  bloomwall resume\n"
 	       "  bloomwall resume ads",
 	.children = (const struct argp_child[]){ { .argp = &bw_ssh_force_argp }, {} },

@@ -8,14 +8,14 @@
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "auto", .key = BW_OPTION_UNATTENDED,
-		  .doc = "For shutdown and timers: never lose saved lists that were not restored, and do nothing if the module is not loaded" },
+		  .doc = "Use this at shutdown and in timers. Keep saved lists that were not restored, and do nothing if the module is not loaded" },
 		{ .name = "every", .key = BW_OPTION_EVERY, .arg = "TIME",
-		  .doc = "With --auto: keep running, save any changes this often, and save once more when stopped" },
+		  .doc = "With --auto: keep running, save any changes at this interval, and save once more when stopped" },
 		{}
 	},
 	.parser = bw_state_parse_option,
 	.args_doc = "[FILE]",
-	.doc = "Write every list to disk, with its settings, added entries and timeouts. What was saved before is replaced whole or not at all, and what has not changed is not written again. FILE may be a directory, as the default is: " BW_STATE_DIRECTORY ". Other network namespaces have directories of their own.\vExamples:\n"
+	.doc = "Save every list with its settings, added entries and timeouts. The save is atomic, and data that has not changed is not written again. FILE is a file, a directory, or - for standard output. The default is " BW_STATE_DIRECTORY ", or a separate directory for each other network namespace.\vExamples:\n"
 	       "  sudo bloomwall save\n"
 	       "  sudo bloomwall save backup.bws\n"
 	       "  sudo bloomwall save - | ssh root@standby.example bloomwall restore -",

@@ -27,7 +27,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		serve->listen = argument;
 		return 0;
 	case ARGP_KEY_ARG:
-		argp_error(state, "\"%s\" is not an option; a list is named with --file", argument);
+		argp_error(state, "\"%s\" is not an option; to use a list file, put --file before it",
+			   argument);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -35,11 +36,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]) {
 		{ .name = "listen", .key = 'l', .arg = "[ADDRESS:]PORT",
-		  .doc = "Where to listen (default " DEFAULT_LISTEN "); port 0 picks one" },
+		  .doc = "Listen on this address and port (default " DEFAULT_LISTEN "). With port 0, a free port is chosen" },
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Answer lookups over HTTP: 403 if the item is blocked and 200 if it is not, with the JSON of \"check --json\".\vAsk for /check/ITEM, /check?item=ITEM, or /check with the header X-Item. A lone address is a visitor who came to port 80 or 443, and any other item is a destination. The headers X-Port and X-Match say otherwise, and X-Client says who asks. There is no authentication.\n\n"
+	.doc = "Answer lookups over HTTP. The status is 403 if the item is blocked, and 200 if it is not. The body is the JSON of \"check --json\".\vRequest /check/ITEM, /check?item=ITEM, or /check with the item in the header X-Item. An item that is only an IP address is treated as the source of a connection to port 80 or 443. Any other item is treated as a destination. To ask about other traffic, send the headers X-Port and X-Match. X-Client gives the client's address. There is no authentication.\n\n"
 	       "Examples:\n"
 	       "  bloomwall serve --file ads.txt &\n"
 	       "  curl http://" DEFAULT_LISTEN "/check/tracker.example\n"
@@ -76,7 +77,8 @@ static int open_listener(const char *text)
 	listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) ||
 	    bind(listener, address->ai_addr, address->ai_addrlen)) {
-		bw_error("cannot listen on %s: %m", text);
+		bw_error("cannot listen on %s: %m; choose another address or port with --listen",
+			 text);
 		close(listener);
 		listener = -1;
 	}
@@ -84,7 +86,9 @@ static int open_listener(const char *text)
 	return listener;
 }
 
-/* Not before the lists are read: until then a client is better refused than kept waiting. */
+/*
+ * Listens only after the lists are read, so that until then a client is refused and does not wait.
+ */
 static int serve_on(int listener, const struct bw_lookup_options *options,
 		    const struct bw_lookup *files)
 {

@@ -44,15 +44,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "node", OPTION_NODE, "HOST:PORT[=WEIGHT]", 0,
-		  "A node, exactly as in nginx's server line and in the same order; may repeat. The weight is 1 by default, and 63 gives an even ring", 0 },
+		  "Add a node. Write the nodes exactly as in nginx's server lines, and in the same order. The default weight is 1; a weight of 63 distributes the keys evenly", 0 },
 		{ "old-node", OPTION_OLD_NODE, "HOST:PORT[=WEIGHT]", 0,
-		  "Each node of the ring in use, to print what moves", 0 },
-		{ "output", 'o', "DIR", 0, "Where to write the lists, as DIR/HOST:PORT", 0 },
+		  "Give this for each node that is in use now, to see how many keys move", 0 },
+		{ "output", 'o', "DIR", 0, "Write each list to DIR/HOST:PORT", 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "FILE... --node HOST:PORT[=WEIGHT]... -o DIR",
-	.doc = "Write one list for each node, placing every key where nginx's \"hash $key consistent\" does. The key is a host's last two labels, or a whole address. Prefixes and top-level domains go to every node.\vExamples:\n"
+	.doc = "Split the entries into one list for each node. Each entry goes to the node that nginx chooses for its key with \"hash $key consistent\". The key is the last two labels of a host name, or a whole IP address. Prefixes and top-level domains go to every node.\vExamples:\n"
 	       "  bloomwall shard urls.txt -o shards --node=192.0.2.{1,2,3}:8053=63\n"
 	       "  bloomwall shard urls.txt -o shards --node=192.0.2.{1,2,3,4}:8053=63 \\\n"
 	       "      --old-node=192.0.2.{1,2,3}:8053=63\n"

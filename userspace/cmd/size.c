@@ -7,7 +7,7 @@
 #include "util/json.h"
 
 #define OPTION_MEMORY 0x100
-/* JSON integers end there. */
+/* The limit of jansson's integers. */
 #define MOST_BITS 0x1p63L
 
 struct question {
@@ -16,7 +16,10 @@ struct question {
 	bool json;
 };
 
-/* What --approximate builds for those keys and that rate. No blocks means that it cannot. */
+/*
+ * The filter that --approximate builds for these keys and this rate. It has no blocks if none can
+ * be built.
+ */
 struct plan {
 	u64 keys;
 	double rate;
@@ -27,7 +30,7 @@ struct answer {
 	u64 keys, bits, hashes;
 	double rate, true_rate;
 	struct plan allocated;
-	struct plan fitting;	/* the most that --approximate makes of --memory */
+	struct plan fitting;	/* the best filter that --approximate builds within --memory */
 };
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -61,17 +64,20 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ "capacity", 'n', "N", 0, "The number of entries: 1000000, 1e10, 10G", 0 },
-		{ "rate", 'p', "P", 0, "The chance that one lookup matches wrongly", 0 },
-		{ "memory", OPTION_MEMORY, "SIZE", 0, "In place of -n or -p, which is solved for", 0 },
+		{ "capacity", 'n', "N", 0,
+		  "The number of entries, such as 1000000, 1e10 or 10G", 0 },
+		{ "rate", 'p', "P", 0, "The false positive rate per lookup", 0 },
+		{ "memory", OPTION_MEMORY, "SIZE", 0,
+		  "The size of the filter. Give it instead of -n or -p, and the missing value is calculated",
+		  0 },
 		{}
 	},
 	.parser = parse_option,
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
-	.doc = "Work out the textbook's Bloom filter, and the one that --approximate P allocates.\vExamples:\n"
-	       "  bloomwall size -n 1e10 -p 0.0001      the memory for ten billion URLs\n"
-	       "  bloomwall size --memory 4G -p 1e-6    how many entries fit\n"
-	       "  bloomwall size --memory 4G -n 1G      the rate that they get",
+	.doc = "Calculate the size of a standard (textbook) Bloom filter, and of the filter that --approximate P really allocates.\vExamples:\n"
+	       "  bloomwall size -n 1e10 -p 0.0001      # the memory for ten billion URLs\n"
+	       "  bloomwall size --memory 4G -p 1e-6    # how many entries fit\n"
+	       "  bloomwall size --memory 4G -n 1G      # the false positive rate",
 };
 
 static struct plan plan(u64 keys, double rate)
@@ -102,7 +108,10 @@ static struct plan most_keys(u64 too_many, double rate, u64 memory)
 	return best;
 }
 
-/* Of the rates with two digits, so that what is printed can be typed again: 0.99, 0.98... */
+/*
+ * Searches only rates with two significant digits (0.99, 0.98...), so that the printed rate can be
+ * typed as an option.
+ */
 static struct plan lowest_rate(u64 keys, u64 memory)
 {
 	int fitting = -1, too_low = 90 * 20;
@@ -127,8 +136,8 @@ static int solve_for_keys(const struct question *question, struct answer *answer
 	long double keys = floorl(question->memory * 8 / bw_textbook_bits(1, question->rate));
 
 	if (keys < 1 || keys >= MOST_BITS)
-		return bw_error("at a rate of %g, %s holds %s", question->rate,
-				bw_size_text(question->memory).text,
+		return bw_error("at a rate of %g, %s holds %s; change -p or --memory",
+				question->rate, bw_size_text(question->memory).text,
 				keys < 1 ? "not even one entry" : "more entries than can be counted");
 	answer->keys = keys;
 	answer->fitting = most_keys(answer->keys + 1, question->rate, question->memory);
@@ -140,7 +149,7 @@ static int solve_for_rate(const struct question *question, struct answer *answer
 	answer->bits = question->memory * 8;
 	answer->rate = expl(-M_LN2l * M_LN2l * answer->bits / question->keys);
 	if (answer->rate < DBL_MIN || answer->rate >= 1)
-		return bw_error("%s is far too %s memory for %s entries: the rate rounds to %.0f",
+		return bw_error("%s is far too %s memory for %s entries: the rate rounds to %.0f; change -n or --memory",
 				bw_size_text(question->memory).text,
 				answer->rate < 1 ? "much" : "little",
 				bw_count_text(question->keys).text, answer->rate);

@@ -28,7 +28,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		helper->squid.fail_open = true;
 		return 0;
 	case ARGP_KEY_ARG:
-		argp_error(state, "\"%s\" is not an option; a list is named with --file", argument);
+		argp_error(state, "\"%s\" is not an option; to use a list file, put --file before it",
+			   argument);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -36,15 +37,15 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]) {
 		{ .name = "with-client", .key = OPTION_WITH_CLIENT,
-		  .doc = "The field after the URL is the client's address (%SRC)" },
+		  .doc = "Read the client's address (%SRC) from the field after the URL" },
 		{ .name = "explain", .key = OPTION_EXPLAIN,
-		  .doc = "Name the list that blocks, for error pages (%o) and logs (%ea)" },
+		  .doc = "Add the name of the blocking list to the answer, for error pages (%o) and logs (%ea)" },
 		{ .name = "fail-open", .key = OPTION_FAIL_OPEN,
-		  .doc = "Answer ERR in place of BH, on which Squid refuses every request" },
+		  .doc = "If the lookup fails, answer ERR instead of BH, so that Squid does not refuse the request" },
 		{}
 	},
 	.parser = parse_option,
-	.doc = "Answer Squid's external ACL requests: OK if the URL is blocked, ERR if it is not, and BH if the lists cannot be asked.\vA URL is a destination with a port, so a list whose --port or --match is for other traffic is not asked. Squid's group must be the module's check_gid, unless --file is used.\n\n"
+	.doc = "Run as an external ACL helper for Squid. The answer is OK if the URL is blocked, ERR if it is not, and BH if the lookup fails.\vThe URL is treated as a destination with a TCP port, and lists whose --port or --match selects other traffic are ignored. Unless you use --file, set the module parameter check_gid to Squid's group.\n\n"
 	       "Example, in squid.conf:\n"
 	       "  external_acl_type bloomwall ttl=0 negative_ttl=0 concurrency=100 \\\n"
 	       "      queue-size=1000000 %URI /usr/sbin/bloomwall squid-helper\n"

@@ -5,7 +5,7 @@
 
 static const struct argp argp = {
 	.args_doc = "[LIST]",
-	.doc = "Show each list's entries (IPv4 as addresses, IPv6 as prefixes), memory, hits, age and settings.\vExamples:\n"
+	.doc = "Show the number of entries, memory use, matches, age and settings of each list. IPv4 entries are counted as addresses, and IPv6 entries as prefixes.\vExamples:\n"
 	       "  bloomwall stats\n"
 	       "  bloomwall stats ads --json | jq .lists[0].packets",
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },

@@ -5,7 +5,7 @@
 #include "util/util.h"
 
 static const struct argp argp = {
-	.doc = "Print what A covers and B does not. Where B takes only part of a name or URL, that part is printed as an exception.\vExamples:\n"
+	.doc = "Print what A covers and B does not cover. If B covers only a part of a name or URL, such as one subdomain, that part is printed as an exception.\vExamples:\n"
 	       "  bloomwall subtract feed.txt customers.txt | sudo bloomwall load abuse -\n"
 	       "  bloomwall subtract today.txt yesterday.txt",
 	.children = (const struct argp_child[]){ { .argp = &bw_binary_argp }, {} },

@@ -31,7 +31,7 @@ static void choose_pick(struct argp_state *state, enum bw_pick pick)
 	struct top *top = state->input;
 
 	if (top->reader.pick != BW_PICK_ALL)
-		argp_error(state, "--first, --last and --field each pick the address: give one");
+		argp_error(state, "--first, --last and --field cannot be used together: give one of them");
 	top->reader.pick = pick;
 }
 
@@ -75,7 +75,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case OPTION_PREFIX:
 		if (!parse_lengths(value, top))
-			argp_error(state, "--prefix takes an IPv4 length up to 32, and perhaps an IPv6 length up to 128, as in 24,64");
+			argp_error(state, "--prefix takes an IPv4 length up to 32, and optionally an IPv6 length up to 128, as in 24,64");
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name at least one LOG, or - for standard input");
@@ -86,19 +86,23 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
-		{ NULL, 'k', "K", 0, "Print the K most frequent (default 10)", 0 },
+		{ NULL, 'k', "K", 0, "Print the K most frequent addresses (default 10)", 0 },
 		{ "at-least", OPTION_AT_LEAST, "N", 0,
-		  "Print those that occur N times or more: all of them, unless -k is given", 0 },
-		{ "prefix", OPTION_PREFIX, "V4[,V6]", 0, "Count networks of these lengths", 0 },
+		  "Print the addresses that occur N times or more. All of them are printed, unless you also give -k",
+		  0 },
+		{ "prefix", OPTION_PREFIX, "V4[,V6]", 0,
+		  "Count networks with these prefix lengths, such as 24,64, instead of addresses",
+		  0 },
 		{ "first", OPTION_FIRST, NULL, 0, "Count only the first address of each line", 0 },
 		{ "last", OPTION_LAST, NULL, 0, "Count only the last address of each line", 0 },
 		{ "field", OPTION_FIELD, "N", 0,
-		  "Count only the address in field N of each line, counted as by awk", 0 },
+		  "Count only the address in field N of each line. Fields are numbered as in awk",
+		  0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "LOG...",
-	.doc = "Print the most frequent IPv4 and IPv6 addresses in any text log, each with its exact count. Ties go by address.\vStrangers write parts of a log, and can put anyone's address there. For a ban list, pick the one that the server wrote.\n\n"
+	.doc = "Print the most frequent IPv4 and IPv6 addresses in any text log, each with its exact count. Addresses with the same count are sorted by address.\vRemote clients control parts of a log line, and can put any address there. For a ban list, use --first, --last or --field to count only the address that the server wrote.\n\n"
 	       "Examples:\n"
 	       "  bloomwall top --first /var/log/nginx/access.log*\n"
 	       "  journalctl -u ssh -g 'Failed password' |\n"
@@ -120,7 +124,7 @@ static struct bw_entry network_of(const struct top *top, const struct bw_entry *
 	return network;
 }
 
-/* A network is counted as its first address, which takes less room. */
+/* A network is counted as its first address, which takes less memory than a prefix. */
 static int count_address(void *context, const struct bw_entry *address)
 {
 	struct top *top = context;

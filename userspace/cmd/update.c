@@ -55,21 +55,26 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]) {
-		{ "config", OPTION_CONFIG, "FILE", 0, "Read FILE, not " DEFAULT_CONFIG, 0 },
-		{ "force", OPTION_FORCE, NULL, 0, "Load even what is unchanged, or refused", 0 },
-		{ "auto", OPTION_AUTO, NULL, 0, "Do nothing after a boot with bloomwall.off", 0 },
+		{ "config", OPTION_CONFIG, "FILE", 0, "Read FILE instead of " DEFAULT_CONFIG, 0 },
+		{ "force", OPTION_FORCE, NULL, 0,
+		  "Load the feeds even if they have not changed, or if a safety check fails", 0 },
+		{ "auto", OPTION_AUTO, NULL, 0,
+		  "Do nothing if the kernel command line contains bloomwall.off", 0 },
 		{}
 	},
 	.parser = parse_option,
 	.args_doc = "[LIST...]",
-	.doc = "Fetch the configured feeds, load those that changed, and save.\vA feed that fails, or that changes suspiciously, keeps its old list and does not stop the others. \"man bloomwall.conf\" describes the file.\n\n"
+	.doc = "Download the configured feeds, load those that have changed, and save the lists.\vIf a feed fails, or its size changes too much, its list keeps the old entries. The other feeds are still updated. See \"man bloomwall.conf\" for the configuration file.\n\n"
 	       "Examples:\n"
 	       "  bloomwall update\n"
-	       "  bloomwall update --force ads    # the feed really did halve",
+	       "  bloomwall update --force ads    # accept a large change of this feed",
 	.children = (const struct argp_child[]) { { .argp = &bw_json_argp }, {} },
 };
 
-/* Held until the process ends. Only its owner may open the file, or anyone could stop updates. */
+/*
+ * The lock is released when the process ends. The file has mode 0600, because otherwise any user
+ * could take the lock and stop updates.
+ */
 static int take_lock(void)
 {
 	struct bw_path path = bw_directory_path(BW_DIRECTORY_RUN, "update.lock");
@@ -97,7 +102,7 @@ static bool is_chosen(const struct update *update, const char *name)
 	return !*update->names;
 }
 
-/* A feed from another configuration file is not this one's to undo. */
+/* A feed that came from another configuration file does not count as removed. */
 static bool was_removed(const struct update *update, const struct bw_feed_status *status)
 {
 	const char *path = json_string_value(json_object_get(status->memo, "config"));
@@ -113,7 +118,7 @@ static int check_names(const struct update *update)
 
 		if (!bw_config_find(&update->config, *name) &&
 		    !(status && was_removed(update, status)))
-			return bw_error_without_secrets("%s has no section [%s]",
+			return bw_error_without_secrets("%s has no section [%s]; check the name, or add that section",
 							update->config.path, *name);
 	}
 	return 0;
@@ -146,7 +151,7 @@ static void record(struct update *update, struct bw_feed_status *status, enum bw
 	}
 }
 
-/* Returns -1 if the status cannot be kept: a feed's own failure stops nothing. */
+/* Returns -1 only if the status cannot be stored. A failed feed does not stop the others. */
 static int refresh(struct update *update, const struct bw_feed *feed)
 {
 	struct bw_feed_status *status = bw_feed_status_get(&update->statuses, feed->name);
@@ -176,7 +181,7 @@ static int undo(struct update *update, struct bw_feed_status *status)
 	return bw_feed_statuses_write(&update->statuses);
 }
 
-/* Also for feeds that this run leaves alone, so that no old secret stays in the file. */
+/* This includes feeds that are not updated now, so that no old secret stays in the file. */
 static int upgrade_statuses(struct bw_feed_statuses *statuses)
 {
 	bool changed = false;
@@ -186,7 +191,7 @@ static int upgrade_statuses(struct bw_feed_statuses *statuses)
 	return changed ? bw_feed_statuses_write(statuses) : 0;
 }
 
-/* Removals come first, to make room. */
+/* Removed feeds are handled first, to free their memory and list slots. */
 static int update_feeds(struct update *update)
 {
 	int result = 0;

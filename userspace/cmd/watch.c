@@ -34,7 +34,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'c':
 		if (bw_parse_count(arg, &watcher->count) && watcher->count)
 			return 0;
-		return bw_error("--count takes a number from 1 up, not \"%s\"", arg);
+		return bw_error("--count takes a whole number of 1 or more, not \"%s\"", arg);
 	}
 	return ARGP_ERR_UNKNOWN;
 }
@@ -46,7 +46,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "[LIST...]",
-	.doc = "Print matches as they happen, in the named lists or in all: time, verdict, list, entry, protocol, source, destination, and the name or URL that was asked for. In a flood, matches are left out and counted.\vExamples:\n"
+	.doc = "Print matches as they happen, for the named lists or for all lists. Each line has the time, verdict, list, entry, protocol, source, destination, and the requested name or URL. If there are too many matches, as in a flood, some are not printed but only counted.\vExamples:\n"
 	       "  bloomwall watch\n"
 	       "  bloomwall watch ads --json | jq -r .name",
 	.children = (const struct argp_child[]){ { .argp = &bw_json_argp }, {} },
@@ -57,14 +57,14 @@ static void format_address(const struct bw_address *address, char text[INET6_ADD
 	inet_ntop(address->len == 4 ? AF_INET : AF_INET6, address->bytes, text, INET6_ADDRSTRLEN);
 }
 
-static void find_words(const struct bw_event *event, struct words *words)
+static void format_event(const struct bw_event *event, struct words *words)
 {
 	static const char *const protocols[U8_MAX + 1] = {
 		[IPPROTO_ICMP] = "icmp", [IPPROTO_TCP] = "tcp", [IPPROTO_UDP] = "udp",
 		[IPPROTO_GRE] = "gre", [IPPROTO_ESP] = "esp", [IPPROTO_ICMPV6] = "icmpv6",
 		[IPPROTO_SCTP] = "sctp",
 	};
-	static const char *const places[U8_MAX + 1] = {
+	static const char *const seen_in_names[U8_MAX + 1] = {
 		[BLOOMWALL_SEEN_IN_DNS] = "dns", [BLOOMWALL_SEEN_IN_HTTP] = "http",
 		[BLOOMWALL_SEEN_IN_TLS] = "tls", [BLOOMWALL_SEEN_IN_QUIC] = "quic",
 		[BLOOMWALL_SEEN_IN_SOCKS] = "socks",
@@ -77,10 +77,10 @@ static void find_words(const struct bw_event *event, struct words *words)
 	format_address(&event->source, words->source);
 	format_address(&event->destination, words->destination);
 	words->entry = bw_match_entry(&event->match, words->entry_room);
-	words->seen_in = places[(u8)event->seen_in];
+	words->seen_in = seen_in_names[(u8)event->seen_in];
 }
 
-/* The name or URL that the first len bytes of the event's key make, or NULL for none. */
+/* Formats the first @len bytes of the event's key as a name or URL. Returns NULL if @len is 0. */
 static const char *request_text(const struct bw_event *event, size_t len, struct words *words)
 {
 	struct bw_request request = { event->request.key, event->request.host_len, len };
@@ -163,7 +163,7 @@ static int take_event(void *context, const struct bw_event *event)
 	watcher->lost += event->lost;
 	if (!event->has_match || !is_wanted(watcher->lists, event->match.list))
 		return 0;
-	find_words(event, &words);
+	format_event(event, &words);
 	if ((watcher->json ? print_json(event, &words, watcher->lost) : print_text(event, &words)) ||
 	    bw_flush_output())
 		return -1;
@@ -171,7 +171,7 @@ static int take_event(void *context, const struct bw_event *event)
 	return watcher->count && !--watcher->count;
 }
 
-/* A mistyped name would look like a quiet network. */
+/* Checks that the lists exist. With a mistyped name, it would seem that nothing matches. */
 static int find_lists(struct bw_kernel *kernel, char *const *names)
 {
 	for (; *names; names++) {
@@ -181,7 +181,7 @@ static int find_lists(struct bw_kernel *kernel, char *const *names)
 	return 0;
 }
 
-/* This is how a watch is meant to end, and every event has been flushed. */
+/* A signal is the normal way to end, so the status is 0. Every event is already flushed. */
 static void stop(int number)
 {
 	(void)number;
