@@ -24,7 +24,7 @@ static bool is_among(const char *name, char *const *names, size_t count)
 	return count;
 }
 
-/* A list of the kernel's may be loaded later, but a name that can never match is refused now. */
+/* A list may be loaded into the kernel later, so only names that can never exist are refused. */
 int bw_lookup_validate(const struct bw_lookup_options *options)
 {
 	for (size_t i = 0; i < options->list_count; i++) {

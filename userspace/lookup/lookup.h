@@ -10,7 +10,7 @@
 struct bw_lookup_options {
 	char *files[BLOOMWALL_MAX_LISTS];
 	size_t file_count;
-	char *lists[BLOOMWALL_MAX_LISTS];	/* if there are any, only these are asked */
+	char *lists[BLOOMWALL_MAX_LISTS];	/* if there are any, only these are used */
 	size_t list_count;
 	struct bw_read_options read;
 };

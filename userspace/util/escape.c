@@ -9,6 +9,13 @@ static bool is_control(u32 code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
+/**
+ * bw_printable_length() - measure the first character of a text
+ * @text: the text
+ * @len: its length, at least 1
+ *
+ * Return: the length of its first UTF-8 character, or 0 if that must be escaped.
+ */
 size_t bw_printable_length(const char *text, size_t len)
 {
 	static const u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
@@ -30,6 +37,12 @@ size_t bw_printable_length(const char *text, size_t len)
 	return is_control(code) ? 0 : size;
 }
 
+/**
+ * bw_put_escaped() - write a text, with control characters and invalid UTF-8 as \xNN
+ * @out: where to write
+ * @text: the text
+ * @len: its length
+ */
 void bw_put_escaped(FILE *out, const char *text, size_t len)
 {
 	const char *end = text + len, *run = text;

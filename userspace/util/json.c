@@ -16,6 +16,13 @@ static json_t *escaped_string(const char *text, size_t len)
 	return string;
 }
 
+/**
+ * bw_json_bytes() - make a JSON string of any bytes, escaped as by bw_put_escaped()
+ * @text: the bytes, or NULL for a JSON null
+ * @len: their length
+ *
+ * Return: a new value, or NULL if there is no memory.
+ */
 json_t *bw_json_bytes(const char *text, size_t len)
 {
 	if (!text)
@@ -28,16 +35,34 @@ json_t *bw_json_bytes(const char *text, size_t len)
 	return json_stringn_nocheck(text, len);
 }
 
+/**
+ * bw_json_text() - like bw_json_bytes(), for a C string
+ * @text: the string, or NULL for a JSON null
+ *
+ * Return: a new value, or NULL if there is no memory.
+ */
 json_t *bw_json_text(const char *text)
 {
 	return bw_json_bytes(text, text ? strlen(text) : 0);
 }
 
+/**
+ * bw_json_count() - make a JSON number of a count
+ * @count: the count; from 2^63 up it becomes a real, because jansson's integers are signed
+ *
+ * Return: a new value, or NULL if there is no memory.
+ */
 json_t *bw_json_count(u64 count)
 {
 	return count > LLONG_MAX ? json_real(count) : json_integer(count);
 }
 
+/**
+ * bw_json_print() - print a value as one line of standard output, and release it
+ * @value: the value; NULL, as from a failed json_pack(), is reported as out of memory
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_json_print(json_t *value)
 {
 	/* With 17 digits, 0.0001 would print as 0.00010000000000000000479. */

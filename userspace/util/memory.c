@@ -8,7 +8,7 @@
 #include "util/memory.h"
 #include "util/util.h"
 
-/* What reading and merging need beside the program itself, however little is held. */
+/* The memory that reading and merging need in addition to the program, even for a small input. */
 #define WORKING_MINIMUM (4 << 20)
 
 #define DEFAULT_BOUND (1 << 30)
@@ -38,7 +38,7 @@ u64 bw_memory_bound(void)
 	return bound;
 }
 
-/* The most that could be resident now. Other processes, and our own files, move it. */
+/* The most that could be resident now. It changes with other processes and our tmpfs files. */
 static u64 ceiling(u64 resident_now)
 {
 	static u64 looked_at, bytes;
@@ -83,7 +83,7 @@ int bw_region_grow(struct bw_region *region, size_t size)
 	if (size <= region->size)
 		return 0;
 	if (!bw_memory_claim(size - region->size))
-		return bw_error("too little memory is available to sort the input; free some, and if $TMPDIR or /var/tmp is a tmpfs, set TMPDIR to a directory on a disk");
+		return bw_error("too little memory is available to sort the input; free some memory, and if $TMPDIR or /var/tmp is a tmpfs, set TMPDIR to a directory on a disk");
 	if (region->bytes)
 		bytes = mremap(region->bytes, region->size, size, MREMAP_MAYMOVE);
 	else

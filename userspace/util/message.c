@@ -25,6 +25,16 @@ static __printf(2, 0) void print_line(char line[MESSAGE_MAX], const char *format
 	errno = saved_errno;
 }
 
+/**
+ * bw_error() - report an error
+ * @format: as for printf()
+ * @...: its arguments
+ *
+ * It prints one line on standard error, unless this thread defers its errors. The line is escaped,
+ * so text from a list or a packet can be passed as it is. It is also kept for bw_last_error().
+ *
+ * Return: -1.
+ */
 int bw_error(const char *format, ...)
 {
 	char line[MESSAGE_MAX];
@@ -45,6 +55,11 @@ int bw_error(const char *format, ...)
 	return -1;
 }
 
+/**
+ * bw_notice() - print one escaped line on standard error that is not an error
+ * @format: as for printf()
+ * @...: its arguments
+ */
 void bw_notice(const char *format, ...)
 {
 	char line[MESSAGE_MAX];
@@ -55,6 +70,11 @@ void bw_notice(const char *format, ...)
 	va_end(arguments);
 }
 
+/**
+ * bw_last_error() - get the text of this thread's last error
+ *
+ * Return: the text. If this thread has none, it is the last error that any thread printed, or "".
+ */
 const char *bw_last_error(void)
 {
 	if (!*last_error) {
@@ -65,6 +85,12 @@ const char *bw_last_error(void)
 	return last_error;
 }
 
+/**
+ * bw_defer_errors() - keep this thread's errors instead of printing them
+ * @defer: true to start, which also clears the last error; false to stop
+ *
+ * The caller can then print bw_last_error() with more context, such as a file name.
+ */
 void bw_defer_errors(bool defer)
 {
 	deferring = defer;
@@ -72,6 +98,11 @@ void bw_defer_errors(bool defer)
 		*last_error = '\0';
 }
 
+/**
+ * bw_flush_output() - flush standard output
+ *
+ * Return: 0, or -1 if any write to it has failed. That is reported only once.
+ */
 int bw_flush_output(void)
 {
 	static bool failed;

@@ -37,6 +37,13 @@ static bool round_to_u64(long double number, u64 *result)
 	return true;
 }
 
+/**
+ * bw_parse_count() - parse a count such as 1000, 1e10 or 10G
+ * @text: the text
+ * @count: receives the count
+ *
+ * Return: true if it is valid. The caller prints any message.
+ */
 bool bw_parse_count(const char *text, u64 *count)
 {
 	long double number;
@@ -44,11 +51,18 @@ bool bw_parse_count(const char *text, u64 *count)
 	if (!read_number(&text, &number))
 		return false;
 	number *= read_multiplier(&text, 1000);
-	/* 1.1k is whole, although binary fractions make it miss by a hair. */
+	/* 1.1k is a whole number, so allow for the rounding error of binary fractions. */
 	return !*text && fabsl(number - roundl(number)) <= number * 1e-15L &&
 	       round_to_u64(number, count);
 }
 
+/**
+ * bw_parse_size() - parse a size such as 512M or 1GiB
+ * @text: the text
+ * @bytes: receives the size
+ *
+ * Return: true if it is valid. The caller prints any message.
+ */
 bool bw_parse_size(const char *text, u64 *bytes)
 {
 	long double number, multiplier;
@@ -80,6 +94,13 @@ static u64 read_time_unit(const char **text)
 	return 0;
 }
 
+/**
+ * bw_parse_duration() - parse a duration such as 90, 10m, 1h30m or 500ms
+ * @text: the text
+ * @milliseconds: receives the duration
+ *
+ * Return: true if it is valid. The caller prints any message.
+ */
 bool bw_parse_duration(const char *text, u64 *milliseconds)
 {
 	long double number, total = 0;
@@ -87,17 +108,26 @@ bool bw_parse_duration(const char *text, u64 *milliseconds)
 	do {
 		if (!read_number(&text, &number))
 			return false;
-		/* A bare number is seconds, but only by itself: 1h30 could be meant either way. */
+		/*
+		 * A number without a unit is seconds, but only if it is alone: 1h30 is ambiguous.
+		 */
 		u64 unit = *text || total ? read_time_unit(&text) : 1000;
 
 		if (!unit)
 			return false;
 		total += number * unit;
 	} while (*text);
-	/* Zero often means for ever, so nothing else may round to it. */
+	/* Zero often means "for ever", so a very short time must not be rounded to zero. */
 	return round_to_u64(total > 0 && total < 1 ? 1 : total, milliseconds);
 }
 
+/**
+ * bw_parse_rate() - parse a number that is above 0 and below 1
+ * @text: the text
+ * @rate: receives the number
+ *
+ * Return: true if it is valid. The caller prints any message.
+ */
 bool bw_parse_rate(const char *text, double *rate)
 {
 	long double number;
@@ -108,6 +138,14 @@ bool bw_parse_rate(const char *text, double *rate)
 	return *rate > 0 && *rate < 1;
 }
 
+/**
+ * bw_parse_switch() - parse "yes" or "no" in a configuration file
+ * @key: the key, for the message
+ * @text: the value
+ * @on: receives the result
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_parse_switch(const char *key, const char *text, bool *on)
 {
 	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };

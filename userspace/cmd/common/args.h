@@ -7,17 +7,8 @@
 
 #include "util/util.h"
 
-/*
- * Parses a command's arguments, and exits with BW_EXIT_ERROR on a wrong one. Unless the parser
- * takes the operands itself, they are the result: argv from that index on. argp then sends no
- * ARGP_KEY_END, so check options against each other at ARGP_KEY_SUCCESS.
- */
 int bw_parse_args(const struct argp *argp, int argc, char **argv, void *input);
-
-/* Says what is wrong with the operands and where help is, and returns BW_EXIT_ERROR. */
 int bw_usage_error(char **argv, const char *what);
-
-/* The value of a flag that takes a count of 1 or more. Anything else ends the program. */
 u64 bw_positive_option(struct argp_state *state, const char *flag, const char *text);
 
 /* Each of these is a child of a command's parser. Its comment names the type of its input. */

@@ -16,7 +16,7 @@ static error_t parse_switch(int key, char *arg, struct argp_state *state)
 
 const struct argp bw_json_argp = {
 	.options = (const struct argp_option[]){
-		{ .name = "json", .key = OPTION_JSON, .doc = "Print JSON" },
+		{ .name = "json", .key = OPTION_JSON, .doc = "Print the result as JSON" },
 		{}
 	},
 	.parser = parse_switch,
@@ -49,7 +49,7 @@ static error_t parse_memory(int key, char *arg, struct argp_state *state)
 const struct argp bw_memory_argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "memory", .key = OPTION_MEMORY, .arg = "SIZE",
-		  .doc = "Keep resident memory under SIZE (default 1G, or half of what is available), with temporary files in $TMPDIR or /var/tmp" },
+		  .doc = "Use at most SIZE of memory (default 1G, or half of the available memory if that is less). Other data goes to temporary files in $TMPDIR or /var/tmp" },
 		{}
 	},
 	.parser = parse_memory,

@@ -28,15 +28,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 const struct argp bw_load_argp = {
 	.options = (const struct argp_option[]){
 		{ "force", OPTION_FORCE, NULL, 0,
-		  "Load it even if it is empty, mostly unreadable or a /0, or blocks your SSH connection",
+		  "Load the list even if it is empty, has mostly invalid lines, covers all addresses (a /0), or blocks your SSH connection",
 		  0 },
 		{ "include-local", OPTION_INCLUDE_LOCAL, NULL, 0,
-		  "Keep private and other local addresses, gateways and resolvers", 0 },
+		  "Do not exclude private and other local addresses, or this machine's gateways and resolvers",
+		  0 },
 		{}
 	},
 	.parser = parse_option,
 	.children = (const struct argp_child[]){
-		{ &bw_source_argp, 0, "Reading:", 1 },
+		{ &bw_source_argp, 0, "Options for reading files:", 1 },
 		{ &bw_settings_argp, 0, BW_SETTINGS_HELP, 2 },
 		{}
 	},

@@ -15,13 +15,13 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPTION_FILE:
 		if (options->file_count == ARRAY_SIZE(options->files))
-			argp_error(state, "more than %d files; compile them into one",
+			argp_error(state, "there are more than %d files; combine them with \"bloomwall compile\"",
 				   BLOOMWALL_MAX_LISTS);
 		options->files[options->file_count++] = arg;
 		return 0;
 	case OPTION_USE_LIST:
 		if (options->list_count == ARRAY_SIZE(options->lists))
-			argp_error(state, "--use-list may repeat at most %d times",
+			argp_error(state, "--use-list can be given at most %d times",
 				   BLOOMWALL_MAX_LISTS);
 		options->lists[options->list_count++] = arg;
 		return 0;
@@ -34,9 +34,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 const struct argp bw_lookup_argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "use-list", .key = OPTION_USE_LIST, .arg = "LIST",
-		  .doc = "Ask only this list; may repeat" },
+		  .doc = "Use only this list. Can be given more than once" },
 		{ .name = "file", .key = OPTION_FILE, .arg = "FILE",
-		  .doc = "Ask this list, text or compiled, and not the kernel, which needs no module or root; may repeat" },
+		  .doc = "Use this text or compiled file instead of the kernel's lists. This needs neither root nor the module. Can be given more than once" },
 		{}
 	},
 	.parser = parse_option,

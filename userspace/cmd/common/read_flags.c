@@ -8,12 +8,14 @@ enum { FORMAT = 0x400, COLUMN, SUBDOMAINS, STRICT, WHERE, OPTION_APPROXIMATE = 0
 
 static const struct argp_option flags[] = {
 	{ "format", FORMAT, "NAME", 0, "Do not guess the format: it is", 0 },
-	{ "column", COLUMN, "NAME|N", 0, "The column of a table that holds the entries", 0 },
+	{ "column", COLUMN, "NAME|N", 0, "Read the entries from this column of a table", 0 },
 	{ "where", WHERE, "KEY=VALUE[,VALUE...]", 0,
-	  "Keep only the rows or objects that have one of these values; may be repeated", 0 },
+	  "Read only the rows or objects in which KEY has one of these values. Can be given more than once",
+	  0 },
 	{ "subdomains", SUBDOMAINS, "yes|no", 0,
-	  "Whether names cover their subdomains, whatever the format says", 0 },
-	{ "strict", STRICT, NULL, 0, "Fail on any unreadable or unsupported line", 0 },
+	  "Set whether names also match their subdomains (default: depends on the format)", 0 },
+	{ "strict", STRICT, NULL, 0, "Fail on an invalid or unsupported line instead of skipping it",
+	  0 },
 	{}
 };
 
@@ -56,9 +58,9 @@ static error_t parse_source(int key, char *arg, struct argp_state *state)
 const struct argp bw_source_argp = {
 	.options = (const struct argp_option[]){
 		{ .name = "approximate", .key = OPTION_APPROXIMATE, .arg = "P",
-		  .doc = "Keep names, URLs and single IPv6 addresses in a Bloom filter alone, where a lookup matches wrongly with chance at most P" },
+		  .doc = "To save memory, store names, URLs and single IPv6 addresses only in a Bloom filter, with a false positive rate of at most P per lookup" },
 		{ .name = "capacity", .key = 'n', .arg = "N",
-		  .doc = "Size that filter for N entries, and fill it as the input streams past" },
+		  .doc = "Make the Bloom filter large enough for N entries, and fill it while the input is read" },
 		{}
 	},
 	.parser = parse_source,

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/common/state_args.h"
 
+/**
+ * bw_state_parse_option() - the argp parser that save and restore share
+ * @key: from argp
+ * @arg: from argp
+ * @state: its input is a &struct bw_state_arguments
+ *
+ * Return: 0 or %ARGP_ERR_UNKNOWN.
+ */
 error_t bw_state_parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct bw_state_arguments *arguments = state->input;

@@ -17,7 +17,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_ARG:
 		if (binary->paths[1])
-			argp_error(state, "name only two FILEs; \"bloomwall merge\" makes one of several");
+			argp_error(state, "name only two FILEs; to combine several into one, use \"bloomwall merge\"");
 		binary->paths[!!binary->paths[0]] = value;
 		return 0;
 	case ARGP_KEY_END:
@@ -36,6 +36,12 @@ const struct argp bw_binary_argp = {
 	},
 };
 
+/**
+ * bw_binary_read() - read the files A and B into their sets
+ * @binary: the paths and options
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_binary_read(struct bw_binary *binary)
 {
 	struct bw_read_options b_options = binary->read;
@@ -52,10 +58,17 @@ static void report_input(const struct bw_summary *summary, const char *name)
 {
 	bw_summary_print_skipped(summary);
 	if (bw_summary_only_exceptions(summary))
-		bw_notice("%s holds only exceptions, so it covers nothing; \"bloomwall merge A B\" applies them",
+		bw_notice("%s holds only exceptions, so it covers nothing; to apply them, use \"bloomwall merge A B\"",
 			  name);
 }
 
+/**
+ * bw_binary_run() - compute a set from two files, and print it
+ * @binary: the paths and options
+ * @compute: reads the files and fills in the result
+ *
+ * Return: the exit status of the command.
+ */
 int bw_binary_run(struct bw_binary *binary, int (*compute)(struct bw_binary *binary))
 {
 	int error;

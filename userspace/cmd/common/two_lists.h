@@ -18,10 +18,7 @@ struct bw_binary {
 /* The operands A and B, and the shared flags. Its input is a struct bw_binary of zeros. */
 extern const struct argp bw_binary_argp;
 
-/* Reads A and B into their sets. */
 int bw_binary_read(struct bw_binary *binary);
-
-/* Calls compute() with three empty sets, prints the result, and returns the exit status. */
 int bw_binary_run(struct bw_binary *binary, int (*compute)(struct bw_binary *binary));
 
 #endif
