@@ -112,8 +112,16 @@ int bw_cmd_serve(int argc, char **argv)
 
 	bw_parse_args(&argp, argc, argv, &serve);
 	listener = open_listener(serve.listen);
-	if (listener < 0 || bw_answer_open_files(&serve.lookup, &files))
+	if (listener < 0)
 		return BW_EXIT_ERROR;
+	/* With port 0, a program learns the address from the first line on standard error. */
+	bw_defer_notices(true);
+	result = bw_answer_open_files(&serve.lookup, &files);
+	bw_defer_notices(false);
+	if (result) {
+		bw_print_deferred_notices();
+		return BW_EXIT_ERROR;
+	}
 	result = serve_on(listener, &serve.lookup, files);
 	bw_lookup_close(files);
 	return result ? BW_EXIT_ERROR : 0;

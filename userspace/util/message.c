@@ -9,7 +9,13 @@ static __thread char last_error[MESSAGE_MAX];
 static __thread bool deferring;
 static char last_printed[MESSAGE_MAX];	/* by any thread; under the lock of stderr */
 
-static __printf(2, 0) void print_line(char line[MESSAGE_MAX], const char *format,
+static struct {
+	FILE *stream;
+	char *text;
+	size_t len;
+} deferred_notices;
+
+static __printf(3, 0) void print_line(FILE *out, char line[MESSAGE_MAX], const char *format,
 				      va_list arguments)
 {
 	int saved_errno = errno;
@@ -18,9 +24,9 @@ static __printf(2, 0) void print_line(char line[MESSAGE_MAX], const char *format
 		strcpy(line + MESSAGE_MAX - sizeof("..."), "...");
 	flockfile(stderr);
 	bw_progress_end();
-	fputs("bloomwall: ", stderr);
-	bw_put_escaped(stderr, line, strlen(line));
-	fputc('\n', stderr);
+	fputs("bloomwall: ", out);
+	bw_put_escaped(out, line, strlen(line));
+	fputc('\n', out);
 	funlockfile(stderr);
 	errno = saved_errno;
 }
@@ -46,7 +52,7 @@ int bw_error(const char *format, ...)
 		vsnprintf(line, sizeof(line), format, arguments);
 	} else {
 		flockfile(stderr);
-		print_line(line, format, arguments);
+		print_line(stderr, line, format, arguments);
 		strcpy(last_printed, line);
 		funlockfile(stderr);
 	}
@@ -66,8 +72,32 @@ void bw_notice(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	print_line(line, format, arguments);
+	print_line(deferred_notices.stream ?: stderr, line, format, arguments);
 	va_end(arguments);
+}
+
+/**
+ * bw_defer_notices() - keep notices until bw_print_deferred_notices()
+ * @defer: true to start, and false to print later notices at once again
+ *
+ * Context: no other thread is running.
+ */
+void bw_defer_notices(bool defer)
+{
+	if (deferred_notices.stream)
+		fclose(deferred_notices.stream);
+	deferred_notices.stream = defer ? open_memstream(&deferred_notices.text,
+							 &deferred_notices.len) : NULL;
+}
+
+/**
+ * bw_print_deferred_notices() - print the notices that were kept, after deferring has stopped
+ */
+void bw_print_deferred_notices(void)
+{
+	fputs(deferred_notices.text ?: "", stderr);
+	free(deferred_notices.text);
+	deferred_notices.text = NULL;
 }
 
 /**

@@ -13,6 +13,8 @@ __printf(1, 2) int bw_error(const char *format, ...);
 __printf(1, 2) void bw_notice(const char *format, ...);
 const char *bw_last_error(void);
 void bw_defer_errors(bool defer);
+void bw_defer_notices(bool defer);
+void bw_print_deferred_notices(void);
 int bw_flush_output(void);
 void bw_put_escaped(FILE *out, const char *text, size_t len);
 size_t bw_printable_length(const char *text, size_t len);

@@ -266,6 +266,7 @@ int bw_serve_http(int listener, const char *address, const struct bw_lookup_opti
 	if (!daemon)
 		return bw_error("cannot start the server: %m");
 	bw_notice("listening on %s", address);
+	bw_print_deferred_notices();
 	/* A misspelt list is logged now, and not only at the first request. */
 	if (options->list_count && this_answerer(&server))
 		bw_answer_ready(this_answerer(&server));
