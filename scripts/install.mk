@@ -19,6 +19,9 @@ DATA = $(foreach n,5 8,$(call into,$(wildcard userspace/man/*.$(n)),$(DATADIR)/m
 		userspace/integration/$(path):$(DATADIR)/doc/bloomwall/examples/$(path))
 SETTINGS = userspace/etc/bloomwall.conf:$(SYSCONFDIR)/bloomwall.conf \
 	userspace/integration/fail2ban/bloomwall.conf:$(SYSCONFDIR)/fail2ban/action.d/bloomwall.conf
+# A MINIMAL tool has no "update", so it gets neither those units nor their configuration file.
+UPDATE_FILES = userspace/systemd/bloomwall-update.% userspace/etc/% userspace/man/bloomwall.conf.%
+wanted = $(filter-out $(if $(IS_MINIMAL),$(UPDATE_FILES)),$(1))
 
 # $(call each,PAIRS,COMMAND): run the command with $from and $to set from each pair.
 each = @set -e; for pair in $(1); do from=$${pair%%:*} to='$(DESTDIR)'$${pair\#*:}; $(2); done
@@ -30,9 +33,9 @@ install: tool
 	mkdir -p '$(DESTDIR)$(BINDIR)'
 	[ '$(DESTDIR)$(BINDIR)' -ef '$(DESTDIR)$(SBINDIR)' ] || \
 		ln -sfr '$(DESTDIR)$(SBINDIR)/bloomwall' '$(DESTDIR)$(BINDIR)/bloomwall'
-	$(call each,$(UNITS) $(DATA),install -D -m 644 "$$from" "$$to")
-	$(call each,$(UNITS),sed -i 's|@SBINDIR@|$(SBINDIR)|' "$$to")
-	$(call each,$(SETTINGS),[ -e "$$to" ] || install -D -m 644 "$$from" "$$to")
+	$(call each,$(call wanted,$(UNITS) $(DATA)),install -D -m 644 "$$from" "$$to")
+	$(call each,$(call wanted,$(UNITS)),sed -i 's|@SBINDIR@|$(SBINDIR)|' "$$to")
+	$(call each,$(call wanted,$(SETTINGS)),[ -e "$$to" ] || install -D -m 644 "$$from" "$$to")
 
 uninstall:
 	rm -f '$(DESTDIR)$(SBINDIR)/bloomwall' '$(DESTDIR)$(BINDIR)/bloomwall'

@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names and URLs. The core's routine takes any request, while an entry must be well formed. */
-#include <pthread.h>
-#include <unicode/uidna.h>
-#include <unicode/ustring.h>
-
+#include "entry/idna.h"
 #include "entry/parts.h"
-
-/* Four bytes of UTF-8 for each byte of the longest name. */
-#define UNICODE_MAX 1024
 
 /* Whether all bytes are those of names, in either case. */
 static bool is_plain(struct bw_span host)
@@ -30,16 +24,6 @@ static bool is_ascii(struct bw_span text)
 	return true;
 }
 
-static struct UIDNA *idna;
-
-static void open_idna(void)
-{
-	UErrorCode error = U_ZERO_ERROR;
-
-	idna = uidna_openUTS46(UIDNA_NONTRANSITIONAL_TO_ASCII | UIDNA_CHECK_BIDI |
-			       UIDNA_CHECK_CONTEXTJ, &error);
-}
-
 /* UTS 46 allows these, but before a name they are a bullet, a dash or a quotation mark. */
 static bool opens_with_punctuation(struct bw_span host)
 {
@@ -53,33 +37,14 @@ static bool opens_with_punctuation(struct bw_span host)
 	return false;
 }
 
-/* UTS 46 as browsers apply it: emoji, underscores, and hyphens in any place are allowed. */
 static enum bw_parse_error to_punycode(struct bw_span *host, char *ascii)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	UIDNAInfo info = UIDNA_INFO_INITIALIZER;
-	UErrorCode error = U_ZERO_ERROR;
-	int len;
-
-	if (host->len > UNICODE_MAX)
+	if (host->len > BW_UNICODE_MAX)
 		return BW_LONG_NAME;
-	u_strFromUTF8(NULL, 0, NULL, host->text, host->len, &error);
-	if (error == U_INVALID_CHAR_FOUND)
-		return BW_BAD_ENCODING;
-	pthread_once(&once, open_idna);
-	/* It allows the ideographic comma too, which would join two names into one. */
-	if (!idna || opens_with_punctuation(*host) || bw_span_contains(*host, "、"))
+	/* UTS 46 allows the ideographic comma too, which would join two names into one. */
+	if (opens_with_punctuation(*host) || bw_span_contains(*host, "、"))
 		return BW_BAD_NAME;
-	error = U_ZERO_ERROR;
-	len = uidna_nameToASCII_UTF8(idna, host->text, host->len, ascii, UNICODE_MAX, &info, &error);
-	if (error == U_BUFFER_OVERFLOW_ERROR ||
-	    info.errors & (UIDNA_ERROR_LABEL_TOO_LONG | UIDNA_ERROR_DOMAIN_NAME_TOO_LONG))
-		return BW_LONG_NAME;
-	if (U_FAILURE(error) || info.errors & ~(UIDNA_ERROR_LEADING_HYPHEN |
-						UIDNA_ERROR_TRAILING_HYPHEN | UIDNA_ERROR_HYPHEN_3_4))
-		return BW_BAD_NAME;
-	*host = (struct bw_span){ ascii, len };
-	return BW_OK;
+	return bw_idna_to_ascii(host, ascii);
 }
 
 /* What is wrong with the host of a key, as that of an entry. */
@@ -132,7 +97,7 @@ static enum bw_parse_error parse_ascii_name(struct bw_span text, bool exact,
 enum bw_parse_error bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *parsed)
 {
 	enum bw_parse_error reason = parse_ascii_name(text, exact, parsed);
-	char ascii[UNICODE_MAX];
+	char ascii[BW_UNICODE_MAX];
 
 	if (reason != BW_BAD_NAME || is_ascii(text))
 		return reason;
@@ -178,7 +143,7 @@ static struct bw_span unescape_once(struct bw_span text, char *to)
 static enum bw_parse_error parse_odd_host(struct bw_span host, u8 *key, u32 *len)
 {
 	enum bw_parse_error reason = strip_user_and_port(&host);
-	char unescaped[3 * UNICODE_MAX], ascii[UNICODE_MAX];
+	char unescaped[3 * BW_UNICODE_MAX], ascii[BW_UNICODE_MAX];
 	struct bw_span unicode = host;
 
 	if (reason)

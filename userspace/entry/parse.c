@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling from text alone which kind of entry or item it is. */
 #include "core/util/prefix.h"
+#include "entry/idna.h"
 #include "entry/parts.h"
 
 static bool has_scheme(struct bw_span text)
@@ -146,7 +147,7 @@ enum bw_parse_error bw_parse_entry(const char *text, size_t len, struct bw_entry
 		return BW_TRAILING_TEXT;
 	reason = bw_parse_any(span, &parsed);
 	*entry = parsed.entry;
-	return reason;
+	return !reason && bw_entry_needs_icu(entry) ? BW_NEEDS_ICU : reason;
 }
 
 static enum bw_parse_error parse_asked_name(struct bw_span text, struct bw_question *question)
@@ -180,6 +181,8 @@ enum bw_parse_error bw_parse_question(const char *text, size_t len, struct bw_qu
 		reason = bw_parse_request(span, &question->request, buffer);
 	if (reason)
 		return reason;
+	if (bw_key_needs_icu(question->request.key, question->request.host_len))
+		return BW_NEEDS_ICU;
 	question->has_request = true;
 	if (*buffer->bytes == '[') {
 		struct bw_span host = { (char *)buffer->bytes + 1, question->request.host_len - 3 };

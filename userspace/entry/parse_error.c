@@ -37,6 +37,7 @@ static const char *const texts[BW_NR_PARSE_ERRORS] = {
 	[BW_OTHER_KEY] = "a value under an unknown key beside the list (choose keys with --column)",
 	[BW_EVERYTHING] = "a rule for all addresses",
 	[BW_SETTING] = "a setting, and not a rule",
+	[BW_NEEDS_ICU] = "an international name, which needs ICU, and this bloomwall was built without it (write the name in its xn-- form)",
 	[BW_LOCAL_NAME] = "a local name, such as localhost",
 	[BW_REAL_ADDRESS] = "a name that is mapped to a real address",
 	[BW_NOT_BLOCKING] = "a rule that blocks nothing",

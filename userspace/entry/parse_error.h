@@ -44,6 +44,7 @@ enum bw_parse_error {
 	BW_OTHER_KEY,
 	BW_EVERYTHING,
 	BW_SETTING,
+	BW_NEEDS_ICU,
 
 	/* Understood, and meant to block nothing. */
 	BW_LOCAL_NAME,

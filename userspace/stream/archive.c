@@ -6,23 +6,16 @@
 #include "stream/layer.h"
 #include "util/util.h"
 
-struct kind {
+static const struct kind {
 	const char *name;
-	const char *magic;
-	size_t at, len;
 	int (*support)(struct archive *archive);
 	bool has_members;
-};
-
-static const struct kind kinds[] = {
-	{ "xz", "\3757zXZ", 0, 6, archive_read_support_filter_xz, false },
-	{ "zstd", "\x28\xb5\x2f\xfd", 0, 4, archive_read_support_filter_zstd, false },
-	{ "zstd", "\x50\x2a\x4d\x18", 0, 4, archive_read_support_filter_zstd, false },
-	{ "bzip2", "1AY&SY", 4, 6, archive_read_support_filter_bzip2, false },
-	{ "bzip2", "\x17\x72\x45\x38\x50\x90", 4, 6, archive_read_support_filter_bzip2, false },
-	{ "zip", "PK\3\4", 0, 4, archive_read_support_format_zip_streamable, true },
-	{ "tar", "ustar", 257, 6, archive_read_support_format_tar, true },
-	{ "tar", "ustar  ", 257, 8, archive_read_support_format_tar, true },
+} kinds[] = {
+	{ "xz", archive_read_support_filter_xz, false },
+	{ "zstd", archive_read_support_filter_zstd, false },
+	{ "bzip2", archive_read_support_filter_bzip2, false },
+	{ "zip", archive_read_support_format_zip_streamable, true },
+	{ "tar", archive_read_support_format_tar, true },
 };
 
 struct archive_layer {
@@ -32,19 +25,6 @@ struct archive_layer {
 	bool failed_below;
 	u8 packed[BW_LAYER_CHUNK];
 };
-
-static const struct kind *kind_of(struct bw_span head)
-{
-	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
-		if (bw_has_magic(head, kind->at, kind->magic, kind->len))
-			return kind;
-	return NULL;
-}
-
-bool bw_is_archive(struct bw_span head)
-{
-	return kind_of(head);
-}
 
 static int fail(struct archive_layer *self)
 {
@@ -132,9 +112,11 @@ struct bw_layer *bw_archive_layer(struct bw_layer *below, struct bw_span head)
 {
 	static const struct bw_layer_ops single = { .read = unpack, .release = release };
 	static const struct bw_layer_ops many = { unpack, next_member, release };
-	const struct kind *kind = kind_of(head);
+	const struct kind *kind = kinds;
 	struct archive_layer *self;
 
+	while (strcmp(kind->name, bw_archive_type(head)))
+		kind++;
 	self = bw_layer_new(sizeof(*self), kind->has_members ? &many : &single, below);
 	if (!self)
 		return NULL;

@@ -138,7 +138,7 @@ int bw_infile_next(struct bw_infile *stream)
 	for (; result > 0; result = push_unpacker(stream, head)) {
 		if (bw_layer_peek(stream->top, BW_MAGIC_MAX, &head))
 			return -1;
-		if (bw_is_gzip(head) || bw_is_archive(head))
+		if (bw_is_gzip(head) || bw_archive_type(head))
 			continue;
 		if (bw_needs_iconv(head) && push(stream, bw_iconv_layer(stream->top, head)))
 			return -1;

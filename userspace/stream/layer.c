@@ -78,3 +78,25 @@ int bw_layer_peek(struct bw_layer *layer, size_t size, struct bw_span *head)
 	*head = (struct bw_span){ layer->ahead, layer->ahead_len };
 	return 0;
 }
+
+const char *bw_archive_type(struct bw_span head)
+{
+	static const struct {
+		const char *type, *magic;
+		size_t at, len;
+	} magics[] = {
+		{ "xz", "\3757zXZ", 0, 6 },
+		{ "zstd", "\x28\xb5\x2f\xfd", 0, 4 },
+		{ "zstd", "\x50\x2a\x4d\x18", 0, 4 },
+		{ "bzip2", "1AY&SY", 4, 6 },
+		{ "bzip2", "\x17\x72\x45\x38\x50\x90", 4, 6 },
+		{ "zip", "PK\3\4", 0, 4 },
+		{ "tar", "ustar", 257, 6 },
+		{ "tar", "ustar  ", 257, 8 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
+		if (bw_has_magic(head, magics[i].at, magics[i].magic, magics[i].len))
+			return magics[i].type;
+	return NULL;
+}

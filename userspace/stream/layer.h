@@ -56,7 +56,7 @@ struct bw_layer *bw_iconv_layer(struct bw_layer *below, struct bw_span head);
 /* Whether that kind of layer is needed for what starts with these bytes. */
 #define BW_MAGIC_MAX 512
 bool bw_is_gzip(struct bw_span head);
-bool bw_is_archive(struct bw_span head);
+const char *bw_archive_type(struct bw_span head);	/* such as "xz" or "zip", or NULL */
 bool bw_needs_iconv(struct bw_span head);
 
 static inline bool bw_has_magic(struct bw_span head, size_t at, const char *magic, size_t len)

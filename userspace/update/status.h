@@ -3,6 +3,8 @@
 #ifndef BLOOMWALL_UPDATE_STATUS_H
 #define BLOOMWALL_UPDATE_STATUS_H
 
+#include <jansson.h>
+
 #include "core/util/shim.h"
 #include "uapi/bloomwall.h"
 
@@ -14,7 +16,7 @@ struct bw_feed_status {
 	char *error;		/* why the last try failed, or NULL; to be escaped when shown */
 
 	/* Only `update` uses this. See update/feed.c. */
-	struct json_t *memo;
+	json_t *memo;
 };
 
 struct bw_feed_statuses {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Single flags that several commands share. */
 #include "cmd/common/args.h"
+#include "util/json.h"
 #include "util/memory.h"
 
 enum { OPTION_FORCE = 256, OPTION_MEMORY = 0x5e0, OPTION_JSON = 0x4a53 };
@@ -10,6 +11,10 @@ static error_t parse_switch(int key, char *arg, struct argp_state *state)
 	(void)arg;
 	if (key != OPTION_JSON && key != OPTION_FORCE)
 		return ARGP_ERR_UNKNOWN;
+#ifdef BLOOMWALL_MINIMAL
+	if (key == OPTION_JSON)
+		bw_without_jansson(0);
+#endif
 	*(bool *)state->input = true;
 	return 0;
 }

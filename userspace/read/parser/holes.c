@@ -44,6 +44,8 @@ static enum bw_parse_error note(struct bw_reader *reader, enum type type, u8 det
 	struct bw_journal_item item = { reader->parsed.entry, type, detail, reader->number, {} };
 	struct bw_member *member = reader->member;
 
+	if (type >= HOLE ? bw_skip_without_icu(reader, true) : bw_entry_needs_icu(&item.entry))
+		return BW_OK;
 	if (unlikely(!reader->holes)) {
 		reader->holes = calloc(1, sizeof(*reader->holes));
 		if (!reader->holes) {

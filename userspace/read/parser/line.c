@@ -33,6 +33,8 @@ enum bw_parse_error bw_emit(struct bw_reader *reader)
 	u64 *counter = entry->kind == BW_IPV4 ? &summary->ipv4 : &summary->ipv6;
 
 	entry->exception |= reader->member->is_allow_list;
+	if (bw_skip_without_icu(reader, entry->exception))
+		return BW_OK;
 	if (entry->kind == BW_KEY && reader->parsed.from_url && !bw_key_is_exact(entry->key)) {
 		counter = &summary->urls;
 	} else if (entry->kind == BW_KEY) {

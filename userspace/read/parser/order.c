@@ -22,6 +22,8 @@ static enum bw_parse_error record(struct bw_reader *reader, enum effect effect)
 	struct rule rule = { reader->parsed.entry, reader->number, effect };
 	struct bw_member *member = reader->member;
 
+	if (bw_skip_without_icu(reader, effect == ALLOWS))
+		return BW_OK;
 	pthread_mutex_lock(&member->lock);
 	if (bw_spool_append(&member->order.spool, &rule, sizeof(rule)) ||
 	    (rule.entry.kind == BW_KEY &&

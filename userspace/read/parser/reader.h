@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "entry/idna.h"
 #include "entry/parts.h"
 #include "read/parser/options.h"
 #include "read/parser/result.h"
@@ -188,5 +189,15 @@ void bw_note_top_level(struct bw_reader *reader, struct bw_key name);
 void bw_print_top_level(struct bw_member *member);
 void bw_summary_skip(struct bw_reader *reader, enum bw_parse_error reason);
 void bw_summary_interleave(struct bw_summary *total, const struct bw_summary *part);
+
+/* Whether reader->parsed is a name that this build cannot convert. It then counts as skipped. */
+static inline bool bw_skip_without_icu(struct bw_reader *reader, bool is_exception)
+{
+	if (!bw_entry_needs_icu(&reader->parsed.entry))
+		return false;
+	reader->skips_exception = is_exception;
+	bw_summary_skip(reader, BW_NEEDS_ICU);
+	return true;
+}
 
 #endif

@@ -175,6 +175,8 @@ void bw_rules_cancel(struct bw_reader *reader, unsigned int flags)
 	struct bw_rules *rules = join(reader->member);
 	u8 detail = detail_of(&reader->parsed, flags);
 
+	if (bw_skip_without_icu(reader, !entry.exception))
+		return;
 	if (!rules) {
 		reader->failed = true;
 		return;

@@ -58,6 +58,14 @@ void bw_document_refuse_empty(struct bw_reader *reader);
 
 void bw_document_release(struct bw_document *document);
 
+/* Whether the text has one JSON object on each line. */
+bool bw_is_json_lines(const struct bw_member *member);
+
+/* The functions of the two formats that need a parser. */
+enum bw_parse_error bw_json_read_line(struct bw_reader *reader, struct bw_span line);
+int bw_json_read_stream(struct bw_reader *reader);
+int bw_yaml_read_stream(struct bw_reader *reader);
+
 #define bw_for_each_child(child, parent) \
 	for (struct bw_node *child = (parent) + 1; child < (parent) + (parent)->size; child += child->size)
 

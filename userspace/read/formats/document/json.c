@@ -121,19 +121,7 @@ static void finish(struct parser *parser)
 	bw_document_release(&parser->document);
 }
 
-static bool is_whole_object(struct bw_span line)
-{
-	return bw_span_eat(&line, "{") && bw_span_chop(&line, "}") &&
-	       bw_span_opens(bw_span_trim(line), "\"");
-}
-
-static bool json_recognise(struct bw_reader *reader, struct bw_span line)
-{
-	(void)reader;
-	return is_whole_object(line);
-}
-
-static enum bw_parse_error json_read(struct bw_reader *reader, struct bw_span line)
+enum bw_parse_error bw_json_read_line(struct bw_reader *reader, struct bw_span line)
 {
 	enum bw_parse_error reason = BW_BAD_SYNTAX;
 	struct parser parser;
@@ -144,45 +132,6 @@ static enum bw_parse_error json_read(struct bw_reader *reader, struct bw_span li
 		reason = bw_document_read(&parser.document, true) ? BW_OK : BW_BAD_RECORD;
 	finish(&parser);
 	return reason;
-}
-
-static bool is_json_lines(const struct bw_member *member)
-{
-	struct bw_span rest = member->head;
-	unsigned int lines = 0, objects = 0;
-
-	while (rest.len) {
-		struct bw_span line = bw_span_trim(bw_span_cut(&rest, member->newline));
-
-		if (!line.len || bw_is_comment(line))
-			continue;
-		if (line.len > BW_LINE_MAX || (!lines && bw_span_opens(line, "{[") && !is_whole_object(line)))
-			return false;
-		objects += is_whole_object(line);
-		lines++;
-	}
-	return objects && lines > 1;
-}
-
-static bool json_claim(struct bw_reader *reader, const struct bw_format *rival)
-{
-	struct bw_span text = bw_span_trim(reader->member->head);
-
-	while (bw_is_comment(text)) {
-		bw_span_cut(&text, reader->member->newline);
-		text = bw_span_trim(text);
-	}
-	if (rival == bw_format_named(reader, json))
-		return true;
-	if (!bw_span_opens(text, "{[") || is_json_lines(reader->member))
-		return false;
-	if (bw_span_eat(&text, "{"))
-		return !bw_span_trim(text).len || bw_span_opens(bw_span_trim(text), "\"}/");
-	text = bw_span_trim(bw_span_from(text, 1));
-	if (bw_span_opens(bw_span_from(text, bw_span_within(text, "0123456789")), ","))
-		return true;
-	return !text.len || bw_span_opens(text, "\"{[") || bw_span_is(text, "]") ||
-	       bw_span_starts(text, "//") || bw_span_starts(text, "null");
 }
 
 static void refuse_syntax(struct parser *parser, const char *advice)
@@ -233,13 +182,13 @@ static void parse_chunk(struct parser *parser, struct bw_span chunk)
 	bw_document_check_size(&parser->document, parser->document_bytes);
 }
 
-static int json_stream(struct bw_reader *reader)
+int bw_json_read_stream(struct bw_reader *reader)
 {
 	struct parser parser;
 	ssize_t len;
 	char *chunk;
 
-	if (is_json_lines(reader->member))
+	if (bw_is_json_lines(reader->member))
 		return bw_read_blocks(reader, 1);
 	if (!start(&parser, reader))
 		return -1;
@@ -262,14 +211,3 @@ static int json_stream(struct bw_reader *reader)
 	finish(&parser);
 	return reader->failed ? -1 : 0;
 }
-
-const struct bw_format bw_json_format = {
-	.name = "json",
-	.aliases = "jsonl ndjson spamhaus-json",
-	.comments = "#;",
-	.mixes = true,
-	.recognise = json_recognise,
-	.claim = json_claim,
-	.read = json_read,
-	.read_stream = json_stream,
-};

@@ -4,11 +4,8 @@
 
 #include "entry/scan.h"
 #include "read/formats/document/document.h"
-#include "read/formats/document/ruleset.h"
 #include "stream/infile.h"
 #include "util/util.h"
-
-#define SAMPLE_LINES 200
 
 struct parser {
 	struct bw_document document;
@@ -107,7 +104,7 @@ static void take_event(struct parser *parser, const yaml_event_t *event)
 	}
 }
 
-static int yaml_stream(struct bw_reader *reader)
+int bw_yaml_read_stream(struct bw_reader *reader)
 {
 	struct parser parser = { .document.reader = reader };
 	yaml_parser_t yaml;
@@ -135,73 +132,3 @@ static int yaml_stream(struct bw_reader *reader)
 	bw_document_release(&parser.document);
 	return reader->failed ? -1 : 0;
 }
-
-/* "key: value", with a key of one word. */
-static bool eat_key(struct bw_span *line)
-{
-	size_t len = bw_span_until(*line, ": \t.,/[");
-	struct bw_span rest = bw_span_from(*line, len);
-
-	if (!len || !bw_span_eat(&rest, ":") || (rest.len && !bw_span_opens(rest, " \t")))
-		return false;
-	*line = bw_span_trim(rest);
-	return true;
-}
-
-/*
- * Nearly any text is valid YAML. It must start as YAML does, and show structure that a typed list
- * with bullets or a resolver's configuration would not.
- */
-static bool yaml_claim(struct bw_reader *reader, const struct bw_format *rival)
-{
-	unsigned int lines = 0, foreign = 0, keys = 0;
-	bool structured = false, after_key = false;
-	struct bw_span start = bw_span_trim(reader->member->head);
-	struct bw_head_line sample = {};
-	struct bw_typed_rule rule;
-
-	if (rival == bw_format_named(reader, unbound) || rival == bw_format_named(reader, hosts_deny))
-		return false;
-	/* One line may be too long to be sampled. */
-	if (!rival && eat_key(&start) && bw_span_opens(start, "[{"))
-		return true;
-	while (lines < SAMPLE_LINES && bw_head_next(reader->member, &sample)) {
-		struct bw_span line = sample.line;
-		bool is_item, has_key;
-
-		if (bw_span_opens(line, "#") || bw_span_is(line, "---") || bw_span_starts(line, "%yaml"))
-			continue;
-		/* Read as a plain list, a fenced set of Clash's would have its exact names widened. */
-		if (bw_span_starts(line, "```"))
-			continue;
-		if (!lines && (bw_span_starts(line, "['") || bw_span_starts(line, "{'") ||
-			       bw_span_starts(line, "[{'")))
-			return true;
-		is_item = bw_span_eat(&line, "- ") || bw_span_is(line, "-");
-		line = bw_span_trim(line);
-		has_key = eat_key(&line);
-		if (!is_item && !has_key) {
-			if (!lines)
-				return false;
-			foreign += !bw_is_one_of(line.text[-1], " \t");
-		}
-		if (is_item)
-			structured |= after_key || (has_key && lines == keys) ||
-				      bw_span_opens(line, "'\"{") || bw_parse_rule(line, &rule);
-		else if (has_key)
-			structured |= bw_span_opens(line, "[{|&") || (after_key && !rival) ||
-				      (!line.len && bw_span_starts(sample.line, "payload:"));
-		keys += has_key;
-		after_key = has_key && !line.len;
-		lines++;
-	}
-	return structured && 10 * foreign < lines;
-}
-
-const struct bw_format bw_yaml_format = {
-	.name = "yaml",
-	.aliases = "yml",
-	.comments = "#",
-	.claim = yaml_claim,
-	.read_stream = yaml_stream,
-};
