@@ -2,6 +2,7 @@
 #include "cmd/commands.h"
 #include "entry/text.h"
 #include "extras/count/histogram.h"
+#include "input/collect.h"
 #include "input/input.h"
 #include "util/json.h"
 #include "util/memory.h"

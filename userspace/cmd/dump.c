@@ -168,12 +168,18 @@ static int take_loaded(void *dumper, const struct bw_entry *entry)
 
 static int take_records(void *context, unsigned int section, const void *records, size_t len)
 {
+	struct bw_records run = { section, records, len };
 	struct dumper *dumper = context;
+	struct bw_entry entry;
+	int result = 0;
 
-	if (section < BLOOMWALL_SECTION_FILTER)
-		return bw_each_record(section, records, len, take_loaded, dumper);
-	dumper->approximate = true;
-	return 1;
+	if (section >= BLOOMWALL_SECTION_FILTER) {
+		dumper->approximate = true;
+		return 1;
+	}
+	while (!result && (result = bw_records_next(&run, &entry)) > 0)
+		result = take_loaded(dumper, &entry);
+	return result;
 }
 
 static int finish(struct dumper *dumper, const char *list)

@@ -4,7 +4,7 @@
 #include "core/util/record.h"
 #include "extras/algebra/algebra.h"
 #include "extras/algebra/prefilter.h"
-#include "input/input.h"
+#include "input/collect.h"
 #include "util/util.h"
 
 #define OPTION_APPROXIMATE 0x100

@@ -2,7 +2,7 @@
 #include "cmd/commands.h"
 #include "extras/map/islands.h"
 #include "extras/map/picture.h"
-#include "input/input.h"
+#include "input/collect.h"
 #include "set/set.h"
 #include "util/json.h"
 #include "util/memory.h"

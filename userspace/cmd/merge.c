@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
-#include "input/input.h"
+#include "input/collect.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "write/output.h"

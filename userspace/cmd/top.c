@@ -3,6 +3,7 @@
 #include "core/util/prefix.h"
 #include "extras/count/histogram.h"
 #include "extras/log/log.h"
+#include "input/collect.h"
 #include "input/input.h"
 #include "util/json.h"
 #include "util/memory.h"

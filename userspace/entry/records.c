@@ -3,24 +3,16 @@
 #include "entry/records.h"
 #include "util/util.h"
 
-int bw_entry_of_record(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry)
+int bw_records_next(struct bw_records *run, struct bw_entry *entry)
 {
-	int size = bw_record_read(section, from, len, entry);
+	int size;
 
-	return size < 0 ? bw_error("the list is damaged: it holds something that is no entry") : size;
-}
-
-int bw_each_record(unsigned int section, const u8 *records, size_t len, bw_entry_fn *each,
-		   void *context)
-{
-	int result = 0;
-
-	for (size_t at = 0; at < len && !result;) {
-		struct bw_entry entry;
-		int size = bw_entry_of_record(section, records + at, len - at, &entry);
-
-		result = size < 0 ? -1 : each(context, &entry);
-		at += size;
-	}
-	return result;
+	if (!run->len)
+		return 0;
+	size = bw_record_read(run->section, run->bytes, run->len, entry);
+	if (size < 0)
+		return bw_error("the list is damaged: one of its records is not a valid entry; compile or load it again from its source");
+	run->bytes += size;
+	run->len -= size;
+	return 1;
 }

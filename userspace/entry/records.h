@@ -5,18 +5,26 @@
 
 #include "core/util/entry.h"
 
-/* bw_record_read(), which reports a bad record. */
-int bw_entry_of_record(unsigned int section, const u8 *from, size_t len, struct bw_entry *entry);
-
-/* Calls back with each of a run of records, until that returns other than 0. */
-typedef int bw_entry_fn(void *context, const struct bw_entry *entry);
-int bw_each_record(unsigned int section, const u8 *records, size_t len, bw_entry_fn *each,
-		   void *context);
-
 /*
  * Receives a list's content, as runs of whole records with the sections in ascending order. It
  * returns 0 to continue, -1 after reporting an error, or 1 to stop early.
  */
 typedef int bw_records_fn(void *context, unsigned int section, const void *records, size_t len);
+
+/* A run of whole records of one section. */
+struct bw_records {
+	unsigned int section;
+	const u8 *bytes;
+	size_t len;
+};
+
+/**
+ * bw_records_next() - take the first record off a run
+ * @run: the records that are left
+ * @entry: receives the entry, whose key points into the run
+ *
+ * Return: 1, 0 at the end, or -1 after reporting an invalid record.
+ */
+int bw_records_next(struct bw_records *run, struct bw_entry *entry);
 
 #endif

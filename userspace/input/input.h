@@ -1,31 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reading FILE operands into anything that collects entries. */
+/*
+ * The one loop that reads the files of a command. source.h puts its entries into a sorted set
+ * or a Bloom filter, for loading. collect.h passes them to the commands that work on sets.
+ */
 #ifndef BLOOMWALL_INPUT_INPUT_H
 #define BLOOMWALL_INPUT_INPUT_H
 
 #include "read/read.h"
 
-typedef int bw_take_fn(void *context, const struct bw_entry *entry);
+struct bw_input {
+	char *const *paths;
+	char *const *labels;		/* if set, one for each file, shown instead of its path */
+	unsigned int nr_paths;
+	struct bw_read_options options;
+	bool separate_rules;		/* Adblock rules do not affect those of other files */
+	bool force;			/* accept a file in which most lines are unreadable */
+	const char *force_advice;	/* if set, it ends the error about such a file */
 
-/* One whose context is a set. */
-int bw_take_into_set(void *set, const struct bw_entry *entry);
+	/* One for each thread. The first also receives the Adblock rules, after the last file. */
+	const struct bw_sink *sinks;
+	unsigned int nr_sinks;
 
-/*
- * As bw_read_file(), but it adds to a total, and refuses a FILE in which most lines are unreadable.
- * Several threads may parse, but only one at a time calls take().
+	/* Is called after each file, and may change its summary. It returns 0 or -1. */
+	int (*end_file)(void *context, struct bw_summary *summary);
+	void *context;
+};
+
+/**
+ * bw_input_read() - read files, and pass their entries to the sinks
+ * @input: the files and the sinks
+ * @total: receives the summary of all the files
+ *
+ * Return: 0, or -1 after reporting an error.
  */
-int bw_input_list(const char *path, const struct bw_read_options *options, bw_take_fn *take,
-		  void *context, struct bw_summary *total);
+int bw_input_read(const struct bw_input *input, struct bw_summary *total);
 
-/* The same for several FILEs, whose Adblock rules may cancel one another. It overwrites total. */
-int bw_input_lists(char *const *paths, unsigned int nr_paths, const struct bw_read_options *options,
-		   bw_take_fn *take, void *context, struct bw_summary *total);
-
-/* Refuses operands that name standard input twice, since it can be read only once. */
+/**
+ * bw_input_check() - refuse operands that name standard input twice
+ * @paths: the files
+ * @nr_paths: their number
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_input_check(char *const *paths, unsigned int nr_paths);
-
-/* A new set of all the FILEs. A FILE in which most lines are unreadable is an error. */
-struct bw_set *bw_set_read(char *const *paths, unsigned int nr_paths,
-			   const struct bw_read_options *options, struct bw_summary *summary);
 
 #endif

@@ -12,9 +12,8 @@
 #include "input/input.h"
 #include "input/source.h"
 #include "read/compiled.h"
-#include "read/parser/rules.h"
-#include "read/parser/where.h"
 #include "set/set.h"
+#include "util/util.h"
 
 #define MAX_THREADS 64
 
@@ -24,11 +23,9 @@ struct job {
 	void *context;
 
 	struct bw_filter_builder *filter;
-	pthread_mutex_t lock;		/* of both sets */
+	pthread_mutex_t lock;		/* protects both sets */
 	struct bw_set *exact;
-	struct bw_set *undecided;	/* an allow-list's exceptions, until their FILE ends */
-	struct bw_where *matches;	/* NULL if there is one FILE */
-	struct bw_rules *rules;		/* NULL for an allow-list, whose FILEs are each decided alone */
+	struct bw_set *undecided;	/* an allow list's exceptions, until their file ends */
 
 	unsigned int nr_threads;
 	struct bw_sink sinks[MAX_THREADS];
@@ -42,43 +39,32 @@ struct job {
 	struct bw_summary compiled;	/* entries of compiled files that did not pass through */
 };
 
-struct batch {
-	struct job *job;
-	unsigned int section;
-	size_t len;
-	u8 records[BW_BLOCK_ROOM];
-};
-
-static int flush(struct batch *batch)
-{
-	size_t len = batch->len;
-
-	batch->len = 0;
-	return len ? batch->job->each(batch->job->context, batch->section, batch->records, len) : 0;
-}
-
-static int batch_entry(void *context, const struct bw_entry *entry)
-{
-	struct batch *batch = context;
-
-	if ((bw_section_of(entry) != batch->section ||
-	     batch->len + BW_RECORD_MAX > sizeof(batch->records)) && flush(batch))
-		return -1;
-	batch->section = bw_section_of(entry);
-	batch->len += bw_record_write(entry, batch->records + batch->len);
-	return 0;
-}
-
+/* Passes on a set in sorted order, as runs of records that each belong to one section. */
 static int emit_set(struct job *job, struct bw_set *set)
 {
-	struct batch batch = { .job = job };
+	u8 records[BW_BLOCK_ROOM];
+	unsigned int section = 0;
+	struct bw_entry entry;
+	size_t len = 0;
+	int got;
 
-	return bw_set_walk(set, BW_VIEW_SUBTRACTED, batch_entry, &batch) ?: flush(&batch);
+	if (bw_set_rewind(set, BW_VIEW_SUBTRACTED))
+		return -1;
+	while ((got = bw_set_next(set, &entry)) > 0) {
+		if (len && (bw_section_of(&entry) != section || len + BW_RECORD_MAX > sizeof(records))) {
+			if (job->each(job->context, section, records, len))
+				return -1;
+			len = 0;
+		}
+		section = bw_section_of(&entry);
+		len += bw_record_write(&entry, records + len);
+	}
+	return got || !len ? got : job->each(job->context, section, records, len);
 }
 
-static int refuse_company(void)
+static int refuse_mixed_archive(void)
 {
-	return bw_error("an archive that starts with a compiled list may hold nothing else; unpack it");
+	return bw_error("an archive that starts with a compiled list must contain nothing else; unpack it and name its files");
 }
 
 static bool for_filter(const struct job *job, const struct bw_entry *entry)
@@ -93,7 +79,7 @@ static bool for_filter(const struct job *job, const struct bw_entry *entry)
 static int add_exact(struct job *job, const struct bw_entry *entry)
 {
 	if (job->passed_through)
-		return refuse_company();
+		return refuse_mixed_archive();
 	job->took_entries = true;
 	return bw_set_add(entry->exception && job->undecided ? job->undecided : job->exact, entry);
 }
@@ -117,7 +103,7 @@ static int take(void *context, const struct bw_entry *entry)
 	return result;
 }
 
-static bool holds_exceptions(unsigned int section)
+static bool is_exception_section(unsigned int section)
 {
 	return section >= BLOOMWALL_SECTION_EXCEPT_IPV4 && section <= BLOOMWALL_SECTION_EXCEPT_KEYS;
 }
@@ -127,15 +113,15 @@ static int take_records(void *context, unsigned int section, const void *records
 	struct job *job = context;
 
 	if (!job->passed_through && job->undecided) {
-		if (holds_exceptions(section))
+		if (is_exception_section(section))
 			return bw_compiled_take(job->compiled_name, section, records, len,
 						job->sinks, &job->compiled);
-		/* It has entries after all, if only in a filter. */
+		/* The file has entries too, so the exceptions before them stay exceptions. */
 		if (emit_set(job, job->undecided))
 			return -1;
 	}
 	job->passed_through = true;
-	job->passed_entries |= !holds_exceptions(section);
+	job->passed_entries |= !is_exception_section(section);
 	return job->each(job->context, section, records, len);
 }
 
@@ -144,55 +130,46 @@ static int take_compiled(void *context, struct bw_infile *stream)
 	struct job *job = ((struct thread *)context)->job;
 
 	if (job->passed_through)
-		return refuse_company();
+		return refuse_mixed_archive();
 	if (job->took_entries)
 		return bw_compiled_entries(stream, job->sinks, &job->compiled);
 	job->compiled_name = bw_infile_name(stream);
 	return bw_compiled_read(stream, take_records, job);
 }
 
-static int keep_exception(void *context, const struct bw_entry *entry)
+/* In an allow list, a file that contains only exceptions lists the entries to allow. */
+static int resolve_exceptions(struct job *job, bool as_entries)
 {
-	return bw_set_add(((struct job *)context)->exact, entry);
-}
+	struct bw_entry entry;
+	int got;
 
-static int turn_into_entry(void *context, const struct bw_entry *exception)
-{
-	struct bw_entry entry = *exception;
-
-	entry.exception = false;
-	return take(((struct job *)context)->threads, &entry);
-}
-
-static int read_file(struct job *job, const char *path, const char *label,
-		     struct bw_summary *summary)
-{
-	const struct bw_source *source = job->source;
-	struct bw_read_options options = source->read;
-
-	options.label = label;
-	options.rules = job->rules;
-	options.matches = job->matches;
-	options.ignore_headings = source->allow;
-	if (source->allow) {
-		bw_set_free(job->undecided);
-		job->undecided = bw_set_new();
-		if (!job->undecided)
+	if (bw_set_rewind(job->undecided, BW_VIEW_MINIMAL))
+		return -1;
+	while ((got = bw_set_next(job->undecided, &entry)) > 0) {
+		entry.exception = !as_entries;
+		if (as_entries ? take(job->threads, &entry) : bw_set_add(job->exact, &entry))
 			return -1;
 	}
-	if (bw_read_file(path, &options, job->sinks, job->nr_threads, summary))
+	if (got)
 		return -1;
+	bw_set_free(job->undecided);
+	job->undecided = bw_set_new();
+	return job->undecided ? 0 : -1;
+}
+
+static int end_file(void *context, struct bw_summary *summary)
+{
+	struct job *job = context;
+	const struct bw_source *source = job->source;
+
 	bw_summary_add(summary, &job->compiled);
-	if (bw_summary_mostly_unreadable(summary) && !source->force)
-		return bw_refuse_unreadable(label ?: path, summary,
-					    ", or load or compile it with --force");
 	if (source->file_read)
 		source->file_read(source->listener, summary);
-	if (!job->undecided || job->passed_through)
-		return 0;
-	return bw_set_walk(job->undecided, BW_VIEW_MINIMAL,
-			   bw_summary_only_exceptions(summary) ? turn_into_entry : keep_exception,
-			   job);
+	if (job->passed_through)
+		*summary = (struct bw_summary){};
+	else if (job->undecided)
+		return resolve_exceptions(job, bw_summary_only_exceptions(summary));
+	return 0;
 }
 
 static int refuse_if_empty(const struct job *job, const struct bw_summary *summary)
@@ -206,8 +183,8 @@ static int refuse_if_empty(const struct job *job, const struct bw_summary *summa
 		return 0;
 	bw_summary_print_skipped(summary);
 	if (summary->exceptions || job->passed_through)
-		return bw_error("the input holds no entries, only exceptions; \"load --action allow\" makes an allow-list of it, and --force takes it as it is");
-	return bw_error("the input holds no entries; --force takes it all the same");
+		return bw_error("the input has no entries, only exceptions; use \"load --action allow\" to make it an allow list, or --force to accept it as it is");
+	return bw_error("the input has no entries; use --force to accept an empty list");
 }
 
 static unsigned int count_cores(void)
@@ -224,8 +201,7 @@ static int start(struct job *job, size_t file_count)
 	bool may_pass = file_count == 1 && !source->rate && !source->read.subdomains;
 
 	if (source->capacity && !source->rate)
-		return bw_error("-n sizes the filter of an approximate list: add --approximate P");
-	job->nr_threads = source->rate ? count_cores() : 1;
+		return bw_error("-n sets the size of an approximate list; add --approximate P, or remove -n");
 	for (unsigned int i = 0; i < job->nr_threads; i++) {
 		job->threads[i] = (struct thread){ job, i };
 		job->sinks[i] = (struct bw_sink){
@@ -239,60 +215,53 @@ static int start(struct job *job, size_t file_count)
 		if (!job->filter)
 			return -1;
 	}
-	if (!source->allow) {
-		job->rules = bw_rules_new();
-		if (!job->rules)
+	if (source->allow) {
+		job->undecided = bw_set_new();
+		if (!job->undecided)
 			return -1;
 	}
 	job->exact = bw_set_new();
 	return job->exact ? 0 : -1;
 }
 
-static int run(struct job *job, char *const *files, size_t count, struct bw_summary *total)
-{
-	char *const *labels = job->source->labels;
-	struct bw_read_options options = job->source->read;
-
-	for (size_t i = 0; i < count; i++) {
-		struct bw_summary summary;
-
-		if (read_file(job, files[i], labels ? labels[i] : NULL, &summary))
-			return -1;
-		if (!job->passed_through)
-			bw_summary_add(total, &summary);
-	}
-	if (job->matches && bw_where_check(job->matches, NULL))
-		return -1;
-	options.rules = job->rules;
-	if (job->rules && bw_rules_finish(&options, job->sinks, total))
-		return -1;
-	if (refuse_if_empty(job, total) || (job->filter && bw_filter_finish(job->filter)) ||
-	    emit_set(job, job->exact))
-		return -1;
-	bw_set_tell(job->exact, total);
-	return job->filter ? bw_filter_emit(job->filter, job->each, job->context) : 0;
-}
-
 int bw_source_read(const struct bw_source *source, char *const *files, size_t count,
 		   bw_records_fn *each, void *context, struct bw_summary *summary)
 {
-	struct bw_where matches;
 	struct job job = {
-		.matches = count > 1 ? &matches : NULL,
 		.source = source,
 		.each = each,
 		.context = context,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.nr_threads = source->rate ? count_cores() : 1,
 	};
-	int result;
+	struct bw_input input = {
+		.paths = files,
+		.labels = source->labels,
+		.nr_paths = count,
+		.options = source->read,
+		.separate_rules = source->allow,
+		.force = source->force,
+		.force_advice = ", or load or compile it with --force",
+		.sinks = job.sinks,
+		.nr_sinks = job.nr_threads,
+		.end_file = end_file,
+		.context = &job,
+	};
+	int result = -1;
 
 	*summary = (struct bw_summary){};
-	bw_where_init(&matches, &source->read);
-	result = bw_input_check(files, count) ?: start(&job, count) ?:
-		 run(&job, files, count, summary);
+	input.options.ignore_headings = source->allow;
+	if (start(&job, count) || bw_input_read(&input, summary) || refuse_if_empty(&job, summary))
+		goto out;
+
+	/* The exact sections come before those of the filter. */
+	if ((job.filter && bw_filter_finish(job.filter)) || emit_set(&job, job.exact))
+		goto out;
+	bw_set_tell(job.exact, summary);
+	result = job.filter ? bw_filter_emit(job.filter, each, context) : 0;
+out:
 	bw_progress_end();
 	bw_filter_free(job.filter);
-	bw_rules_free(job.rules);
 	bw_set_free(job.exact);
 	bw_set_free(job.undecided);
 	return result ? -1 : 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From FILE operands, text or compiled, to the sections of uapi/bloomwall.h. */
+/* Turning files, text or compiled, into the sections of uapi/bloomwall.h. */
 #ifndef BLOOMWALL_INPUT_SOURCE_H
 #define BLOOMWALL_INPUT_SOURCE_H
 
@@ -12,33 +12,53 @@ struct bw_source {
 	double rate;		/* --approximate; 0 for an exact list */
 	u64 capacity;		/* -n; 0 to count the entries first */
 
-	/* No flag of bw_source_argp sets the rest. */
-	bool force;		/* take input that is empty or mostly unreadable */
-	bool may_be_empty;	/* take the former alone */
-	bool allow;		/* a FILE of nothing but exceptions is read as entries */
+	/* The caller sets the rest. bw_source_set() does not. */
+	bool force;		/* accept input that is empty or mostly unreadable */
+	bool may_be_empty;	/* accept input that is empty */
+	bool allow;		/* a file with only exceptions is read as entries */
 
 	/*
-	 * If set, is asked before a single IPv6 address enters a filter, from which it could not be
-	 * cut. One that it turns down stays exact, in the IPV6 section. Several threads may ask.
+	 * Optional. It returns whether a single IPv6 address may go into the filter, from which it
+	 * cannot be removed later. An address that may not stays exact, in the IPV6 section.
+	 * Several threads may call it.
 	 */
 	bool (*keep6)(void *context, struct bw_ip6 address);
 	void *keep6_context;
 
-	char *const *labels;	/* if set, one for each FILE, to be shown in its place */
+	char *const *labels;	/* if set, one for each file, shown instead of its path */
 
-	/* If set, these hear what the sections cannot tell. Several threads may call the second. */
+	/*
+	 * Optional. These receive what the sections do not show: the summary of each file, and each
+	 * entry that goes into the filter. Several threads may call filtered().
+	 */
 	void (*file_read)(void *listener, const struct bw_summary *summary);
 	void (*filtered)(void *listener, const struct bw_entry *entry);
 	void *listener;
 };
 
-/* The same by long name. Returns 1, 0 without a message if there is no such flag, or -1. */
+/**
+ * bw_source_set() - set an option by the name of its long flag
+ * @source: the options to change
+ * @key: "approximate", "capacity", or a name that bw_read_option() takes
+ * @value: its value, which must outlive @source
+ *
+ * Return: 1, 0 with no message if there is no such option, or -1 after reporting an error.
+ */
 int bw_source_set(struct bw_source *source, const char *key, const char *value);
 
-/*
- * Reads the FILEs and calls each() with runs of whole records, sections ascending. It may fail
- * after some calls. summary is overwritten, for bw_summary_print(); a compiled file that is the
- * only FILE passes through as it is, and leaves summary->files 0.
+/**
+ * bw_source_read() - read files, and pass on their entries as a list's sections
+ * @source: how to read them
+ * @files: the files
+ * @count: their number
+ * @each: receives runs of whole records, with the sections in ascending order
+ * @context: is passed to @each
+ * @summary: receives what was read, for bw_summary_print()
+ *
+ * If the only file is a compiled list, its blocks pass through unchanged and @summary->files is 0.
+ * An error can occur after some calls of @each.
+ *
+ * Return: 0, or -1 after reporting an error.
  */
 int bw_source_read(const struct bw_source *source, char *const *files, size_t count,
 		   bw_records_fn *each, void *context, struct bw_summary *summary);

@@ -6,7 +6,7 @@ static int set_rate(struct bw_source *source, const char *value)
 {
 	if (bw_parse_rate(value, &source->rate))
 		return 1;
-	return bw_error("--approximate takes a chance between 0 and 1, such as 1e-4, not \"%s\"",
+	return bw_error("--approximate takes a false positive rate between 0 and 1, such as 1e-4, not \"%s\"",
 			value);
 }
 

@@ -12,7 +12,7 @@ static double count_ipv6(const struct bw_range6 *range)
 	return hi * 0x1p64 + (range->last.lo - range->first.lo) + 1;
 }
 
-static int take_name(struct bw_counters *counters, struct bw_key key)
+static int count_name(struct bw_counters *counters, struct bw_key key)
 {
 	char **tlds;
 
@@ -27,10 +27,8 @@ static int take_name(struct bw_counters *counters, struct bw_key key)
 	return tlds[counters->tld_count++] ? 0 : bw_error("out of memory");
 }
 
-static int take_entry(void *context, const struct bw_entry *entry)
+static int count_entry(struct bw_counters *counters, const struct bw_entry *entry)
 {
-	struct bw_counters *counters = context;
-
 	if (entry->exception) {
 		counters->exceptions += bw_count_prefixes(entry);
 	} else if (entry->kind == BW_IPV4) {
@@ -42,25 +40,27 @@ static int take_entry(void *context, const struct bw_entry *entry)
 	} else if (bw_key_is_url(entry->key)) {
 		counters->urls++;
 	} else {
-		return take_name(counters, entry->key);
+		return count_name(counters, entry->key);
 	}
 	return 0;
 }
 
-int bw_counters_add(void *context, unsigned int section, const void *records, size_t len)
+int bw_counters_add(struct bw_counters *counters, struct bw_records run)
 {
-	struct bw_counters *counters = context;
 	struct bloomwall_filter filter = {};
+	struct bw_entry entry;
+	int result = 0;
 
-	if (section < BLOOMWALL_SECTION_FILTER)
-		return bw_each_record(section, records, len, take_entry, counters);
-	if (section == BLOOMWALL_SECTION_FILTER) {
-		memcpy(&filter, records, min(len, sizeof(filter)));
+	if (run.section < BLOOMWALL_SECTION_FILTER) {
+		while (!result && (result = bw_records_next(&run, &entry)) > 0)
+			result = count_entry(counters, &entry);
+	} else if (run.section == BLOOMWALL_SECTION_FILTER) {
+		memcpy(&filter, run.bytes, min(run.len, sizeof(filter)));
 		counters->approximate = le64toh(filter.names) + le64toh(filter.urls) +
-				      le64toh(filter.ipv6_addresses);
+					le64toh(filter.ipv6_addresses);
 		counters->ipv6_addresses += le64toh(filter.ipv6_addresses);
 	}
-	return 0;
+	return result;
 }
 
 void bw_counters_free(struct bw_counters *counters)

@@ -1,36 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a list's content amounts to, taken from its sections as they stream past. */
+/* Counting a list's entries by kind, while its sections are loaded. */
 #ifndef BLOOMWALL_LISTS_COUNTERS_H
 #define BLOOMWALL_LISTS_COUNTERS_H
 
 #include "core/util/entry.h"
 #include "netlink/lists.h"
 
-/* Starts zeroed. Exceptions count in no member but their own. */
+/* Zero it first. An exception is counted only in exceptions. */
 struct bw_counters {
 	u64 ipv4_prefixes, ipv6_prefixes, names, urls;
-	u64 approximate;		/* keys in a filter, which cannot be told apart */
+	u64 approximate;		/* entries in a Bloom filter, of any kind */
 	u64 ipv4_addresses;
 	double ipv6_addresses;
 	char **tlds;			/* the top-level domains that are listed whole: "zip" */
 	size_t tld_count;
 	u64 exceptions;
 
-	u64 entries_read;		/* by bw_load(), before any were joined; otherwise 0 */
+	u64 entries_read;		/* before any were merged; only bw_load() sets it */
 };
 
-/* A bw_records_fn whose context is a census, so bw_dump_loaded() takes that of a loaded list. */
-int bw_counters_add(void *counters, unsigned int section, const void *records, size_t len);
+/**
+ * bw_counters_add() - count the entries in a run of records
+ * @counters: the totals so far. Release them with bw_counters_free().
+ * @run: the records
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
+int bw_counters_add(struct bw_counters *counters, struct bw_records run);
+
 void bw_counters_free(struct bw_counters *counters);
 
-/* Lines of canonical text, without the exceptions. */
+/* The number of lines that the entries have as canonical text, without the exceptions. */
 static inline u64 bw_counters_entries(const struct bw_counters *counters)
 {
 	return counters->ipv4_prefixes + counters->ipv6_prefixes + counters->names + counters->urls +
 	       counters->approximate;
 }
 
-/* What was loaded and what was added, together. */
+/* The sum of the loaded and the added entries of a list. */
 struct bloomwall_counts bw_list_counts(const struct bw_list_info *list);
 
 #endif

@@ -9,18 +9,16 @@
 static void add_hole(struct bw_exclude *exclude, const struct bw_entry *entry, const char *role)
 {
 	struct bw_holes *holes = &exclude->families[entry->kind];
-	struct bw_hole *place = &holes->items[holes->count++], hole = { bw_range_of(entry), role, false };
+	struct bw_hole hole = { .range = bw_range_of(entry), .role = role };
+	struct bw_hole *slot = &holes->items[holes->count++];
 
-	for (; place > holes->items && bw_ip6_less(hole.range.first, place[-1].range.first); place--)
-		*place = place[-1];
-	*place = hole;
+	for (; slot > holes->items && bw_ip6_less(hole.range.first, slot[-1].range.first); slot--)
+		*slot = slot[-1];
+	*slot = hole;
 }
 
-void bw_exclude_init(struct bw_exclude *exclude, const struct bw_upstreams *upstreams,
-		     bw_records_fn *each,
-		     void *context)
+void bw_exclude_init(struct bw_exclude *exclude, const struct bw_upstreams *upstreams)
 {
-	*exclude = (struct bw_exclude){ .each = each, .context = context };
 	for (size_t i = 0; i < BW_LOCAL4_COUNT; i++)
 		add_hole(exclude, &(struct bw_entry){ .kind = BW_IPV4, .v4 = bw_local4[i] }, NULL);
 	for (size_t i = 0; i < BW_LOCAL6_COUNT; i++)
@@ -31,7 +29,7 @@ void bw_exclude_init(struct bw_exclude *exclude, const struct bw_upstreams *upst
 		exclude->names[exclude->name_count].name = upstreams->names[exclude->name_count];
 }
 
-/* The first hole that a range meets, or NULL. Ranges are asked about in ascending order. */
+/* Returns the first hole that overlaps a range, or NULL. Ranges must come in ascending order. */
 static struct bw_hole *first_hole(struct bw_holes *holes, const struct bw_range6 *range)
 {
 	for (; holes->next < holes->count; holes->next++) {
@@ -43,64 +41,50 @@ static struct bw_hole *first_hole(struct bw_holes *holes, const struct bw_range6
 	return NULL;
 }
 
-static int pass_piece(struct bw_exclude *exclude, enum bw_kind kind, struct bw_ip6 first,
+static void put_entry(struct bw_exclude *exclude, const struct bw_entry *entry)
+{
+	exclude->out_len += bw_record_write(entry, exclude->out + exclude->out_len);
+}
+
+static void put_range(struct bw_exclude *exclude, enum bw_kind kind, struct bw_ip6 first,
 		      struct bw_ip6 last)
 {
 	struct bw_entry entry = { .kind = kind };
-	u8 record[sizeof(struct bw_range6)];
 
 	bw_range_put(&entry, first, last);
-	return exclude->each(exclude->context, bw_section_of(&entry), record,
-			     bw_record_write(&entry, record));
+	put_entry(exclude, &entry);
 }
 
-static int pass_around_holes(struct bw_exclude *exclude, enum bw_kind kind, struct bw_range6 rest)
+/* Writes the parts of a range that are outside all holes. */
+static void exclude_from_range(struct bw_exclude *exclude, const struct bw_entry *entry)
 {
-	struct bw_hole *hole;
+	struct bw_holes *holes = &exclude->families[entry->kind];
+	struct bw_range6 rest = bw_range_of(entry);
+	struct bw_hole *hole = first_hole(holes, &rest);
 
-	exclude->ranges_excluded++;
-	while ((hole = first_hole(&exclude->families[kind], &rest))) {
+	exclude->ranges_excluded += !!hole;
+	for (; hole; hole = first_hole(holes, &rest)) {
 		hole->met = true;
-		if (bw_ip6_less(rest.first, hole->range.first) &&
-		    pass_piece(exclude, kind, rest.first, bw_ip6_previous(hole->range.first)))
-			return -1;
+		if (bw_ip6_less(rest.first, hole->range.first))
+			put_range(exclude, entry->kind, rest.first, bw_ip6_previous(hole->range.first));
 		if (!bw_ip6_less(hole->range.last, rest.last))
-			return 0;
+			return;
 		rest.first = bw_ip6_next(hole->range.last);
 	}
-	return pass_piece(exclude, kind, rest.first, rest.last);
+	put_range(exclude, entry->kind, rest.first, rest.last);
 }
 
-static int exclude_from_ranges(struct bw_exclude *exclude, unsigned int section, const u8 *records,
-			       size_t len)
+/* Nothing can be removed from a compiled filter, but its header can turn off local addresses. */
+static void exclude_from_filter(struct bw_exclude *exclude, const u8 *header)
 {
-	const u8 *end = records + len, *untouched = records;
+	struct bloomwall_filter filter;
 
-	for (int size; records < end; records += size) {
-		struct bw_range6 range;
-		struct bw_entry entry;
-
-		size = bw_entry_of_record(section, records, end - records, &entry);
-		if (size < 0)
-			return -1;
-		range = bw_range_of(&entry);
-		if (!first_hole(&exclude->families[entry.kind], &range))
-			continue;
-		if (exclude->each(exclude->context, section, untouched, records - untouched) ||
-		    pass_around_holes(exclude, entry.kind, range))
-			return -1;
-		untouched = records + size;
-	}
-	return exclude->each(exclude->context, section, untouched, end - untouched);
-}
-
-/* Nothing can be taken out of a compiled filter, but its header can keep it from being asked. */
-static int exclude_from_filter(struct bw_exclude *exclude, struct bloomwall_filter filter)
-{
+	memcpy(&filter, header, sizeof(filter));
 	if (le16toh(filter.flags) & BLOOMWALL_FILTER_LOCAL_IPV6)
 		exclude->filter_changed = true;
 	filter.flags &= ~htole16(BLOOMWALL_FILTER_LOCAL_IPV6);
-	return exclude->each(exclude->context, BLOOMWALL_SECTION_FILTER, &filter, sizeof(filter));
+	memcpy(exclude->out, &filter, sizeof(filter));
+	exclude->out_len = sizeof(filter);
 }
 
 static struct bw_key key_of(const struct bw_name_hole *hole)
@@ -114,74 +98,75 @@ static bool covers(struct bw_key key, const struct bw_name_hole *hole)
 	return key.len <= hole->name.len && !memcmp(key.bytes, hole->name.key, key.len);
 }
 
-static int note_listed_names(void *context, const struct bw_entry *entry)
+static void note_listed_names(struct bw_exclude *exclude, struct bw_key key)
 {
-	struct bw_exclude *exclude = context;
-
 	exclude->has_keys = true;
 	for (unsigned int i = 0; i < exclude->name_count; i++)
-		exclude->names[i].listed |= covers(entry->key, &exclude->names[i]);
-	return 0;
+		exclude->names[i].listed |= covers(key, &exclude->names[i]);
 }
 
-static int pass_exception(struct bw_exclude *exclude, struct bw_key key)
-{
-	struct bw_entry entry = { .kind = BW_KEY, .exception = true, .key = key };
-	u8 record[BW_RECORD_MAX];
-
-	return exclude->each(exclude->context, BLOOMWALL_SECTION_EXCEPT_KEYS, record,
-			     bw_record_write(&entry, record));
-}
-
-/* Passes on the exceptions for resolvers that sort before a key, or all if that is NULL. */
-static int pass_names_before(struct bw_exclude *exclude, const struct bw_key *key, bool approximate)
+/* Writes the exceptions for the resolvers that sort before a key, or for all if it is NULL. */
+static void put_names_before(struct bw_exclude *exclude, const struct bw_key *key, bool approximate)
 {
 	for (; exclude->next_name < exclude->name_count; exclude->next_name++) {
 		struct bw_name_hole *hole = &exclude->names[exclude->next_name];
+		struct bw_entry entry = { .kind = BW_KEY, .exception = true, .key = key_of(hole) };
 
-		if (key && bw_key_compare(key_of(hole), *key) > 0)
+		if (key && bw_key_compare(entry.key, *key) > 0)
 			break;
-		if ((hole->listed || approximate) && !hole->excepted &&
-		    pass_exception(exclude, key_of(hole)))
-			return -1;
+		if ((hole->listed || approximate) && !hole->excepted)
+			put_entry(exclude, &entry);
 	}
-	return 0;
 }
 
-static int merge_exception(void *context, const struct bw_entry *entry)
+static void merge_exception(struct bw_exclude *exclude, const struct bw_entry *entry)
 {
-	struct bw_exclude *exclude = context;
-
 	for (unsigned int i = exclude->next_name; i < exclude->name_count; i++)
 		exclude->names[i].excepted |= covers(entry->key, &exclude->names[i]);
-	/* Without keys, a filter may follow, and nothing tells which names are in that. */
-	return pass_names_before(exclude, &entry->key, !exclude->has_keys) ?:
-	       pass_exception(exclude, entry->key);
+	/* If there were no keys, a filter may follow, and any name may be in that filter. */
+	put_names_before(exclude, &entry->key, !exclude->has_keys);
+	put_entry(exclude, entry);
 }
 
-int bw_exclude_finish(struct bw_exclude *exclude)
+int bw_exclude_apply(struct bw_exclude *exclude, struct bw_records *run)
 {
-	return pass_names_before(exclude, NULL, false);
+	struct bw_records rest = *run;
+	struct bw_entry entry;
+	int got = 0;
+
+	exclude->out_len = 0;
+	switch (run->section) {
+	case BLOOMWALL_SECTION_IPV4:
+	case BLOOMWALL_SECTION_IPV6:
+		while ((got = bw_records_next(&rest, &entry)) > 0)
+			exclude_from_range(exclude, &entry);
+		break;
+	case BLOOMWALL_SECTION_KEYS:
+		while (exclude->name_count && (got = bw_records_next(&rest, &entry)) > 0)
+			note_listed_names(exclude, entry.key);
+		return got;
+	case BLOOMWALL_SECTION_EXCEPT_KEYS:
+		while ((got = bw_records_next(&rest, &entry)) > 0)
+			merge_exception(exclude, &entry);
+		break;
+	case BLOOMWALL_SECTION_FILTER:
+		if (run->len != sizeof(struct bloomwall_filter))
+			return 0;
+		exclude_from_filter(exclude, run->bytes);
+		break;
+	default:
+		return 0;
+	}
+	run->bytes = exclude->out;
+	run->len = exclude->out_len;
+	return got;
 }
 
-int bw_exclude_take(void *context, unsigned int section, const void *records, size_t len)
+struct bw_records bw_exclude_last_exceptions(struct bw_exclude *exclude, bool approximate)
 {
-	struct bw_exclude *exclude = context;
-	struct bloomwall_filter filter;
-
-	if (section == BLOOMWALL_SECTION_IPV4 || section == BLOOMWALL_SECTION_IPV6)
-		return exclude_from_ranges(exclude, section, records, len);
-	if (exclude->name_count && section == BLOOMWALL_SECTION_KEYS &&
-	    bw_each_record(section, records, len, note_listed_names, exclude))
-		return -1;
-	if (exclude->name_count && section == BLOOMWALL_SECTION_EXCEPT_KEYS)
-		return bw_each_record(section, records, len, merge_exception, exclude);
-	if (section == BLOOMWALL_SECTION_FILTER && pass_names_before(exclude, NULL, true))
-		return -1;
-	if (section != BLOOMWALL_SECTION_FILTER || len != sizeof(filter))
-		return exclude->each(exclude->context, section, records, len);
-	memcpy(&filter, records, len);
-	return exclude_from_filter(exclude, filter);
+	exclude->out_len = 0;
+	put_names_before(exclude, NULL, approximate);
+	return (struct bw_records){ BLOOMWALL_SECTION_EXCEPT_KEYS, exclude->out, exclude->out_len };
 }
 
 bool bw_exclude_keeps6(void *exclude, struct bw_ip6 address)
@@ -214,19 +199,19 @@ void bw_exclude_report(const struct bw_exclude *exclude, const char *list)
 		}
 	}
 	if (len)
-		bw_notice("%s: cut out local addresses (%s); --include-local keeps them", list,
-			  text);
+		bw_notice("%s: excluded local addresses (%s); use --include-local to keep them",
+			  list, text);
 	for (unsigned int i = 0; i < exclude->name_count; i++) {
-		if (!exclude->names[i].listed || exclude->names[i].excepted)
+		const struct bw_name_hole *hole = &exclude->names[i];
+
+		if (!hole->listed || hole->excepted)
 			continue;
-		bw_format_entry(&(struct bw_entry){ .kind = BW_KEY,
-				.key = key_of(&exclude->names[i]) },
-				range);
-		bw_notice("%s: added an exception for %s, the name of this machine's resolver; --include-local blocks it",
+		bw_format_entry(&(struct bw_entry){ .kind = BW_KEY, .key = key_of(hole) }, range);
+		bw_notice("%s: added an exception for %s, the name of this machine's resolver; use --include-local to block it",
 			  list, range);
 	}
 	if (exclude->filter_changed)
-		bw_notice("%s: cut out the local IPv6 addresses in its filter; --include-local keeps them",
+		bw_notice("%s: excluded the local IPv6 addresses in its filter; use --include-local to keep them",
 			  list);
 }
 

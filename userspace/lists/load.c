@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sections flow from the source past the /0 guard, the cut and the census to the kernel. */
+/*
+ * A load, from files to netlink. bw_load() prepares it, and input/source.c reads and sorts the
+ * entries. load_records() then checks each run of records, excludes local addresses from it, counts
+ * it and sends it. Nothing changes in the kernel until bw_load() commits.
+ */
 #include "entry/records.h"
 #include "lists/advice.h"
 #include "lists/coverage.h"
@@ -19,14 +23,19 @@ struct loading {
 	struct bw_summary summary;
 };
 
-/* Fills in the two settings that decide what is cut and spared, where the command names none. */
+/*
+ * The action and --invert decide what is excluded and exempt. If the command does not give them,
+ * they come from the existing list.
+ */
 static int inherit_settings(const char *name, struct bw_list_settings *settings)
 {
 	struct bw_lists lists = {};
 	const struct bw_list_info *list;
 	bool full;
 
-	/* Asking even when both are named shows a lack of privilege or room before a long read. */
+	/*
+	 * Always ask, so that missing privileges or a full namespace are found before a long read.
+	 */
 	if (bw_kernel_present() && bw_lists_fetch(NULL, &lists))
 		return -1;
 	list = bw_lists_find(&lists, name);
@@ -36,11 +45,11 @@ static int inherit_settings(const char *name, struct bw_list_settings *settings)
 		settings->invert = list && list->settings.invert;
 	full = !list && lists.count == BLOOMWALL_MAX_LISTS;
 	bw_lists_free(&lists);
-	return full ? bw_error("a namespace holds at most %d lists; unload one, or load several files into one list",
+	return full ? bw_error("a network namespace can have at most %d lists; unload one, or load several files into one list",
 			       BLOOMWALL_MAX_LISTS) : 0;
 }
 
-/* Not until there is something to send, so that a missing file loads no module. */
+/* Starts the change. It waits for the first records, so that a missing file loads no module. */
 static int begin(struct loading *loading)
 {
 	struct bw_list_change change = {
@@ -58,38 +67,45 @@ static int begin(struct loading *loading)
 	return bw_change_list(loading->kernel, &change);
 }
 
-static int send_records(void *context, unsigned int section, const void *records, size_t len)
+static int send_records(struct loading *loading, struct bw_records run)
 {
-	struct loading *loading = context;
-
-	if (bw_counters_add(&loading->counters, section, records, len) || begin(loading))
+	if (bw_counters_add(&loading->counters, run) || begin(loading))
 		return -1;
-	return bw_change_data(loading->kernel, section, records, len);
+	return bw_change_data(loading->kernel, run.section, run.bytes, run.len);
 }
 
-/* The source has taken exceptions out of the entries, so they count too, beside any entry. */
-static int measure_entry(void *context, const struct bw_entry *entry)
+/*
+ * Refuses a list that covers every address. Excepted addresses have already been removed from the
+ * entries, so they count too, if their family has any entry.
+ */
+static int check_coverage(struct loading *loading, struct bw_records run)
 {
-	struct loading *loading = context;
+	struct bw_entry entry;
+	int got;
 
-	loading->has_family[entry->kind] |= !entry->exception;
-	if (loading->has_family[entry->kind])
-		bw_coverage_add(&loading->coverage, entry);
-	return 0;
+	if (run.section >= BLOOMWALL_SECTION_FILTER || run.section % BW_KINDS == BW_KEY)
+		return 0;
+	while ((got = bw_records_next(&run, &entry)) > 0) {
+		loading->has_family[entry.kind] |= !entry.exception;
+		if (loading->has_family[entry.kind])
+			bw_coverage_add(&loading->coverage, &entry);
+	}
+	return got ?: bw_coverage_guard(&loading->coverage);
 }
 
-static int take_records(void *context, unsigned int section, const void *records, size_t len)
+static int load_records(void *context, unsigned int section, const void *records, size_t len)
 {
+	struct bw_records run = { section, records, len };
 	struct loading *loading = context;
 
-	if (!loading->load->force && section < BLOOMWALL_SECTION_FILTER &&
-	    section % BW_KINDS != BW_KEY &&
-	    (bw_each_record(section, records, len, measure_entry, loading) ||
-	     bw_coverage_guard(&loading->coverage)))
+	if (!loading->load->force && check_coverage(loading, run))
 		return -1;
-	if (loading->excluding)
-		return bw_exclude_take(&loading->exclude, section, records, len);
-	return send_records(loading, section, records, len);
+	if (section == BLOOMWALL_SECTION_FILTER &&
+	    send_records(loading, bw_exclude_last_exceptions(&loading->exclude, true)))
+		return -1;
+	if (loading->excluding && bw_exclude_apply(&loading->exclude, &run))
+		return -1;
+	return send_records(loading, run);
 }
 
 static int prepare(struct loading *loading, const struct bw_load *load)
@@ -109,7 +125,7 @@ static int prepare(struct loading *loading, const struct bw_load *load)
 		return -1;
 	bw_upstreams_exempt(&upstreams, &loading->settings);
 	if (loading->excluding) {
-		bw_exclude_init(&loading->exclude, &upstreams, send_records, loading);
+		bw_exclude_init(&loading->exclude, &upstreams);
 		loading->source.keep6 = bw_exclude_keeps6;
 		loading->source.keep6_context = &loading->exclude;
 	}
@@ -130,35 +146,37 @@ static void report(struct loading *loading)
 			  bw_count_text(loading->counters.exceptions).text);
 	bw_exclude_report(&loading->exclude, list);
 	if (!entries)
-		bw_notice("%s: no entry is left, so it matches only what is added", list);
+		bw_notice("%s: no entry is left, so the list matches only added entries", list);
 	bw_advise_on_list(loading->kernel, list);
-}
-
-static int run(struct loading *loading, const struct bw_load *load)
-{
-	if (prepare(loading, load) ||
-	    bw_source_read(&loading->source, load->files, load->file_count, take_records, loading,
-			   &loading->summary) ||
-	    bw_exclude_finish(&loading->exclude) || begin(loading))
-		return -1;
-	loading->counters.entries_read = loading->summary.files ?
-				       bw_summary_entries(&loading->summary) :
-				       bw_counters_entries(&loading->counters);
-	if ((load->guard && load->guard(load->context, &loading->counters)) ||
-	    bw_commit_guarded(loading->kernel, load->force))
-		return -1;
-	report(loading);
-	return 0;
 }
 
 int bw_load(const struct bw_load *load)
 {
 	struct loading loading = {};
-	int result = bw_validate_list_name(load->list) ?: run(&loading, load);
+	struct bw_counters *counters = &loading.counters;
+	struct bw_summary *summary = &loading.summary;
+	int result = -1;
 
+	if (bw_validate_list_name(load->list) || prepare(&loading, load))
+		goto out;
+	if (bw_source_read(&loading.source, load->files, load->file_count, load_records, &loading,
+			   summary))
+		goto out;
+	/* This also starts the change if the list is empty. */
+	if (send_records(&loading, bw_exclude_last_exceptions(&loading.exclude, false)))
+		goto out;
+
+	counters->entries_read = summary->files ? bw_summary_entries(summary) :
+						  bw_counters_entries(counters);
+	if (load->guard && load->guard(load->context, counters))
+		goto out;
+	result = bw_commit_guarded(loading.kernel, load->force);
+	if (!result)
+		report(&loading);
+out:
 	bw_kernel_close(loading.kernel);
-	bw_counters_free(&loading.counters);
-	return result;
+	bw_counters_free(counters);
+	return result ? -1 : 0;
 }
 
 int bw_load_set(struct bw_load *load, const char *key, const char *value)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The whole of `load`: from files, through the cuts and the guards, into the kernel. */
+/* Loading a list: from files, through the exclusions and safety checks, into the kernel. */
 #ifndef BLOOMWALL_LISTS_LOAD_H
 #define BLOOMWALL_LISTS_LOAD_H
 
@@ -16,18 +16,29 @@ struct bw_load {
 	bool force, include_local;
 	u64 content_id;			/* 0 for a random one */
 
-	/* If set, has the last word before the commit. It refuses by returning bw_error(). */
+	/* Optional: the last check before the commit. It refuses by returning bw_error(). */
 	int (*guard)(void *context, const struct bw_counters *counters);
 	void *context;
 };
 
-/*
- * Takes any of those flags by its long name; one without an argument takes yes or no. value must
- * outlive the load. Returns 1, 0 without a message if there is no such flag, or -1.
+/**
+ * bw_load_set() - set an option by the name of its long flag
+ * @load: the options to change
+ * @key: any flag of "load", without its "--"
+ * @value: its value, or yes or no if the flag takes none. It must outlive @load.
+ *
+ * Return: 1, 0 with no message if there is no such flag, or -1 after reporting an error.
  */
 int bw_load_set(struct bw_load *load, const char *key, const char *value);
 
-/* Loads the module if need be, and prints a summary. On failure the old content stays. */
+/**
+ * bw_load() - replace a list's loaded content, and print a summary
+ * @load: the list, its files and its options
+ *
+ * It creates the list and loads the module if necessary. After an error, the old content stays.
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_load(const struct bw_load *load);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/common/two_lists.h"
 #include "extras/algebra/algebra.h"
+#include "input/collect.h"
 #include "input/input.h"
 #include "util/json.h"
 #include "util/memory.h"

@@ -7,7 +7,7 @@
 
 #include "entry/range.h"
 #include "extras/shard/split.h"
-#include "input/input.h"
+#include "input/collect.h"
 #include "set/set.h"
 #include "util/atomic.h"
 #include "util/memory.h"
