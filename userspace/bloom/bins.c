@@ -3,7 +3,7 @@
 #include "bloom/sizing.h"
 #include "core/util/mem.h"
 
-/* The bins of all threads take this part of the filter's size. */
+/* The bins of all threads together use this fraction of the size of the filter. */
 #define SHARE 64
 
 #define LEAST_ROOM 256

@@ -7,8 +7,8 @@
 #include "util/util.h"
 
 /*
- * Keys whose blocks are on their way from memory. Nearly every block misses the cache and the TLB,
- * which costs far more than setting bits atomically, so no lock may keep the threads in line.
+ * The number of keys whose blocks are being prefetched. Nearly every block misses the cache and the
+ * TLB. That costs far more than setting bits atomically, so the threads share no lock.
  */
 #define AHEAD 24
 
@@ -23,12 +23,12 @@ int bw_bits_open(struct bw_bits *bits, u64 capacity, double rate)
 	u64 size, available;
 
 	if (!bw_filter_plan(capacity, rate, &bits->geometry))
-		return bw_error("no filter holds %s entries at a rate of %g: %s",
+		return bw_error("no filter can store %s entries with a false positive rate of %g; %s",
 				bw_count_text(capacity).text, rate,
-				"ask for a higher rate, or make the list exact");
+				"use a higher rate, or remove --approximate");
 	size = bw_filter_bytes(&bits->geometry);
 	available = bw_memory_available();
-	/* Pages that are not touched yet look available, and could be promised a second time. */
+	/* Untouched pages count as available, so the same memory could be claimed twice. */
 	if (available < size + AMPLE)
 		flags |= MAP_POPULATE;
 	if (size == (size_t)size && size <= available)
@@ -36,7 +36,7 @@ int bw_bits_open(struct bw_bits *bits, u64 capacity, double rate)
 	if (bytes == MAP_FAILED)
 		return bw_error("a filter for %s entries at a rate of %g takes %s, %s",
 				bw_count_text(capacity).text, rate, bw_size_text(size).text,
-				"which is more memory than is available: see `bloomwall size`");
+				"which is more memory than is available; use a higher rate, and see \"bloomwall size\"");
 	madvise(bytes, size, MADV_HUGEPAGE);
 	bits->bytes = bytes;
 	return 0;
@@ -84,7 +84,7 @@ static __always_inline bool set(const struct bw_bits *bits, u64 hash)
 
 size_t bw_bits_add(struct bw_bits *shared, const u64 *hashes, size_t count)
 {
-	/* A copy, which the stores below are known not to touch. */
+	/* A local copy, so that the compiler knows that the stores below do not change it. */
 	const struct bw_bits bits = *shared;
 	size_t fresh = 0;
 

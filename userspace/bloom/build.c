@@ -102,7 +102,7 @@ void bw_filter_free(struct bw_filter_builder *builder)
 	free(builder);
 }
 
-/* Of that many distinct entries after those that were counted, how many will set no new bit. */
+/* Estimates how many of that many further distinct entries will set no new bit. */
 static double hidden(const struct bw_filter_builder *builder, double later)
 {
 	const int steps = 32;
@@ -114,7 +114,7 @@ static double hidden(const struct bw_filter_builder *builder, double later)
 	return sum * later / steps;
 }
 
-/* Covers both chance, at six standard deviations, and the error of the estimate itself. */
+/* This allows for six standard deviations, and for the error of the estimate itself. */
 static double leeway(double expected)
 {
 	return 0.05 * expected + 6 * sqrt(expected) + 6;
@@ -124,7 +124,7 @@ static int overfilled(struct bw_filter_builder *builder)
 {
 	if (atomic_exchange(&builder->failed, true))
 		return -1;
-	return bw_error("there are more entries than the filter's capacity of %s: raise -n",
+	return bw_error("there are more entries than the filter's capacity of %s; raise -n, or leave it out",
 			bw_count_text(builder->capacity).text);
 }
 
@@ -133,7 +133,7 @@ static void go_direct(struct bw_filter_builder *builder)
 	u64 room = builder->capacity - total(builder->counts);
 	double unnoticed = room ? hidden(builder, room) : 0;
 
-	/* With the empty slots, which stand for the one hash that the set cannot hold. */
+	/* This includes the empty slots, which represent the hash 0. */
 	bw_bits_add(&builder->bits, builder->seen.slots, builder->seen.room);
 	bw_seen_clear(&builder->seen);
 	builder->most_fresh = room - (u64)fmax(0, unnoticed - leeway(unnoticed));

@@ -10,7 +10,7 @@ static unsigned int tail_lookups(u64 tails)
 	return hweight32((u32)tails) + !!(tails >> BLOOMWALL_MAX_URL_SEGMENTS);
 }
 
-/* No request makes more. Its host is an address or else a name, of which one depth is exact. */
+/* The most lookups for one request. Its host is an address, or a name with one exact depth. */
 static unsigned int most_lookups(const struct bw_bloom *bloom)
 {
 	const struct bw_shapes *shapes = &bloom->shapes;
@@ -34,7 +34,7 @@ bool bw_filter_rates(const void *header, size_t len, struct bw_filter_rates *rat
 		return false;
 	rates->capacity = bloom.capacity;
 	memcpy(&rates->asked, &bloom.rate, sizeof(rates->asked));
-	/* Whoever made the header may have put anything there, and JSON has no NaN. */
+	/* The header is not trusted, and JSON cannot represent NaN. */
 	if (!(rates->asked > 0 && rates->asked < 1))
 		rates->asked = 1;
 	rates->per_lookup = bw_filter_rate(&bloom.geometry,

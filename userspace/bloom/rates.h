@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How often a filter in use matches wrongly. */
+/* The false positive rate of a filter that is in use. */
 #ifndef BLOOMWALL_BLOOM_RATES_H
 #define BLOOMWALL_BLOOM_RATES_H
 
@@ -13,12 +13,22 @@ struct bw_filter_rates {
 	unsigned int lookups;	/* how many that is */
 };
 
-/* From an approximate list's FILTER. False, without a message, if that is no header we know. */
+/**
+ * bw_filter_rates() - estimate the false positive rates of an approximate list
+ * @header: the list's FILTER section
+ * @len: its size
+ * @rates: receives the result
+ *
+ * Return: false, with no message, if the header has an unknown layout.
+ */
 bool bw_filter_rates(const void *header, size_t len, struct bw_filter_rates *rates);
 
-/*
- * From the namespace's FILTER_FILL: the chance that one lookup in one exact list gets past the
- * shared filter, and has to be turned down by the list itself.
+/**
+ * bw_index_rate() - estimate the false positive rate of a namespace's shared filter
+ * @fill: the namespace's FILTER_FILL
+ *
+ * Return: the probability that one lookup in one exact list passes the shared filter, so that the
+ * list itself must reject it.
  */
 double bw_index_rate(const struct bloomwall_fill *fill);
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A set of hashes that grows. A filter cannot tell a duplicate from a false match; this can. */
+/* A growing set of hashes. Unlike a filter, it can tell a duplicate from a false positive. */
 #ifndef BLOOMWALL_BLOOM_SEEN_H
 #define BLOOMWALL_BLOOM_SEEN_H
 
 #include "core/util/shim.h"
 
-/* All zero is empty. So is a slot of 0, and that one hash is never stored. */
+/* All zeros is an empty set. A slot of 0 is empty, so the hash 0 is never stored. */
 struct bw_seen {
 	u64 *slots;
 	size_t room, count;

@@ -8,7 +8,7 @@
 
 #include "bloom/sizing.h"
 
-/* More than the textbook's bits by this much, and another cache line per key is the better buy. */
+/* If a filter is this much larger than a classic one, each key gets another cache line. */
 #define MOST_OVERHEAD 1.16
 
 /* Beyond this, every bit of a block is set, as far as a double can tell. */
@@ -30,7 +30,7 @@ static double block_rate(double keys, int bits)
 	return pow(set, bits) * (1 + bits * (bits - 1) / 2.0 * variance / (set * set));
 }
 
-/* Two keys with one hash are alike to any filter. A hash may collide at each step of its chain. */
+/* No filter can tell apart two keys with one hash. A hash may collide at each step of its chain. */
 static double collision_rate(double keys)
 {
 	return 4 * keys / 0x1p64;
@@ -65,7 +65,7 @@ static bool suffices(const struct bw_geometry *geometry, u64 keys, double rate)
 	return bw_filter_rate(geometry, keys) * luck <= aim;
 }
 
-/* From blocks that suffice to the fewest that do. */
+/* Searches down from a number of blocks that is enough, to the smallest such number. */
 static void shrink(struct bw_geometry *geometry, u64 keys, double rate)
 {
 	u64 low = bw_textbook_bits(keys, rate) / BW_BLOCK_BITS, high = geometry->blocks;

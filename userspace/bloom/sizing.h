@@ -5,13 +5,20 @@
 
 #include "core/set/bloom.h"
 
-/* What the textbook's filter needs, before rounding up. */
+/* Returns the number of bits that a classic Bloom filter needs, before rounding up. */
 long double bw_textbook_bits(u64 keys, double rate);
 
-/* The chance that a lookup matches wrongly once the filter holds that many distinct keys. */
+/* Returns the false positive rate of a filter that contains that many distinct keys. */
 double bw_filter_rate(const struct bw_geometry *geometry, double keys);
 
-/* The filter that --approximate builds. False, without a message, if none reaches that rate. */
+/**
+ * bw_filter_plan() - choose the size and shape of the filter that --approximate builds
+ * @keys: the number of entries
+ * @rate: the highest acceptable false positive rate
+ * @geometry: receives the result
+ *
+ * Return: false, with no message, if no filter can reach that rate.
+ */
 bool bw_filter_plan(u64 keys, double rate, struct bw_geometry *geometry);
 
 static inline u64 bw_filter_bytes(const struct bw_geometry *geometry)

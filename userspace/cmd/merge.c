@@ -68,7 +68,7 @@ int bw_cmd_merge(int argc, char **argv)
 	else
 		error = bw_output_set(set, request.json);
 	if (!error) {
-		bw_set_tell(set, &summary);
+		bw_set_get_counts(set, &summary);
 		bw_summary_print("merge", &summary);
 	}
 	bw_set_free(set);

@@ -257,7 +257,7 @@ int bw_source_read(const struct bw_source *source, char *const *files, size_t co
 	/* The exact sections come before those of the filter. */
 	if ((job.filter && bw_filter_finish(job.filter)) || emit_set(&job, job.exact))
 		goto out;
-	bw_set_tell(job.exact, summary);
+	bw_set_get_counts(job.exact, summary);
 	result = job.filter ? bw_filter_emit(job.filter, each, context) : 0;
 out:
 	bw_progress_end();

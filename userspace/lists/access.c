@@ -4,11 +4,11 @@
  * or an address, the kernel is asked about it. One that would be blocked goes on an allow list,
  * "_update.PID", which is removed when the download ends. No other list is changed.
  *
- * The entries have a short timeout, which is renewed, so a process that is killed leaves nothing in
- * force. The next download removes its empty list.
+ * The entries have a short timeout, which is renewed, so a process that is killed leaves nothing
+ * allowed. The next download removes its empty list.
  *
  * The allow list applies only to loopback and to the interfaces that the download and its DNS
- * questions leave by, so the clients of a gateway stay filtered. Policy routing can make that
+ * queries leave by, so the clients of a gateway stay filtered. Policy routing can make that
  * choice wrong. A download that fails is therefore tried once more, with every interface.
  */
 #include <arpa/nameser.h>
@@ -57,7 +57,7 @@ static bool stops_packets(enum bloomwall_action action)
 	return action == BLOOMWALL_DROP || action == BLOOMWALL_BLOCK;
 }
 
-/* Whether a list applies to the download, its DNS questions, or the replies to their high ports. */
+/* Whether a list applies to the download, its DNS queries, or the replies to their ports. */
 static bool may_apply(const struct access *access, const struct bw_list_settings *settings,
 		      bool is_address)
 {
@@ -78,7 +78,7 @@ static bool may_apply(const struct access *access, const struct bw_list_settings
 	return !settings->ports.count;
 }
 
-/* An allow list of the user's is not relied on, since it may apply only to other traffic. */
+/* The user's own allow lists are ignored, because they may apply only to other traffic. */
 static bool is_blocked(struct access *access, const struct bw_question *question)
 {
 	const struct bw_match *matches;
@@ -131,7 +131,7 @@ static int send_entries(struct access *access)
 	return bw_change_commit(access->kernel, NULL, 0);
 }
 
-/* Puts any change in force, and renews the timeouts when that is due. */
+/* Commits any change, and renews the timeouts when that is due. */
 static void commit(void *context)
 {
 	struct access *access = context;
@@ -192,7 +192,7 @@ static void allow_request(struct access *access, struct bw_request request)
 	add_entry(access, &entry);
 }
 
-/* A resolver that validates, or minimises its questions, also asks about each parent. */
+/* A resolver that uses DNSSEC or QNAME minimisation also queries each parent domain. */
 static void allow_name(void *access, const struct bw_request *name)
 {
 	for (u32 len = 1; len <= name->host_len; len++) {
@@ -254,8 +254,8 @@ static bool follow_alias(char name[NS_MAXDNAME])
 }
 
 /*
- * Lets a host's name be resolved and sent. A resolver such as Unbound asks for the target of an
- * alias itself and remembers a failure, so the targets are found before the name is resolved.
+ * Allows a host's name to be resolved and sent. A resolver such as Unbound queries the target of a
+ * CNAME itself and caches a failure, so the targets are found before the name is resolved.
  */
 static void allow_host(struct access *access, const char *host, bool resolved_here)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Letting a download through the lists that would block it. */
+/* Allowing a download that a list would block. */
 #ifndef BLOOMWALL_LISTS_ACCESS_H
 #define BLOOMWALL_LISTS_ACCESS_H
 

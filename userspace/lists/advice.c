@@ -10,9 +10,9 @@ struct blockers {
 	char names[BLOOMWALL_MAX_LISTS][BLOOMWALL_MAX_LIST_NAME + 1];
 };
 
-/* Asks about the name or URL that an entry is, or the first address of a prefix. */
-static int ask(struct bw_kernel *kernel, const struct bw_entry *entry,
-	       const struct bw_match **matches)
+/* Checks a name, a URL, or the first address of a prefix. */
+static int check_entry(struct bw_kernel *kernel, const struct bw_entry *entry,
+		       const struct bw_match **matches)
 {
 	struct bw_question question = { .has_address = entry->kind != BW_KEY, .address = *entry };
 
@@ -34,7 +34,7 @@ static bool ends_sooner(const struct bw_match *match, const struct bw_entry *ent
 					bw_ip6_less(match->entry.v6.last, entry->v6.last);
 }
 
-static bool is_news(struct blockers *blockers, const char *list)
+static bool is_new_blocker(struct blockers *blockers, const char *list)
 {
 	for (size_t i = 0; i < blockers->count; i++) {
 		if (!strcmp(blockers->names[i], list))
@@ -50,7 +50,7 @@ static int name_blockers(struct bw_kernel *kernel, struct blockers *blockers, st
 {
 	char text[BW_TEXT_MAX], room[BW_TEXT_MAX];
 	const struct bw_match *matches;
-	int count = ask(kernel, &entry, &matches);
+	int count = check_entry(kernel, &entry, &matches);
 
 	if (!bw_match_blocks(bw_deciding(matches, count)))
 		return min(count, 0);
@@ -59,9 +59,9 @@ static int name_blockers(struct bw_kernel *kernel, struct blockers *blockers, st
 	bw_format_entry(&entry, text);
 	for (const struct bw_match *match = matches; match < matches + count; match++) {
 		if (!bw_match_blocks(match) ||
-		    (!is_news(blockers, match->list) && blockers->entries > BW_NOTICES))
+		    (!is_new_blocker(blockers, match->list) && blockers->entries > BW_NOTICES))
 			continue;
-		bw_notice("%s%s is still blocked by %s (%s); \"bloomwall add %s @@%s\" overrules that",
+		bw_notice("%s%s is still blocked by %s (%s); to allow it, run \"bloomwall add %s @@%s\"",
 			  ends_sooner(match, &entry) ? "part of " : "", text, match->list,
 			  bw_match_entry(match, room) ?: "inverted", match->list, text);
 	}
@@ -77,7 +77,7 @@ void bw_advise_on_deleted(struct bw_kernel *kernel, const struct bw_entries *ent
 			return;
 	}
 	if (blockers.entries > BW_NOTICES)
-		bw_notice("in all, %s of them are still blocked",
+		bw_notice("in total, %s of these entries are still blocked",
 			  bw_count_text(blockers.entries).text);
 }
 
@@ -85,7 +85,7 @@ static int name_exception(struct bw_kernel *kernel, const char *list, const stru
 {
 	char text[BW_TEXT_MAX], room[BW_TEXT_MAX];
 	const struct bw_match *matches;
-	int count = ask(kernel, entry, &matches);
+	int count = check_entry(kernel, entry, &matches);
 
 	for (int i = 0; i < count; i++) {
 		const struct bw_match *match = &matches[i];
@@ -94,7 +94,7 @@ static int name_exception(struct bw_kernel *kernel, const char *list, const stru
 		    !bw_match_entry(match, room))
 			continue;
 		bw_format_entry(entry, text);
-		bw_notice("%s: the added exception %s wins over %s; \"bloomwall del %s %s\" ends that",
+		bw_notice("%s: the added exception %s overrides %s; to remove it, run \"bloomwall del %s %s\"",
 			  list, room, text, list, room);
 	}
 	return min(count, 0);
@@ -129,12 +129,12 @@ void bw_advise_on_list(struct bw_kernel *kernel, const char *list)
 		return;
 	counts = bw_list_counts(lists.items);
 	if (lists.items->settings.invert && !counts.ipv4_addresses != !counts.ipv6_prefixes)
-		bw_notice("%s holds no %s address, so --invert leaves that family alone", list,
+		bw_notice("%s has no %s address, so --invert does not apply to that family", list,
 			  counts.ipv4_addresses ? "IPv6" : "IPv4");
 	if (allows_one_way(&lists.items->settings) && (counts.ipv4_addresses || counts.ipv6_prefixes))
-		bw_notice("%s allows only the packets that meet its settings, and not the replies to them; a list that blocks those addresses needs --match dst, or --match inbound",
+		bw_notice("%s allows only the packets that match its settings, and not the replies to them; a list that blocks those addresses needs --match dst, or --match inbound",
 			  list);
 	if (lists.items->settings.pause)
-		bw_notice("%s is paused; \"bloomwall resume %s\" puts it in force", list, list);
+		bw_notice("%s is paused; to turn it on, run \"bloomwall resume %s\"", list, list);
 	bw_lists_free(&lists);
 }

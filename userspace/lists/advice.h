@@ -1,24 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Notices for a change that went through, but may not do what its author expects. The change
- * stands whether or not they can be worked out, so they return nothing.
+ * Notices about a change that succeeded, but may not do what the user expects. An error here does
+ * not undo the change, so these functions return nothing.
  */
 #ifndef BLOOMWALL_LISTS_ADVICE_H
 #define BLOOMWALL_LISTS_ADVICE_H
 
 #include "lists/entries.h"
 
-/* Entries that get a notice each. */
+/* The number of entries that get a notice of their own. */
 #define BW_NOTICES 10
 
-/* Names every list that still blocks any of the entries. */
+/**
+ * bw_advise_on_deleted() - name every list that still blocks a deleted entry
+ * @kernel: the connection
+ * @entries: the deleted entries
+ */
 void bw_advise_on_deleted(struct bw_kernel *kernel, const struct bw_entries *entries);
 
-/* For the first few: exceptions that another list blocks, and entries under an exception. */
+/**
+ * bw_advise_on_added() - warn about added entries and exceptions that have no effect
+ * @kernel: the connection
+ * @list: the list that they were added to
+ * @entries: the added entries. Only the first BW_NOTICES are checked.
+ */
 void bw_advise_on_added(struct bw_kernel *kernel, const char *list,
 			const struct bw_entries *entries);
 
-/* If the list is paused, is inverted and holds one family alone, or allows only one way. */
+/**
+ * bw_advise_on_list() - warn about a list's settings
+ * @kernel: the connection
+ * @list: the list
+ *
+ * It warns if the list is paused, is inverted and has only one address family, or allows packets in
+ * only one direction.
+ */
 void bw_advise_on_list(struct bw_kernel *kernel, const char *list);
 
 #endif

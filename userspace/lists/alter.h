@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Changes that bring no entries: the same flags or settings for several lists at once. */
+/* Changing the flags or settings of several lists at once, with no new entries. */
 #ifndef BLOOMWALL_LISTS_ALTER_H
 #define BLOOMWALL_LISTS_ALTER_H
 
 #include "netlink/change.h"
 
-/*
- * Makes that change to each named list, or without names to every list, all or nothing. Unless
- * forced, it does not block our SSH connection. Returns an exit status.
+/**
+ * bw_alter_lists() - make the same change to several lists, in one commit
+ * @names: the lists
+ * @count: their number, or 0 for every list
+ * @change: the change, without a name
+ * @force: make it even if it blocks the user's SSH connection
+ *
+ * Return: an exit status.
  */
 int bw_alter_lists(char *const *names, size_t count, struct bw_list_change change, bool force);
 

@@ -2,7 +2,7 @@
 #include "lists/coverage.h"
 #include "util/util.h"
 
-/* Adds first to last inclusive. Their count may be 2^128, so the last one goes in by itself. */
+/* Adds an inclusive range. Its size may be 2^128, so the last address is added separately. */
 static void add_range(struct bw_share *share, struct bw_ip6 first, struct bw_ip6 last)
 {
 	struct bw_ip6 before = share->sum;
@@ -36,6 +36,6 @@ int bw_coverage_guard(const struct bw_coverage *coverage)
 {
 	if (!coverage->families[BW_IPV4].whole && !coverage->families[BW_IPV6].whole)
 		return 0;
-	return bw_error("refused: the entries add up to %s, which is every address; use --force if you mean it",
+	return bw_error("refused: the entries add up to %s, which is every address; use --force to accept that",
 			coverage->families[BW_IPV4].whole ? "0.0.0.0/0" : "::/0");
 }

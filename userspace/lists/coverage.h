@@ -1,25 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The guard against entries that add up to a /0. */
+/* The safety check that refuses entries that add up to a /0. */
 #ifndef BLOOMWALL_LISTS_COVERAGE_H
 #define BLOOMWALL_LISTS_COVERAGE_H
 
 #include "core/util/entry.h"
 
-/* The sizes of some ranges, summed. Starts zeroed. */
+/* The total size of some ranges. Zero it first. */
 struct bw_coverage {
 	struct bw_share {
-		struct bw_ip6 sum;	/* in parts of 2^128 of the family's addresses */
-		bool whole;		/* it has wrapped around */
+		struct bw_ip6 sum;	/* as a fraction of the family, in units of 2^-128 */
+		bool whole;		/* the sum has wrapped around */
 	} families[2];
 };
 
-/* Keys are ignored. */
+/* Adds the size of a range. Names and URLs are ignored. */
 void bw_coverage_add(struct bw_coverage *coverage, const struct bw_entry *entry);
 
-/* Whether the ranges amount to a /8, or more. */
+/* Returns whether the ranges add up to a /8 or more. */
 bool bw_coverage_is_wide(const struct bw_coverage *coverage);
 
-/* Given ranges that do not overlap, fails if they make up a whole family. */
+/**
+ * bw_coverage_guard() - refuse ranges that cover a whole address family
+ * @coverage: the sum of ranges that do not overlap
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_coverage_guard(const struct bw_coverage *coverage);
 
 #endif

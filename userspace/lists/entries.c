@@ -11,7 +11,7 @@ static int append(struct bw_entries *entries, struct bw_entry entry, u64 millise
 	size_t key_len = entry.kind == BW_KEY ? entry.key.len : 0;
 
 	if (!bw_memory_claim(sizeof(*entries->items) + key_len + OVERHEAD))
-		return bw_error("too little memory is available for more than %s added entries; \"bloomwall load\" needs far less for a large list",
+		return bw_error("too little memory is available for more than %s added entries; for a large list, use \"bloomwall load\", which needs far less",
 				bw_count_text(entries->count).text);
 	if (entries->count == entries->room) {
 		size_t room = 2 * entries->room + 16;
@@ -67,7 +67,7 @@ static int read_input(struct bw_entries *entries, const struct bw_read_options *
 		return -1;
 	bw_summary_print_skipped(&summary);
 	if (!force && bw_summary_mostly_unreadable(&summary))
-		return bw_error("refused: most lines of standard input are unreadable; --force takes the rest");
+		return bw_error("refused: most lines of standard input are unreadable; use --force to accept the other lines");
 	return 0;
 }
 

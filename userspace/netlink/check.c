@@ -70,7 +70,7 @@ static void put_traffic(struct bw_kernel *kernel, const struct bw_check_traffic 
 		mnl_attr_put(request, BLOOMWALL_A_SOURCE, traffic->client.len, traffic->client.bytes);
 	if (traffic->side == BLOOMWALL_SIDE_BOTH && !traffic->port_count)
 		return;
-	/* CHECK has taken these two for as long as it has taken LISTS. */
+	/* Every module that knows the attribute LISTS also knows these two. */
 	if (bw_kernel_knows(kernel, BLOOMWALL_A_LISTS)) {
 		mnl_attr_put_u8(request, BLOOMWALL_A_SIDE, traffic->side);
 		mnl_attr_put(request, BLOOMWALL_A_PORTS,
@@ -91,7 +91,7 @@ int bw_kernel_check_traffic(struct bw_kernel *kernel, const struct bw_question *
 
 	if (question->has_address)
 		put_address(request, &question->address);
-	/* No entry is long enough to tell a longer request from its first bytes. */
+	/* No entry is longer than this, so the rest of a request cannot change the result. */
 	if (question->has_request)
 		mnl_attr_put(request, BLOOMWALL_A_KEY,
 			     min_t(size_t, question->request.len, 2 * BLOOMWALL_MAX_KEY),

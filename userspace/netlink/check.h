@@ -7,23 +7,30 @@
 #include "netlink/kernel.h"
 #include "netlink/match.h"
 
-/* The traffic that an item belongs to. With all zeros, every setting is taken as met. */
+/* The traffic that an item belongs to. If it is all zeros, every list applies. */
 struct bw_check_traffic {
 	struct bw_address client;
-	enum bloomwall_side side;	/* what the item's address is to it */
-	struct bloomwall_ports ports[2];	/* it goes to one of these */
+	enum bloomwall_side side;	/* which side the item's address is on */
+	struct bloomwall_ports ports[2];	/* its destination is one of these */
 	unsigned int port_count;
 };
 
-/* The only lists to ask. With none, all are asked. */
+/* The lists to check. If there are none, all lists are checked. */
 struct bw_list_names {
 	struct bloomwall_list_name items[BLOOMWALL_MAX_LISTS];
 	unsigned int count;
 };
 
-/*
- * Returns the number of matches: the one that decides, if any does, and then with all the
- * others. All that they point to lasts until the connection's next call. client may be NULL.
+/**
+ * bw_kernel_check() - find the lists that match an address, name or URL
+ * @kernel: the connection
+ * @question: the item
+ * @client: the client's address, or NULL
+ * @all: whether to get every match, and not only the one that decides
+ * @matches: receives them, with the one that decides first. They are valid until the connection's
+ *   next call.
+ *
+ * Return: the number of matches, or -1 after reporting an error.
  */
 int bw_kernel_check(struct bw_kernel *kernel, const struct bw_question *question,
 		    const struct bw_address *client, bool all, const struct bw_match **matches);
@@ -44,7 +51,7 @@ int bw_kernel_check_traffic(struct bw_kernel *kernel, const struct bw_question *
 			    const struct bw_list_names *names,
 			    bool all, const struct bw_match **matches);
 
-/* The first list that the last check named and that does not exist, or NULL. */
+/* Returns the first list that the last check named and that does not exist, or NULL. */
 const char *bw_kernel_missing_list(const struct bw_kernel *kernel);
 
 #endif

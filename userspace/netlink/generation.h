@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A cheap way to learn that a namespace's lists have not changed. */
+/* A cheap way to detect whether a namespace's lists have changed. */
 #ifndef BLOOMWALL_NETLINK_GENERATION_H
 #define BLOOMWALL_NETLINK_GENERATION_H
 

@@ -60,9 +60,9 @@ struct bw_kernel *bw_kernel_open(void)
 	struct bw_kernel *kernel = connect_socket();
 
 	if (!kernel && errno == ENOENT)
-		bw_error("the module is not loaded, so there are no lists; \"sudo bloomwall load LIST FILE\" or \"sudo modprobe bloomwall\" loads it");
+		bw_error("the module is not loaded, so there are no lists; to load it, run \"sudo bloomwall load LIST FILE\" or \"sudo modprobe bloomwall\"");
 	else if (!kernel)
-		bw_error("cannot reach the module over netlink: %m");
+		bw_error("cannot reach the module over netlink: %m; check that no sandbox blocks AF_NETLINK sockets");
 	return kernel;
 }
 

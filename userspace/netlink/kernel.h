@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The client of uapi/bloomwall.h. Everything under kernel/ reports its own failures, and then
- * returns -1 or NULL. A connection serves one thread, and one request at a time: a callback that
- * wants to ask the kernel something needs a second one.
+ * The client of uapi/bloomwall.h. Every function in this folder reports its own errors, and then
+ * returns -1 or NULL. A connection serves one thread and one request at a time, so a callback that
+ * makes a request needs a second connection.
  */
 #ifndef BLOOMWALL_NETLINK_KERNEL_H
 #define BLOOMWALL_NETLINK_KERNEL_H
@@ -12,15 +12,20 @@
 
 struct bw_kernel;
 
+/**
+ * bw_kernel_open() - connect to the module
+ *
+ * Return: the connection, or NULL after reporting an error.
+ */
 struct bw_kernel *bw_kernel_open(void);
 
-/* For commands that put entries in: loads the module first, if need be. */
+/* The same, but it first loads the module if necessary. It is for commands that add entries. */
 struct bw_kernel *bw_kernel_open_loading(void);
 
-/* Abandons any change. NULL is ignored. */
+/* Closes the connection, and aborts an uncommitted change. NULL is ignored. */
 void bw_kernel_close(struct bw_kernel *kernel);
 
-/* Whether the module is loaded. It reports nothing. */
+/* Returns whether the module is loaded. It prints no message. */
 bool bw_kernel_present(void);
 
 /* An upgrade leaves the old module running. */
@@ -45,7 +50,12 @@ bool bw_kernel_knows(const struct bw_kernel *kernel, enum bloomwall_attribute at
 int bw_kernel_require(const struct bw_kernel *kernel, enum bloomwall_attribute attribute,
 		      const char *feature);
 
-/* Fails unless the kernel would take that name for a list. */
+/**
+ * bw_validate_list_name() - check that the module accepts a name for a list
+ * @name: the name
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_validate_list_name(const char *name);
 
 #endif

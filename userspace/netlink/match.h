@@ -14,7 +14,7 @@ struct bw_match {
 	struct bw_entry entry;
 };
 
-/* The match that speaks for an item among a lookup's, or NULL if it is unlisted. */
+/* Returns the match that decides the verdict, or NULL if the item is unlisted. */
 static inline const struct bw_match *bw_deciding(const struct bw_match *matches, int count)
 {
 	return count > 0 && matches->decides ? matches : NULL;
@@ -23,7 +23,7 @@ static inline const struct bw_match *bw_deciding(const struct bw_match *matches,
 /* These two take NULL for an unlisted item. */
 bool bw_match_blocks(const struct bw_match *match);
 
-/* The entry's text in room, or NULL if there is none. */
+/* Writes the entry's text to room and returns it, or returns NULL if there is no entry. */
 const char *bw_match_entry(const struct bw_match *match, char room[BW_TEXT_MAX]);
 
 #endif

@@ -39,14 +39,14 @@ static int report_refusal(const struct bw_kernel *kernel, int error, const char 
 	const struct genlmsghdr *header = mnl_nlmsg_get_payload(&kernel->request);
 
 	if (error == EPERM && header->cmd == BLOOMWALL_CMD_CHECK)
-		return bw_error("permission denied: use sudo, join the group in the module's parameter check_gid, or ask a file with --file");
+		return bw_error("permission denied: use sudo, join the group in the module's parameter check_gid, or check a file with --file");
 	if (error == EPERM)
 		return bw_error("permission denied: this needs root (CAP_NET_ADMIN, outside any user namespace), so use sudo");
-	/* Netlink itself says this, without a sentence, of a family that has gone. */
+	/* Netlink returns this, with no message, if the family no longer exists. */
 	if (error == ENOENT && !sentence)
-		return bw_error("the module was removed meanwhile");
+		return bw_error("the module was removed while this command was running; load it and try again");
 	if (error == ENOENT && kernel->subject)
-		return bw_error("there is no list \"%s\"; \"bloomwall stats\" shows the lists",
+		return bw_error("there is no list \"%s\"; run \"bloomwall stats\" to see the lists",
 				kernel->subject);
 	if (sentence)
 		return bw_error("the kernel refused: %s", sentence);
@@ -63,7 +63,7 @@ int bw_listen(struct bw_kernel *kernel, bw_reply_fn *each, void *context)
 					      sizeof(kernel->reply_room));
 
 		if (len < 0 && errno != EINTR)
-			return bw_error("cannot read the kernel's answer: %m");
+			return bw_error("cannot read the kernel's reply: %m; try again");
 		for (; !result && mnl_nlmsg_ok(reply, len); reply = mnl_nlmsg_next(reply, &len))
 			result = each(context, reply);
 	}
@@ -102,7 +102,7 @@ int bw_exchange(struct bw_kernel *kernel, bw_reply_fn *each, void *context)
 	int result;
 
 	if (mnl_socket_sendto(kernel->socket, &kernel->request, kernel->request.nlmsg_len) < 0)
-		return bw_error("cannot send to the kernel: %m");
+		return bw_error("cannot send the request to the kernel: %m; try again");
 	result = bw_listen(kernel, take_reply, &exchange);
 	return exchange.complete ? 0 : result;
 }

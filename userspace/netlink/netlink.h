@@ -12,7 +12,7 @@
 /* What an attribute's 16-bit length allows, as a multiple of every record of a fixed size. */
 #define BW_RECORDS_MAX (65536 - 64)
 
-/* What a match points to. */
+/* Storage for the strings that a match points to. */
 struct bw_match_room {
 	char list[BLOOMWALL_MAX_LIST_NAME + 1];
 	u8 record[BW_RECORD_MAX];
@@ -46,17 +46,17 @@ struct bw_attributes {
 	const struct nlattr *of[__BLOOMWALL_A_COUNT];
 };
 
-/* Returns 0 to go on. Anything else ends the exchange, and is its result. */
+/* Returns 0 to continue. Any other value ends the exchange, and is its result. */
 typedef int bw_reply_fn(void *context, const struct nlmsghdr *reply);
 
 /* Starts a request in kernel->request. list may be NULL. */
 struct nlmsghdr *bw_start_request(struct bw_kernel *kernel, u8 command, u16 flags,
 				  const char *list);
 
-/* Sends it and reads to the end of the answer. It leaves one refusal unreported: -EDEADLK. */
+/* Sends the request and reads the whole reply. It reports every error except -EDEADLK. */
 int bw_exchange(struct bw_kernel *kernel, bw_reply_fn *each, void *context);
 
-/* Hands over whatever arrives, for as long as the callback returns 0. */
+/* Passes each message that arrives to the callback, until that returns a value other than 0. */
 int bw_listen(struct bw_kernel *kernel, bw_reply_fn *each, void *context);
 
 void bw_attributes_of(const struct nlmsghdr *message, struct bw_attributes *attributes);

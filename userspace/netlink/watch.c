@@ -19,15 +19,17 @@ int bw_watch_start(struct bw_kernel *kernel)
 {
 	int on = 1, controller = GENL_ID_CTRL, bytes = BUFFER_BYTES;
 
-	/* Only a lack of privilege fails this, and the request below explains that. */
+	/* This fails only without privileges, and the request below reports that. */
 	setsockopt(mnl_socket_get_fd(kernel->socket), SOL_SOCKET, SO_RCVBUFFORCE, &bytes,
 		   sizeof(bytes));
 
-	/* The module counts what does not fit the socket; the controller tells of its removal. */
+	/*
+	 * The module counts events that do not fit the socket. The controller reports its removal.
+	 */
 	if (mnl_socket_setsockopt(kernel->socket, NETLINK_NO_ENOBUFS, &on, sizeof(on)) ||
 	    mnl_socket_setsockopt(kernel->socket, NETLINK_ADD_MEMBERSHIP, &controller,
 				  sizeof(controller)))
-		return bw_error("cannot listen to the kernel: %m");
+		return bw_error("cannot subscribe to the kernel's events: %m; try again");
 	bw_start_request(kernel, BLOOMWALL_CMD_WATCH, 0, NULL);
 	return bw_exchange(kernel, NULL, NULL);
 }
@@ -78,7 +80,7 @@ static int take_message(void *context, const struct nlmsghdr *message)
 		return hand_over(watcher, attributes.of);
 	if (message->nlmsg_type == GENL_ID_CTRL && header->cmd == CTRL_CMD_DELFAMILY &&
 	    bw_attribute_number(attributes.of[CTRL_ATTR_FAMILY_ID]) == watcher->family)
-		return bw_error("the module was removed");
+		return bw_error("the module was removed; load it, and run this command again");
 	return 0;
 }
 

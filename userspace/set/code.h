@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Entries as codes: strings whose byte order is the order of a set. A code is the section, then
- * a key, or the first address of a range and, unless that is the only one, the last.
+ * A code is an entry as a string of bytes, which sorts in the order of a set. It starts with the
+ * section. Then comes a key, or the first address of a range and, if it differs, the last.
  */
 #ifndef BLOOMWALL_SET_CODE_H
 #define BLOOMWALL_SET_CODE_H
 
 #include "core/util/record.h"
 
-/* With room for a count in front, to sort by that. */
+/* This includes room for a count in front, for sorting by count. */
 #define BW_CODE_MAX (sizeof(u64) + 1 + BLOOMWALL_MAX_KEY)
 
 /* The length for one IPv4 address. */

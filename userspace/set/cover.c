@@ -155,7 +155,7 @@ static bool name_meets(const struct bw_key_cover *cover, struct bw_key key)
 	return starts_with(key, cover->name, len - 1) && bw_key_host_len(key) == len - 1;
 }
 
-/* A name meets every URL of a level. A URL meets the one above it, or else those below it. */
+/* A name overlaps every URL of a level. A URL overlaps its parent path, or else its subpaths. */
 static int meet_level(const struct bw_key_cover *cover, const struct bw_cover_level *level,
 		      struct bw_key key, struct bw_key tail,
 		      int (*met)(void *context, struct bw_key earlier), void *context)

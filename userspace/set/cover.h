@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Of keys that pass in ascending order, remembers those that later ones can still meet.
+ * Keys arrive in ascending order. This remembers those that can still overlap a later key.
  *
- * A name comes straight before all that it covers, so one is enough to remember. A URL is not
- * that kind: it also covers its path on subdomains, which come after every URL of its own host.
+ * A name sorts directly before everything that it covers, so only one name is remembered. A URL
+ * also covers its path on subdomains, and those sort after every URL of its own host.
  *
  *	example.h.<PATH>a		level 0, for h.example
  *	example.h.<PATH>b		level 0
@@ -38,18 +38,44 @@ struct bw_key_cover {
 void bw_cover_clear(struct bw_key_cover *cover);
 void bw_cover_release(struct bw_key_cover *cover);
 
-/* From one of these calls to the next, keys must not descend. Each returns -1 on failure. */
+/* In the calls below, each key must be equal to or above the one before. */
 
-/* Remembers a key, unless it is covered. Returns whether it was new. */
+/**
+ * bw_cover_add() - remember a key, unless it is covered
+ * @cover: the remembered keys
+ * @key: the next key
+ *
+ * Return: 1 if it was remembered, 0 if it is covered, or -1 after reporting an error.
+ */
 int bw_cover_add(struct bw_key_cover *cover, struct bw_key key);
 
-/* Remembers a key that is known not to be covered. Returns 0. */
+/**
+ * bw_cover_keep() - remember a key that is known not to be covered
+ * @cover: the remembered keys
+ * @key: the next key
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_cover_keep(struct bw_key_cover *cover, struct bw_key key);
 
-/* Returns whether one remembered key covers all that this one does. */
+/**
+ * bw_cover_holds() - test whether one remembered key covers everything that a key covers
+ * @cover: the remembered keys
+ * @key: the next key
+ *
+ * Return: 1, 0, or -1 after reporting an error.
+ */
 int bw_cover_holds(struct bw_key_cover *cover, struct bw_key key);
 
-/* Calls met() for each remembered key that covers anything that this one does. */
+/**
+ * bw_cover_meet() - find the remembered keys that overlap a key
+ * @cover: the remembered keys
+ * @key: the next key
+ * @met: is called with each of them
+ * @context: is passed to @met
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_cover_meet(struct bw_key_cover *cover, struct bw_key key,
 		  int (*met)(void *context, struct bw_key earlier), void *context);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The inside of a set, for the code that combines sets. */
+/* The fields of a set, for the code that combines sets. */
 #ifndef BLOOMWALL_SET_PARTS_H
 #define BLOOMWALL_SET_PARTS_H
 
@@ -9,7 +9,7 @@
 struct bw_set {
 	struct bw_union entries, exceptions;
 
-	/* The walk. It shortens entries.at as it gives out pieces of it. */
+	/* The state of a walk, which shortens entries.at as it returns parts of it. */
 	enum bw_view view;
 	struct bw_union *walking;
 	bool spent;			/* nothing is left of walking->at */

@@ -114,7 +114,7 @@ static void group(struct bw_string *strings, size_t count, unsigned int shift, s
 	}
 }
 
-/* Goes deeper until the words differ, and returns where. 0 if the strings are all equal. */
+/* Goes deeper until the words differ, and returns that depth, or 0 if all strings are equal. */
 static u64 tell_apart(struct bw_string *strings, size_t count, u32 *depth)
 {
 	for (;;) {
@@ -212,7 +212,7 @@ static bool ascend(const struct bw_string *strings, size_t count)
 	return true;
 }
 
-/* What another set gives, or merge has printed, is in order already. */
+/* The output of another set, or of "merge", is already sorted. */
 void bw_radix_strings(struct bw_string *strings, size_t count)
 {
 	if (ascend(strings, count))

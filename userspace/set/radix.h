@@ -5,7 +5,7 @@
 
 #include "core/util/entry.h"
 
-/* Sorts numbers into sorted, and leaves them in disorder. */
+/* Writes the numbers to sorted, in ascending order. The input is left in any order. */
 void bw_radix_numbers(u32 *numbers, u32 *sorted, size_t count);
 
 struct bw_string {

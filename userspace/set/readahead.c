@@ -92,7 +92,7 @@ struct bw_readahead *bw_readahead_new(struct bw_merger *merger)
 	ahead->merger = merger;
 	ahead->outcome = 1;
 	sem_init(&ahead->full, 0, 0);
-	/* The reader counts as holding the last batch. */
+	/* The reader starts as if it were using the last batch. */
 	sem_init(&ahead->empty, 0, BATCHES - 1);
 	if (!pthread_create(&ahead->thread, NULL, work, ahead))
 		return ahead;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Walks a merger in a thread of its own, ahead of whoever uses its codes. */
+/* Runs a merger in a separate thread, ahead of the code that uses its output. */
 #ifndef BLOOMWALL_SET_READAHEAD_H
 #define BLOOMWALL_SET_READAHEAD_H
 
@@ -7,10 +7,10 @@
 
 struct bw_readahead;
 
-/* The memory that one takes. */
+/* Returns the memory that one of these needs. */
 size_t bw_readahead_bytes(void);
 
-/* Nothing else may use the merger until this is freed. NULL if there is no thread to be had. */
+/* Nothing else may use the merger until this is freed. Returns NULL if no thread can start. */
 struct bw_readahead *bw_readahead_new(struct bw_merger *merger);
 void bw_readahead_free(struct bw_readahead *ahead);
 

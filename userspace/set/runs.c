@@ -114,7 +114,7 @@ static int refill(struct run *run)
 	return bw_spool_read(run->spool, run->offset - len, to + kept, len);
 }
 
-/* A code is made whole in place, over its own header and what went before. */
+/* The full code is rebuilt in place, over its own header and the bytes before it. */
 static int advance_spooled(struct run *run)
 {
 	u32 shared, len;
@@ -144,7 +144,7 @@ static inline bool before(const struct run *a, const struct run *b)
 	return bw_key_compare(a->code, b->code) < 0;
 }
 
-/* Puts a run in the heap, at a free place or above it. */
+/* Puts a run in the heap, at a free position or above it. */
 static void rise(struct run **heap, size_t place, struct run *run)
 {
 	for (; place && before(run, heap[(place - 1) / 2]); place = (place - 1) / 2)
@@ -237,7 +237,7 @@ int bw_merger_next(struct bw_merger *merger, struct bw_key *code, u64 *count)
 	return 1;
 }
 
-/* How much of a code's start is as in last, which becomes this code's. */
+/* Returns the length of the prefix that a code shares with last, and updates last. */
 static u32 share(u8 last[SHARED_MAX + sizeof(u64)], u32 last_len, struct bw_key code)
 {
 	u32 len = min_t(u32, code.len, SHARED_MAX), shared = min(len, last_len);

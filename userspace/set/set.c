@@ -41,7 +41,7 @@ int bw_set_rewind(struct bw_set *set, enum bw_view view)
 	return bw_union_rewind(&set->entries) ?: bw_union_rewind(&set->exceptions);
 }
 
-/* Finds the first exception that reaches into a part of the current range. Returns 1, 0 or -1. */
+/* Finds the first exception that overlaps a part of the current range. Returns 1, 0 or -1. */
 static int find_hole(struct bw_set *set, struct bw_ip6 first, struct bw_ip6 last,
 		     struct bw_range6 *hole)
 {
@@ -63,7 +63,7 @@ static void use_up_to(struct bw_set *set, struct bw_ip6 last)
 	bw_range_put(&set->entries.at, bw_ip6_next(last), rest.last);
 }
 
-/* These take a piece off the current range, and return whether it gave an entry, or -1. */
+/* These remove a part of the current range. They return 1 if it gave an entry, 0, or -1. */
 static int take_before_hole(struct bw_set *set, const struct bw_range6 *hole,
 			    struct bw_entry *entry)
 {
@@ -154,7 +154,7 @@ int bw_set_walk(struct bw_set *set, enum bw_view view,
 	return result;
 }
 
-void bw_set_tell(const struct bw_set *set, struct bw_summary *summary)
+void bw_set_get_counts(const struct bw_set *set, struct bw_summary *summary)
 {
 	summary->duplicates = set->entries.duplicates + set->exceptions.duplicates;
 	summary->cancelled = set->cancelled;

@@ -3,13 +3,13 @@
  * Entries collected in any order, within the memory bound of util/memory.h, and then walked as
  * the minimal set: in the order of sections, each ascending, with ranges joined and covered keys
  * left out. Entries that exceptions cancel are left out too. Exceptions always stay, because
- * they also protect inverted and approximate lists. Every failure is reported here.
+ * they also protect inverted and approximate lists. Every error is reported here.
  *
  *	set = bw_set_read(files, nr_files, &options, &summary);
  *	bw_set_rewind(set, BW_VIEW_MINIMAL);
  *	while ((got = bw_set_next(set, &entry)) > 0)
  *		...
- *	bw_set_tell(set, &summary);
+ *	bw_set_get_counts(set, &summary);
  *	bw_summary_print(label, &summary);
  *	bw_set_free(set);
  */
@@ -21,23 +21,59 @@
 
 struct bw_set;
 
+/**
+ * bw_set_new() - create an empty set
+ *
+ * Return: the set, or NULL after reporting an error.
+ */
 struct bw_set *bw_set_new(void);
+
 void bw_set_free(struct bw_set *set);
 
-/* Only before the first rewind. A key is copied. Returns 0 or -1. */
+/**
+ * bw_set_add() - add an entry or exception, before the first walk
+ * @set: the set
+ * @entry: the entry. Its key is copied.
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_set_add(struct bw_set *set, const struct bw_entry *entry);
 
-/* Starts a walk, as often as needed. Returns 0 or -1. */
+/**
+ * bw_set_rewind() - start a walk. A set can be walked any number of times.
+ * @set: the set
+ * @view: how exceptions affect the ranges of entries
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_set_rewind(struct bw_set *set, enum bw_view view);
 
-/* Returns 1, 0 at the end, or -1. A key lasts until the next call. */
+/**
+ * bw_set_next() - get the next entry of a walk
+ * @set: the set
+ * @entry: receives the entry. Its key is valid until the next call.
+ *
+ * Return: 1, 0 at the end, or -1 after reporting an error.
+ */
 int bw_set_next(struct bw_set *set, struct bw_entry *entry);
 
-/* A whole walk, which stops at the first result of take() that is not 0, and returns that. */
+/**
+ * bw_set_walk() - call a function for every entry, in order
+ * @set: the set
+ * @view: as for bw_set_rewind()
+ * @take: receives each entry. A result other than 0 stops the walk.
+ * @context: is passed to @take
+ *
+ * Return: 0, the result that stopped the walk, or -1 after reporting an error.
+ */
 int bw_set_walk(struct bw_set *set, enum bw_view view,
 		int (*take)(void *context, const struct bw_entry *entry), void *context);
 
-/* After a whole walk: fills in the summary's duplicates and cancelled. */
-void bw_set_tell(const struct bw_set *set, struct bw_summary *summary);
+/**
+ * bw_set_get_counts() - get the numbers of duplicate and cancelled entries
+ * @set: a set that has been walked to its end
+ * @summary: receives them in its fields duplicates and cancelled
+ */
+void bw_set_get_counts(const struct bw_set *set, struct bw_summary *summary);
 
 #endif

@@ -12,12 +12,14 @@
 
 struct bw_sorter {
 	struct bw_sortbufs buffers;
-	size_t allowance;		/* how much more it may take before it looks again */
+	size_t allowance;		/* bytes left before memory is checked again */
 
 	struct bw_spool spool;
 	u64 runs;
 
-	/* Piles that a thread is making the next run of. It has them and the spool until joined. */
+	/*
+	 * The buffers that a thread is writing as a run. It owns them and the spool until joined.
+	 */
 	struct bw_sortbufs leaving;
 	size_t leaving_size;		/* 0 if there are none */
 	size_t leaving_promised;
@@ -44,7 +46,7 @@ struct bw_sorter *bw_sorter_new(void)
 	return sorter;
 }
 
-/* Waits until the spool is whole. */
+/* Waits until the thread has finished writing to the spool. */
 static int settle(struct bw_sorter *sorter)
 {
 	if (sorter->leaving_size)
@@ -75,7 +77,7 @@ void bw_sorter_free(struct bw_sorter *sorter)
 	free(sorter);
 }
 
-/* Even with no room at all, parts are not made smaller than this. */
+/* Runs are never smaller than this, even if no memory is free. */
 static size_t smallest_part(void)
 {
 	return max_t(u64, bw_memory_bound() / 64, 256 << 10);
@@ -125,7 +127,9 @@ static int spill_aside(struct bw_sorter *sorter)
 
 static s64 unpromised_room(void)
 {
-	/* Buffers come and go between two looks, and the kernel's count lags a little. */
+	/*
+	 * A margin: memory use changes between two checks, and the kernel's count is a little late.
+	 */
 	s64 room = bw_memory_room() - (1 << 20) - bw_memory_bound() / 64;
 	s64 unused = bw_memory_bound();
 	struct bw_sorter *sorter;
@@ -138,7 +142,7 @@ static s64 unpromised_room(void)
 	return min(room, unused);
 }
 
-/* The one whose memory is on its way out, or else the largest that is worth a part. */
+/* Returns the sorter that is being written, or else the largest that can fill a run. */
 static struct bw_sorter *next_to_shrink(void)
 {
 	struct bw_sorter *sorter, *largest = NULL;
@@ -264,7 +268,7 @@ static int reduce_runs(struct bw_sorter *sorter)
 	return 0;
 }
 
-/* What stays in memory now can never leave it, so it must leave room for what comes after. */
+/* What stays in memory now cannot be written later, so it must leave room for more. */
 static int stop_filling(struct bw_sorter *sorter)
 {
 	bool stays = !sorter->runs && (bw_sortbufs_size(&sorter->buffers) < smallest_part() ||

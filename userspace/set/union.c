@@ -61,7 +61,7 @@ static int join_ranges(struct bw_union *all)
 			all->duplicates++;
 			continue;
 		}
-		/* Of ranges that start together, the shorter came first. */
+		/* If two ranges start at the same address, the shorter one came first. */
 		all->duplicates += bw_ip6_equal(next.first, latest);
 		latest = next.first;
 		joined.last = next.last;

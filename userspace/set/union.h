@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that some entries cover, walked as the fewest ranges and keys. It knows no exceptions: a set
- * is one union less another.
+ * The union of some entries, which is walked as the fewest ranges and keys. It has no exceptions: a
+ * set is one union minus another.
  */
 #ifndef BLOOMWALL_SET_UNION_H
 #define BLOOMWALL_SET_UNION_H
@@ -10,9 +10,9 @@
 #include "set/sorter.h"
 
 struct bw_union {
-	struct bw_entry at;		/* where the walk is. Past the end, its kind is BW_KINDS. */
+	struct bw_entry at;		/* the current entry; its kind is BW_KINDS at the end */
 	u64 added;
-	u64 duplicates;			/* entries passed so far that another one covers */
+	u64 duplicates;			/* entries so far that another one covers */
 
 	struct bw_sorter *sorter;
 	struct bw_entry ahead;		/* read from the sorter, but not part of at */
@@ -20,21 +20,35 @@ struct bw_union {
 	struct bw_key_cover passed;
 };
 
-/* It must be all zeros first. Release it even after a failure. */
+/* The union must be zeroed first. Release it even after an error. */
 int bw_union_init(struct bw_union *all);
 void bw_union_release(struct bw_union *all);
 
-/* Takes an exception as an entry. */
+/* Adds an entry. An exception is added as an ordinary entry. */
 int bw_union_add(struct bw_union *all, const struct bw_entry *entry);
 
-/* These move to the first entry and the next, and return 0 or -1. */
+/* These move to the first entry and to the next one. They return 0, or -1 after an error. */
 int bw_union_rewind(struct bw_union *all);
 int bw_union_step(struct bw_union *all);
 
-/* Moves on to the first entry that is not wholly before an address. */
+/**
+ * bw_union_skip_to() - move to the first entry that does not end before an address
+ * @all: the union
+ * @kind: the address family
+ * @address: the address
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
 int bw_union_skip_to(struct bw_union *all, enum bw_kind kind, struct bw_ip6 address);
 
-/* Whether it covers all that a key does, or -1. Keys must ascend; seen is cleared at a rewind. */
+/**
+ * bw_union_holds() - test whether the union covers everything that a key covers
+ * @all: the union
+ * @seen: the state between calls. Clear it at each rewind.
+ * @key: the key. Keys must come in ascending order.
+ *
+ * Return: 1, 0, or -1 after reporting an error.
+ */
 int bw_union_holds(struct bw_union *all, struct bw_key_cover *seen, struct bw_key key);
 
 #endif
