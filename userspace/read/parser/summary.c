@@ -173,7 +173,7 @@ void bw_summary_print(const char *label, const struct bw_summary *summary)
 	say_count(&changes, summary->left_out, "left out by --where", NULL);
 	say_count(&changes, summary->duplicates, "duplicate or covered", "duplicates or covered");
 	say_count(&changes, summary->cancelled, "cancelled by exceptions", NULL);
-	say_count(&changes, summary->excluded, "cut out", NULL);
+	say_count(&changes, summary->excluded, "excluded", NULL);
 	bw_notice("%s: read %s%s%s%s%s", label, entries.len ? entries.text : "no entries",
 		  formats.len ? " as " : "", formats.text, changes.len ? "; " : "", changes.text);
 	bw_summary_print_skipped(summary);
