@@ -33,14 +33,6 @@ class Commands:
         compiled = self.tmp / "compiled"
         tool("compile", large, "-o", compiled)
         kills, options = oom_kills(), self.limit(24 * MIB)
-        output = self.enterContext(open(self.tmp / "output", "w"))
-        for arguments in (["merge", large], ["compile", large, "-o", self.tmp / "again"],
-                          ["merge", "--memory", "1G", large], ["add", "a", "-"],
-                          ["check", "--file", large, "a.example"],
-                          ["compile", "--approximate", "1e-9", "-n", "1e7", small, "-o", "-"]):
-            with self.subTest(arguments), open(large) as source:
-                done = tool(*arguments, stdin=source, stdout=output, status=2, **options)
-                self.assertRegex(done.stderr, "memory (than )?is available|too little memory")
         tool("check", "--file", compiled, urls(1)[0], **options)
         self.assertEqual(len(tool("merge", small, **options).stdout.split()), 6000)
         # This would take 40 MB to sort at once, but its parts are small.
@@ -49,6 +41,15 @@ class Commands:
                             self.write("repeated", repeated * 10), stdout=subprocess.PIPE)
         merged = tool("merge", "-", stdin=feeder.stdout, **options).stdout
         self.assertEqual(len(merged.split()), 100)
+
+        output = self.enterContext(open(self.tmp / "output", "w"))
+        for arguments in (["merge", large], ["compile", large, "-o", self.tmp / "again"],
+                          ["merge", "--memory", "1G", large], ["add", "a", "-"],
+                          ["check", "--file", large, "a.example"],
+                          ["compile", "--approximate", "1e-9", "-n", "1e7", small, "-o", "-"]):
+            with self.subTest(arguments), open(large) as source:
+                done = tool(*arguments, stdin=source, stdout=output, status=2, **options)
+                self.assertRegex(done.stderr, "memory (than )?is available|too little memory")
         self.assertEqual(oom_kills(), kills)
 
 
