@@ -8,6 +8,7 @@
 #include "entry/records.h"
 #include "lists/entries.h"
 #include "netlink/lists.h"
+#include "read/formats/text/prose.h"
 #include "report/sample.h"
 #include "util/available.h"
 #include "util/json.h"
@@ -81,12 +82,14 @@ static int compare(const void *left, const void *right)
 /* Formats an entry as one line, which the caller frees. */
 static char *line_of(const struct dumper *dumper, const struct bw_timed_entry *timed, bool added)
 {
-	char text[BW_TEXT_MAX + 64], *line;
+	char text[2 * BW_TEXT_MAX + 64], *line;
 	size_t len = bw_format_entry(&timed->entry, text);
 	u64 left = timed->milliseconds;
 	json_t *object;
 
 	if (!dumper->json) {
+		len = bw_prose_escape(&timed->entry, text, len);
+		text[len] = '\0';
 		if (dumper->only_added && left)
 			sprintf(text + len, "\t# %s left", bw_duration_text(left).text);
 		return strdup(text);

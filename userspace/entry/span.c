@@ -36,14 +36,13 @@ struct bw_span bw_span_word(struct bw_span *span)
 
 bool bw_span_among(struct bw_span span, const char *words)
 {
-	struct bw_span rest = bw_string_span(words);
-
-	while (rest.len) {
-		struct bw_span word = bw_span_cut(&rest, ' ');
-
-		if (word.len == span.len && !strncasecmp(word.text, span.text, span.len))
+	if (!span.len)
+		return false;
+	/* Only the words that have the right first letter are compared. */
+	for (const char *word = words; (word = strchr(word, bw_lower(*span.text))) && *word; word++)
+		if ((word == words || word[-1] == ' ') && strcspn(word, " ") == span.len &&
+		    !strncasecmp(word, span.text, span.len))
 			return true;
-	}
 	return false;
 }
 

@@ -135,7 +135,7 @@ static inline struct bw_span bw_span_trim(struct bw_span span)
 /* Takes off and returns the first word of trimmed text, and trims the rest. */
 struct bw_span bw_span_word(struct bw_span *span);
 
-/* Whether it is one of the words, which have single spaces between them. */
+/* Whether it is one of the words, in any case. They are lower case, with single spaces between. */
 bool bw_span_among(struct bw_span span, const char *words);
 
 /* Whether it is all digits, and fits. */

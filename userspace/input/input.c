@@ -26,8 +26,8 @@ int bw_input_read(const struct bw_input *input, struct bw_summary *total)
 		return -1;
 	bw_where_init(&matches, &options);
 	options.matches = input->nr_paths > 1 ? &matches : NULL;
-	options.rules = input->separate_rules ? NULL : bw_rules_new();
-	if (!input->separate_rules && !options.rules)
+	options.rules = bw_rules_new();
+	if (!options.rules)
 		return -1;
 
 	for (unsigned int i = 0; i < input->nr_paths && !error; i++) {
@@ -40,6 +40,9 @@ int bw_input_read(const struct bw_input *input, struct bw_summary *total)
 		if (!error && !input->force && bw_summary_mostly_unreadable(&summary))
 			error = bw_refuse_unreadable(options.label ?: path, &summary,
 						     input->force_advice ?: "");
+		if (!error && input->is_allow_list)
+			error = bw_rules_end_file(options.rules,
+						  bw_summary_only_exceptions(&summary));
 		error = error ?: input->end_file(input->context, &summary);
 		bw_summary_add(total, &summary);
 	}
@@ -47,7 +50,7 @@ int bw_input_read(const struct bw_input *input, struct bw_summary *total)
 	if (!error && options.matches)
 		error = bw_where_check(&matches, NULL);
 	options.label = input->options.label;
-	if (!error && options.rules)
+	if (!error)
 		error = bw_rules_finish(&options, input->sinks, total);
 	bw_rules_free(options.rules);
 	return error;

@@ -13,7 +13,7 @@ struct bw_input {
 	char *const *labels;		/* if set, one for each file, shown instead of its path */
 	unsigned int nr_paths;
 	struct bw_read_options options;
-	bool separate_rules;		/* Adblock rules do not affect those of other files */
+	bool is_allow_list;		/* a file of only Adblock exceptions gives entries */
 	bool force;			/* accept a file in which most lines are unreadable */
 	const char *force_advice;	/* if set, it ends the error about such a file */
 

@@ -239,7 +239,7 @@ int bw_source_read(const struct bw_source *source, char *const *files, size_t co
 		.labels = source->labels,
 		.nr_paths = count,
 		.options = source->read,
-		.separate_rules = source->allow,
+		.is_allow_list = source->allow,
 		.force = source->force,
 		.force_advice = ", or load or compile it with --force",
 		.sinks = job.sinks,
@@ -252,6 +252,9 @@ int bw_source_read(const struct bw_source *source, char *const *files, size_t co
 	*summary = (struct bw_summary){};
 	input.options.ignore_headings = source->allow;
 	if (start(&job, count) || bw_input_read(&input, summary) || refuse_if_empty(&job, summary))
+		goto out;
+	/* The Adblock rules arrive after the last file, and their exceptions stay exceptions. */
+	if (job.undecided && !job.passed_through && resolve_exceptions(&job, false))
 		goto out;
 
 	/* The exact sections come before those of the filter. */

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "entry/text.h"
+#include "read/formats/text/prose.h"
 #include "util/available.h"
 #include "util/json.h"
 #include "write/output.h"
@@ -58,13 +59,14 @@ static size_t format_count(u64 count, char *to)
  */
 int bw_output_entry(struct bw_output *output, const struct bw_entry *entry, u64 count)
 {
-	char text[BW_TEXT_MAX + COUNT_ROOM];
+	char text[2 * BW_TEXT_MAX + COUNT_ROOM];
 	size_t len = bw_format_entry(entry, text);
 
 	if (bw_output_claim(len + COUNT_ROOM))
 		return -1;
 	if (output->json)
 		return put_json(output, text, len, count);
+	len = bw_prose_escape(entry, text, len);
 	if (count)
 		len += format_count(count, text + len);
 	text[len++] = '\n';

@@ -134,25 +134,17 @@ static bool take_overlap(void **tree, struct bw_range4 range, struct bw_range4 *
 
 static int add_range(void **tree, struct bw_range4 range)
 {
-	struct bw_range4 *node = malloc(sizeof(*node)), other;
+	struct bw_range4 *node = bw_marks_allocate(sizeof(*node)), other;
 
+	if (!node)
+		return -1;
 	while (take_overlap(tree, range, &other))
 		range = (struct bw_range4){ min(range.first, other.first), max(range.last, other.last) };
-	if (node) {
-		*node = range;
-		if (tsearch(node, tree, compare_ranges))
-			return 0;
-	}
+	*node = range;
+	if (tsearch(node, tree, compare_ranges))
+		return 0;
 	free(node);
 	return bw_error("out of memory");
-}
-
-/* The name alone, of a key that may cover subdomains. */
-static struct bw_entry exact_name(struct bw_key key, u8 *room)
-{
-	key.len -= bw_key_is_exact(key);
-	*(u8 *)mempcpy(room, key.bytes, key.len) = BLOOMWALL_KEY_EXACT;
-	return (struct bw_entry){ .kind = BW_KEY, .key = { room, key.len + 1 } };
 }
 
 static int mark_hole(void *context, const struct bw_journal_item *item)
@@ -166,7 +158,7 @@ static int mark_hole(void *context, const struct bw_journal_item *item)
 		return 0;
 	if (entry->kind == BW_IPV4)
 		return add_range(&job->ranges, entry->v4);
-	name = exact_name(entry->key, room);
+	name = bw_exact_name(entry->key, room);
 	return bw_marks_set(&job->marks, &name, WATCHED) ?:
 	       bw_marks_set_above(&job->marks, &name, WATCHED) ?:
 	       bw_marks_set(&job->marks, entry, item->type >= HOLE ? OPEN : 0);
@@ -189,7 +181,7 @@ static int mark_block(void *context, const struct bw_journal_item *item)
 	bw_marks_add_above(job->marks, entry, OPEN, BLOCK_INSIDE);
 	if (!(bw_marks_get(job->marks, entry) & WATCHED))
 		return 0;
-	name = exact_name(entry->key, room);
+	name = bw_exact_name(entry->key, room);
 	if (item->type != SUBDOMAINS && bw_marks_get(job->marks, &name) & WATCHED &&
 	    bw_marks_set(&job->marks, &name, BLOCKED))
 		return -1;
@@ -223,7 +215,7 @@ static enum bw_parse_error open_hole(struct job *job, const struct bw_journal_it
 		return item->detail;
 	if ((item->type == HOLE_SUBDOMAINS || item->type == PASS_SUBDOMAINS) &&
 	    bw_marks_above(job->marks, entry) & BLOCKED) {
-		struct bw_entry name = exact_name(entry->key, room);
+		struct bw_entry name = bw_exact_name(entry->key, room);
 
 		too_wide |= !(bw_marks_get(job->marks, &name) & OPEN);
 	}
@@ -241,7 +233,7 @@ static int decide(void *context, const struct bw_journal_item *item)
 	enum bw_parse_error cause;
 
 	if (item->type == SUBDOMAINS) {
-		struct bw_entry name = exact_name(item->entry.key, room);
+		struct bw_entry name = bw_exact_name(item->entry.key, room);
 		bool overridden = bw_key_is_exact(item->entry.key);
 
 		if (!overridden && !((bw_marks_get(job->marks, &name) |

@@ -2,8 +2,13 @@
 #include <search.h>
 
 #include "core/util/key.h"
+#include "entry/parts.h"
 #include "read/parser/marks.h"
+#include "util/available.h"
 #include "util/util.h"
+
+/* What tsearch() and malloc() add to each node. */
+#define NODE_OVERHEAD 48
 
 struct mark {
 	struct bw_entry entry;		/* first, so that an entry finds its mark */
@@ -73,11 +78,27 @@ static bool step(struct walk *walk, u8 *room)
 	return true;
 }
 
+struct bw_entry bw_exact_name(struct bw_key name, u8 *room)
+{
+	name.len -= bw_key_is_exact(name);
+	*(u8 *)mempcpy(room, name.bytes, name.len) = BLOOMWALL_KEY_EXACT;
+	return (struct bw_entry){ .kind = BW_KEY, .key = { room, name.len + 1 } };
+}
+
 u64 bw_marks_get(void *tree, const struct bw_entry *entry)
 {
 	const struct mark *mark = find(tree, entry);
 
 	return mark ? mark->flags : 0;
+}
+
+void *bw_marks_allocate(size_t size)
+{
+	void *node = bw_memory_claim(size + NODE_OVERHEAD) ? malloc(size) : NULL;
+
+	if (!node)
+		bw_error("too little memory is available to compare the rules of this list with its exceptions; free some memory, or split the list");
+	return node;
 }
 
 int bw_marks_set(void **tree, const struct bw_entry *entry, u64 flags)
@@ -89,9 +110,9 @@ int bw_marks_set(void **tree, const struct bw_entry *entry, u64 flags)
 		mark->flags |= flags;
 		return 0;
 	}
-	mark = malloc(sizeof(*mark) + len);
+	mark = bw_marks_allocate(sizeof(*mark) + len);
 	if (!mark)
-		return bw_error("out of memory");
+		return -1;
 	mark->entry = *entry;
 	mark->flags = flags;
 	if (len)

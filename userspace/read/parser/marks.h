@@ -30,6 +30,12 @@ static inline u64 bw_marks_covering(void *tree, const struct bw_entry *entry)
 	return bw_marks_get(tree, entry) | bw_marks_above(tree, entry);
 }
 
+/* Returns the exact form of a name, without subdomains. The new key is written to room. */
+struct bw_entry bw_exact_name(struct bw_key name, u8 *room);
+
+/* Allocates a node for a tsearch() tree, if enough memory is available. Reports a failure. */
+void *bw_marks_allocate(size_t size);
+
 void bw_marks_free(void *tree);
 
 #endif

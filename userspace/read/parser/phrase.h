@@ -10,6 +10,7 @@ struct bw_phrase {
 	bool definite;		/* by a word such as "whitelist", and not one such as "safe" */
 	bool false_positive;
 	bool at_edge;		/* that word is the last, or is the first and an adjective */
+	bool may_be_name;	/* it starts like "Trusted Shops" or "Unblocked games" */
 	bool ends;		/* "end of ..." */
 	bool routes;		/* "proxy", "direct" */
 	bool mentions;		/* it has a word of a sentence, such as "see" or "was" */

@@ -21,6 +21,7 @@
 
 enum type {
 	RULE,
+	INVERTED_RULE,	/* it was read and counted as an exception, but is an entry */
 	FILE_NAME,	/* of the rules that follow, in place of a line */
 };
 
@@ -37,6 +38,8 @@ enum type {
 struct bw_rules {
 	pthread_mutex_t lock;
 	struct bw_spool journal;
+	struct bw_spool earlier;	/* the rules that bw_rules_end_file() took from the journal */
+	bool any_inverted;
 	void *bad[2];		/* what $badfilter names: the rules written as exact are second */
 	u64 blocks;
 	bool interact;		/* a rule is important, or is for subdomains only */
@@ -77,6 +80,7 @@ void bw_rules_free(struct bw_rules *rules)
 	if (!rules)
 		return;
 	bw_spool_release(&rules->journal);
+	bw_spool_release(&rules->earlier);
 	bw_marks_free(rules->bad[0]);
 	bw_marks_free(rules->bad[1]);
 	free(rules);
@@ -118,14 +122,6 @@ static struct bw_entry with_subdomains(struct bw_entry entry)
 	if (is_exact(&entry))
 		entry.key.len--;
 	return entry;
-}
-
-static struct bw_entry without_subdomains(struct bw_entry name, u8 *room)
-{
-	name = with_subdomains(name);
-	*(u8 *)mempcpy(room, name.key.bytes, name.key.len) = BLOOMWALL_KEY_EXACT;
-	name.key = (struct bw_key){ room, name.key.len + 1 };
-	return name;
 }
 
 static u8 detail_of(const struct bw_parsed *parsed, unsigned int flags)
@@ -187,6 +183,31 @@ void bw_rules_cancel(struct bw_reader *reader, unsigned int flags)
 	pthread_mutex_unlock(&rules->lock);
 }
 
+static int keep_rule(void *context, const struct bw_journal_item *item)
+{
+	return bw_journal_add(context, item);
+}
+
+static int invert_rule(void *context, const struct bw_journal_item *item)
+{
+	struct bw_journal_item rule = *item;
+
+	if (rule.type == RULE) {
+		rule.type = INVERTED_RULE;
+		rule.entry.exception = false;
+	}
+	return bw_journal_add(context, &rule);
+}
+
+int bw_rules_end_file(struct bw_rules *rules, bool invert)
+{
+	int err = bw_journal_walk(&rules->journal, invert ? invert_rule : keep_rule, &rules->earlier);
+
+	rules->any_inverted |= invert;
+	bw_spool_truncate(&rules->journal, 0);
+	return err;
+}
+
 static bool is_bad(const struct job *job, const struct bw_journal_item *rule)
 {
 	struct bw_entry entry = with_subdomains(rule->entry);
@@ -197,7 +218,7 @@ static bool is_bad(const struct job *job, const struct bw_journal_item *rule)
 
 static bool is_live(const struct job *job, const struct bw_journal_item *item)
 {
-	return item->type == RULE && !is_bad(job, item);
+	return item->type != FILE_NAME && !is_bad(job, item);
 }
 
 /* --subdomains overrides what a wildcard says. */
@@ -219,7 +240,7 @@ static int mark_rule(void *context, const struct bw_journal_item *rule)
 	if (entry->exception)
 		flags = important ? 0 : is_only_below(job, rule) ? EXCEPTED_BELOW : EXCEPTED;
 	if (is_name(entry) && (entry->exception || is_only_below(job, rule))) {
-		struct bw_entry name = without_subdomains(*entry, room);
+		struct bw_entry name = bw_exact_name(entry->key, room);
 
 		if (bw_marks_set(&job->marks, &name, WATCHED) ||
 		    bw_marks_set_above(&job->marks, &name, WATCHED))
@@ -252,7 +273,7 @@ static int mark_block(void *context, const struct bw_journal_item *rule)
 	if (is_name(entry)) {
 		u8 room[BW_HOST_ROOM + 1];
 
-		name = without_subdomains(name, room);
+		name = bw_exact_name(name.key, room);
 		if (bw_marks_set(&job->marks, &name, BLOCKED))
 			return -1;
 	}
@@ -273,7 +294,7 @@ static bool is_outranked(const struct job *job, const struct bw_journal_item *ru
 static bool is_name_blocked(const struct job *job, const struct bw_entry *name)
 {
 	u8 room[BW_HOST_ROOM + 1];
-	struct bw_entry exact = without_subdomains(*name, room);
+	struct bw_entry exact = bw_exact_name(name->key, room);
 	u64 own = bw_marks_get(job->marks, name) & (IMPORTANT | EXCEPTED);
 	u64 above = bw_marks_above(job->marks, name);
 
@@ -315,7 +336,7 @@ static int skip(struct job *job, const struct bw_journal_item *rule, enum bw_par
 	const struct bw_entry *entry = &rule->entry;
 	struct bw_summary *total = job->total;
 
-	if (entry->exception)
+	if (entry->exception || rule->type == INVERTED_RULE)
 		total->exceptions--;
 	else if (entry->kind != BW_KEY)
 		--*(entry->kind == BW_IPV4 ? &total->ipv4 : &total->ipv6);
@@ -354,13 +375,13 @@ static int give_block(struct job *job, const struct bw_journal_item *rule)
 		/* An exception for the subdomains leaves the name itself blocked. */
 		if (above & APPLIED || !(own & APPLIED) || own & EXCEPTED || is_only_below(job, rule))
 			return skip(job, rule, BW_CANCELLED);
-		entry = without_subdomains(entry, room);
+		entry = bw_exact_name(entry.key, room);
 	}
 	if (give(job, &entry))
 		return -1;
 	if (!is_only_below(job, rule) || bw_key_is_word(entry.key) || is_name_blocked(job, &entry))
 		return 0;
-	name = without_subdomains(entry, room);
+	name = bw_exact_name(entry.key, room);
 	name.exception = true;
 	return give(job, &name);
 }
@@ -387,7 +408,8 @@ static int give_rule(void *context, const struct bw_journal_item *item)
 int bw_rules_finish(const struct bw_read_options *options, const struct bw_sink *sink,
 		    struct bw_summary *total)
 {
-	const struct bw_spool *journal = &options->rules->journal;
+	const struct bw_rules *rules = options->rules;
+	const struct bw_spool *journal = rules->earlier.size ? &rules->earlier : &rules->journal;
 	struct job *job = calloc(1, sizeof(*job));
 	int err = 0;
 
@@ -396,7 +418,7 @@ int bw_rules_finish(const struct bw_read_options *options, const struct bw_sink 
 	job->rules = options->rules;
 	job->sink = sink;
 	job->total = total;
-	job->has_other_entries = bw_summary_entries(total) > job->rules->blocks;
+	job->has_other_entries = bw_summary_entries(total) > rules->blocks || rules->any_inverted;
 	job->member.name = job->name;
 	job->member.options = options;
 	job->reader.member = &job->member;

@@ -30,6 +30,15 @@ struct bw_rules *bw_rules_new(void);
 void bw_rules_free(struct bw_rules *rules);
 
 /**
+ * bw_rules_end_file() - decide what the exceptions of the last file mean in an allow list
+ * @rules: the rules. Call this after every file, or after none.
+ * @invert: whether the file has only exceptions, which then are the entries of the list
+ *
+ * Return: 0, or -1 after reporting.
+ */
+int bw_rules_end_file(struct bw_rules *rules, bool invert);
+
+/**
  * bw_rules_finish() - give the rules that no other rule cancels to a sink
  * @options: those that the files were read with
  * @sink: gets the entries

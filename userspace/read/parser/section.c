@@ -12,6 +12,7 @@
 
 #define HEADING_MAX 120
 #define HEADER_LINES_MAX 200
+#define LOOK_AHEAD 5
 #define DECORATION "#;!/=-*~_+<> \t"
 
 enum meaning {
@@ -48,6 +49,11 @@ static struct heading take_apart(struct bw_span line)
 	name = strip(line, DECORATION);
 	heading.marked = name.len && name.text + name.len < line.text + line.len;
 	heading.marked |= bw_span_chop(&name, ":");
+	/* "define whitelist = {" opens a set in nftables, pf and many languages. */
+	if (!heading.in_comment && name.len > 1 && bw_span_chop(&name, "{")) {
+		name = strip(name, DECORATION);
+		heading.marked = true;
+	}
 	if (bw_span_opens(name, "[") && name.text[name.len - 1] == ']') {
 		name = strip(name, "[] \t");
 		heading.marked = true;
@@ -130,6 +136,8 @@ static enum meaning meaning_of(const struct heading *heading)
 		return firm ? UNCLEAR : NOTHING;
 	if (phrase.mentions || phrase.words > 5)
 		return heading->marked ? UNCLEAR : NOTHING;
+	if (phrase.may_be_name && heading->in_comment)
+		return UNCLEAR;
 	return heading->marked || phrase.at_edge ? ALLOW : UNCLEAR;
 }
 
@@ -151,6 +159,9 @@ static enum meaning read_heading(struct bw_span line, struct heading *heading)
 	*heading = take_apart(line);
 	if (!heading->name.len)
 		return NOTHING;
+	/* In Privoxy's action files, "{-block}" turns blocking off. */
+	if (bw_span_opens(line, "{") && bw_span_contains(line, "-block"))
+		return ALLOW;
 	return meaning_of(heading) ?: points_ahead(heading->name) ? ALLOW : NOTHING;
 }
 
@@ -161,7 +172,11 @@ bool bw_is_heading(struct bw_span line)
 	return read_heading(line, &heading);
 }
 
-/* The loop has a fixed length and no branch, so that the compiler vectorises it. */
+/*
+ * Looks for a line that starts with a mark or a capital, for a final colon, and for a word that
+ * has no dot in its last five bytes. It reads 128 + LOOK_AHEAD bytes. The loop has a fixed length
+ * and no branch, so that the compiler vectorises it.
+ */
 static bool may_have_heading(const signed char *text, char newline)
 {
 	u8 found = 0;
@@ -170,9 +185,19 @@ static bool may_have_heading(const signed char *text, char newline)
 		signed char next = text[i + 1];
 		u8 opens = ((next < '0') & (next != '*')) | ((u8)(next - ';') <= '[' - ';');
 
-		found |= ((text[i] == newline) & opens) | ((text[i] == ':') & (next <= ' '));
+		found |= ((text[i] == newline) & opens) | ((text[i] == ':') & (next <= ' ')) |
+			 ((text[i + 5] <= ' ') & (text[i + 4] >= 'A') & (text[i + 3] != '.') &
+			  (text[i + 2] != '.') & (text[i + 1] != '.') & (text[i] != '.'));
 	}
 	return found;
+}
+
+/* A quick test that rules out most lines: the first word has a dot inside. */
+static bool starts_with_entry(struct bw_span line)
+{
+	struct bw_span word = bw_span_word(&line);
+
+	return word.len && bw_span_has(bw_span_first(word, word.len - 1), '.');
 }
 
 bool bw_has_heading(struct bw_span block, char newline)
@@ -182,7 +207,7 @@ bool bw_has_heading(struct bw_span block, char newline)
 	for (size_t at = 0; at < block.len; at += 128) {
 		const char *start;
 
-		if (at && block.len - at > 128 &&
+		if (at && block.len - at >= 128 + LOOK_AHEAD &&
 		    likely(!may_have_heading((const signed char *)block.text + at, newline)))
 			continue;
 		start = done < at ? memrchr(block.text + done, newline, at - done) : NULL;
@@ -193,7 +218,7 @@ bool bw_has_heading(struct bw_span block, char newline)
 			struct bw_span line = bw_span_trim(bw_span_cut(&rest, newline));
 
 			done = block.len - rest.len;
-			if ((!bw_span_has(line, '.') || bw_span_has(line, ' ')) && bw_is_heading(line))
+			if (!starts_with_entry(line) && bw_is_heading(line))
 				return true;
 		}
 	}
@@ -311,16 +336,21 @@ static void read_first_entry(struct bw_reader *reader)
 		section->verdict = BW_SECTION_UNCLEAR;
 }
 
+enum bw_section_verdict bw_section_verdict(struct bw_reader *reader)
+{
+	if (!reader->section.has_entries)
+		read_first_entry(reader);
+	reader->section.has_entries = true;
+	return reader->section.verdict;
+}
+
 void bw_section_rule(struct bw_reader *reader, bool may_contradict)
 {
 	struct bw_section *section = &reader->section;
 
 	if (!section->in_comment)
 		return;
-	if (!section->has_entries)
-		read_first_entry(reader);
-	section->has_entries = true;
-	if (section->verdict == BW_SECTION_UNCLEAR || !may_contradict)
+	if (bw_section_verdict(reader) == BW_SECTION_UNCLEAR || !may_contradict)
 		section->verdict = BW_SECTION_BLOCKS;
 }
 
@@ -334,11 +364,9 @@ static bool apply_where(struct bw_reader *reader, struct bw_span name, bool *cho
 bool bw_section_enter(struct bw_reader *reader, bool *allows)
 {
 	struct bw_section *section = &reader->section;
-	bool chosen;
+	bool first = !section->has_entries, chosen;
 
-	if (!section->has_entries)
-		read_first_entry(reader);
-	section->has_entries = true;
+	bw_section_verdict(reader);
 	if (!apply_where(reader, bw_string_span(section->name), &chosen))
 		return false;
 	if (chosen)
@@ -356,6 +384,9 @@ bool bw_section_enter(struct bw_reader *reader, bool *allows)
 		return false;
 	}
 	*allows |= section->verdict == BW_SECTION_ALLOWS;
+	if (first && section->in_comment && section->verdict == BW_SECTION_ALLOWS)
+		bw_notice("%s:%llu: the entries under the comment \"%s\" are read as exceptions; to block them, choose them with --where section=NAME",
+			  reader->member->name, reader->number, section->name);
 	section->matters = section->verdict != BW_SECTION_BLOCKS;
 	return true;
 }

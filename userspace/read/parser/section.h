@@ -14,8 +14,11 @@ bool bw_section_line(struct bw_reader *reader, struct bw_span line);
 /* Whether the line is a heading that says something about blocking. */
 bool bw_is_heading(struct bw_span line);
 
-/* Whether a block of lines has such a heading. It is quick, and misses a bare "whitelist". */
+/* Whether a block of lines has such a heading. It is much faster than reading them. */
 bool bw_has_heading(struct bw_span block, char newline);
+
+/* Notes that the current section has an entry, and returns what the section says of it. */
+enum bw_section_verdict bw_section_verdict(struct bw_reader *reader);
 
 /*
  * For a line of entries: returns whether to read it, and sets *allows if they are exceptions. If

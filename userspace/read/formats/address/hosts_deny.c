@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* TCP wrappers, as in hosts_access(5): "DAEMONS : CLIENTS [EXCEPT CLIENTS] [: OPTION]..." */
 #include "read/parser/reader.h"
+#include "util/util.h"
 
 #define SEPARATORS " \t,"
 
 struct hosts_deny_state {
+	bool is_allow_file;
 	size_t len;			/* of the lines so far that ended with a backslash */
 	char rule[BW_LINE_MAX];
 };
@@ -127,11 +129,36 @@ static bool hosts_deny_claim(struct bw_reader *reader, const struct bw_format *r
 	return false;
 }
 
+/* hosts.allow has the same syntax. Only its name, or the title in its comments, tells it apart. */
+static int hosts_deny_begin(struct bw_reader *reader)
+{
+	const struct bw_member *member = reader->member;
+	struct hosts_deny_state *state = member->state;
+	struct bw_span title = bw_span_from(member->head, bw_span_within(member->head, "# \t\r\n"));
+
+	if (member->options->ignore_headings)
+		return 0;
+	bw_span_eat(&title, "/etc/");
+	state->is_allow_file = bw_span_starts(title, "hosts.allow") ||
+			       bw_span_starts(bw_string_span(basename(member->name)), "hosts.allow");
+	if (state->is_allow_file)
+		bw_notice("%s: this is a hosts.allow file, so rules without \": deny\" are read as exceptions",
+			  member->name);
+	return 0;
+}
+
+static bool is_in_allow_file(const struct bw_reader *reader)
+{
+	const struct hosts_deny_state *state = reader->member->state;
+
+	return reader->member->format == bw_format_named(reader, hosts_deny) && state->is_allow_file;
+}
+
 static enum bw_parse_error read_rule(struct bw_reader *reader, struct bw_span rule)
 {
 	struct bw_span daemons = next_field(&rule), clients;
 	enum bw_parse_error result = BW_OK;
-	bool allows = false;
+	bool allows = is_in_allow_file(reader);
 	unsigned int depth = 0;
 
 	rule = bw_span_trim(bw_span_cut(&rule, '#'));
@@ -140,8 +167,12 @@ static enum bw_parse_error read_rule(struct bw_reader *reader, struct bw_span ru
 		return BW_UNKNOWN_RULE;
 	/* People leave the brackets off an IPv6 address. */
 	clients = bw_parse_addresses(rule, &reader->parsed) ? next_field(&rule) : rule;
-	while (rule.len)
-		allows |= bw_span_is(next_field(&rule), "allow");
+	while (rule.len) {
+		struct bw_span option = next_field(&rule);
+
+		if (bw_span_among(option, "allow deny"))
+			allows = bw_span_is(option, "allow");
+	}
 	while (clients.len) {
 		struct bw_span client = next_item(&clients);
 		enum bw_parse_error reason;
@@ -209,6 +240,7 @@ const struct bw_format bw_hosts_deny_format = {
 	.mixes = true,
 	.recognise = hosts_deny_recognise,
 	.claim = hosts_deny_claim,
+	.begin = hosts_deny_begin,
 	.read = hosts_deny_read,
 	.end = hosts_deny_end,
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* 0.0.0.0 a.example b.example # note */
 #include "read/formats/dns/sinkhole.h"
+#include "read/parser/phrase.h"
 #include "read/parser/section.h"
 
 static bool is_address(struct bw_span text)
@@ -12,7 +13,8 @@ static bool is_address(struct bw_span text)
 
 static struct bw_span without_comment(struct bw_span line)
 {
-	return bw_span_trim(bw_span_first(line, bw_span_until(line, "#;")));
+	line = bw_span_cut(&line, '#');
+	return bw_span_trim(bw_span_cut(&line, ';'));
 }
 
 static bool hosts_recognise(struct bw_reader *reader, struct bw_span line)
@@ -46,6 +48,7 @@ static enum bw_parse_error read_mapping(struct bw_reader *reader, struct bw_span
 static enum bw_parse_error hosts_read(struct bw_reader *reader, struct bw_span line)
 {
 	struct bw_span names = without_comment(line), address = bw_span_word(&names);
+	struct bw_span comment = bw_span_from(line, names.text + names.len - line.text);
 	enum bw_parse_error worst = BW_OK;
 
 	if (bw_span_opens(line, "#;!"))
@@ -54,6 +57,10 @@ static enum bw_parse_error hosts_read(struct bw_reader *reader, struct bw_span l
 		return is_address(address) ? read_mapping(reader, names) : BW_BAD_SYNTAX;
 	if (!names.len)
 		return BW_LOCAL_NAME;
+	/* "0.0.0.0 a.example # do not block" */
+	if (unlikely(comment.len) && bw_comment_allows(comment) &&
+	    !reader->member->options->ignore_headings)
+		return BW_ALLOWED;
 	if (unlikely(reader->section.verdict != BW_SECTION_BLOCKS) &&
 	    !reader->member->options->ignore_headings) {
 		bw_section_rule(reader, true);

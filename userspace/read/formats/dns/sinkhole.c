@@ -7,6 +7,10 @@ bool bw_is_sink(struct bw_span text)
 {
 	struct bw_entry address;
 
+	/* Nearly every line of a hosts file starts with one of these. */
+	if ((text.len == 7 && !memcmp(text.text, "0.0.0.0", 7)) ||
+	    (text.len == 9 && !memcmp(text.text, "127.0.0.1", 9)))
+		return true;
 	if (!bw_parse_address(text, &address))
 		return bw_span_is(text, "0");
 	if (address.kind == BW_IPV6)

@@ -23,6 +23,7 @@ struct bw_node {
 	u32 text;			/* where its key is, which its value follows */
 	u32 key_len, len;
 	u8 type;
+	u8 comment_intent;		/* what YAML's comments say of it: an enum bw_intent */
 	bool barren;			/* a record in which no entry was found */
 };
 

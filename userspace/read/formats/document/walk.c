@@ -15,6 +15,8 @@
 #include "read/formats/table/value.h"
 #include "read/parser/where.h"
 
+#define SITE_CONDITIONS "initiatordomains excludedinitiatordomains if-domain unless-domain if-top-url unless-top-url"
+
 static void walk_node(struct walk *walk, struct bw_node *node, struct scope scope);
 
 /* Whether the strings of an array are entries. */
@@ -71,6 +73,24 @@ static bool read_row(struct walk *walk, struct bw_node *row, struct scope scope)
 	return count == 1;
 }
 
+/* A comment in YAML may allow an item. --column settles a comment that is unclear. */
+static void read_item(struct walk *walk, struct bw_node *item, struct scope scope)
+{
+	struct bw_reader *reader = walk->reader;
+	struct bw_span text = value_of(walk, item);
+	struct bw_typed_rule rule;
+
+	if (item->comment_intent == BW_INTENT_ALLOW && scope.intent != BW_INTENT_OFF)
+		scope.intent = BW_INTENT_ALLOW;
+	if (item->comment_intent == BW_INTENT_UNCLEAR && scope.intent < BW_INTENT_OFF &&
+	    !reader->member->options->column && !(bw_parse_rule(text, &rule) && rule.policy.len)) {
+		reader->number = walk->document->first_line + item->line;
+		bw_refuse(reader, "the comments above this entry leave it unclear whether it is allowed or blocked; if it is blocked, name the key of its list with --column");
+		return;
+	}
+	bw_walk_read_text(walk, item, text, &scope);
+}
+
 static void walk_array(struct walk *walk, struct bw_node *array, struct scope scope)
 {
 	bool wanted = !scope.searching || scope.intent == BW_INTENT_ALLOW;
@@ -89,7 +109,7 @@ static void walk_array(struct walk *walk, struct bw_node *array, struct scope sc
 
 		if (item->type < BW_NODE_ALIAS) {
 			if (of_entries && text.len && !bw_is_comment(text))
-				bw_walk_read_text(walk, item, text, &scope);
+				read_item(walk, item, scope);
 		} else if (item->type != BW_NODE_ARRAY || !wanted ||
 			   scope.heading.holds == BW_HOLDS_LINKS || !read_row(walk, item, scope)) {
 			walk_node(walk, item, scope);
@@ -108,6 +128,18 @@ static void walk_array(struct walk *walk, struct bw_node *array, struct scope sc
 			bw_walk_skip_node(walk, item, &scope, BW_NO_ENTRY);
 }
 
+/* {"cloud.example": {"Europe": {"Paris": [{"range": "192.0.2.0/24"}]}}} */
+static bool has_nested_prefixes(struct walk *walk, struct bw_node *member)
+{
+	if (member->size == 1 || member[1].type != BW_NODE_OBJECT)
+		return false;
+	for (struct bw_node *node = member + 1; node < member + min_t(u32, member->size, SAMPLE); node++)
+		if (node->type == BW_NODE_ARRAY && node->size > 2 && node[1].type == BW_NODE_OBJECT &&
+		    bw_span_has(value_of(walk, node + 2), '/') && is_address(walk, value_of(walk, node + 2)))
+			return true;
+	return false;
+}
+
 /* Whether a member whose key looks like an entry only names a group of entries. */
 static bool is_group(struct walk *walk, struct bw_node *member)
 {
@@ -119,7 +151,7 @@ static bool is_group(struct walk *walk, struct bw_node *member)
 		    (bw_has_word(key_of(walk, inner), "prefixes cidrs ranges domains resources") &&
 		     is_list(walk, inner, BW_HOLDS_UNKNOWN)))
 			return true;
-	return false;
+	return has_nested_prefixes(walk, member);
 }
 
 /* {"192.0.2.1": {...}, "a.example": true}, but not {"Acme.com": {"http://home/": [...]}} */
@@ -148,6 +180,7 @@ static void read_keys(struct walk *walk, struct bw_node *object, const struct sc
 
 		if (heading_of(walk, member).holds == BW_HOLDS_NOTES)
 			continue;
+		inner.is_record = true;
 		if (member->type == BW_NODE_OBJECT)
 			bw_walk_read_fields(walk, member, &inner);
 		else if (bw_span_is(value, "false") && inner.intent != BW_INTENT_ALLOW)
@@ -251,6 +284,16 @@ static struct bw_node *rival_list(struct walk *walk, struct bw_node *object)
 	return NULL;
 }
 
+/* A browser's rule may apply only on the pages of some sites. Those sites are not its entries. */
+static bool has_site_condition(struct walk *walk, struct bw_node *object)
+{
+	bw_for_each_child(member, object)
+		if (member->type == BW_NODE_ARRAY &&
+		    bw_span_among(key_of(walk, member), SITE_CONDITIONS))
+			return true;
+	return false;
+}
+
 static void walk_object(struct walk *walk, struct bw_node *object, struct scope scope)
 {
 	struct bw_node *best_field = NULL, *rival;
@@ -268,6 +311,10 @@ static void walk_object(struct walk *walk, struct bw_node *object, struct scope 
 	}
 	if (bw_walk_is_sing_box(walk, object, &scope)) {
 		bw_walk_read_sing_box(walk, object, &scope);
+		return;
+	}
+	if (scope.in_record && has_site_condition(walk, object)) {
+		bw_walk_skip_node(walk, object, &scope, BW_NARROW_RULE);
 		return;
 	}
 	if (bw_walk_read_range(walk, object, &scope))

@@ -3,6 +3,7 @@
 #include "read/formats/document/ruleset.h"
 #include "read/formats/document/walk.h"
 #include "read/formats/table/value.h"
+#include "read/parser/phrase.h"
 #include "read/parser/where.h"
 
 /* Returns the conditions that a field meets, with one value or any of an array of them. */
@@ -27,13 +28,19 @@ void bw_walk_test_details(struct walk *walk, struct bw_node *record, struct scop
 						 bw_where_key(walk->reader, key_of(walk, node)));
 }
 
+static bool names_allow_list(struct bw_span name)
+{
+	return !bw_span_has(name, '.') &&
+	       (bw_has_word(name, ALLOW_LIST_WORDS) || bw_comment_allows(name));
+}
+
 static enum bw_intent intent_of_field(struct walk *walk, struct bw_node *field,
 				      struct bw_heading heading)
 {
 	enum bw_intent intent = BW_INTENT_NONE;
 
 	if (heading.holds == BW_HOLDS_LABELS && !heading.role && !is_container(field))
-		return bw_has_word(value_of(walk, field), ALLOW_LIST_WORDS) ?
+		return names_allow_list(value_of(walk, field)) ?
 		       bw_intent_of_title(value_of(walk, field)) : BW_INTENT_NONE;
 	if (!is_container(field))
 		return bw_intent_of_value(heading.role, value_of(walk, field));
@@ -60,6 +67,10 @@ void bw_walk_read_fields(struct walk *walk, struct bw_node *object, struct scope
 
 		scope->met = (scope->met & ~bits) | met;
 		scope->failed = (scope->failed | bits) & ~met;
+		/* In Microsoft 365's endpoints, "Allow" is one of three priorities. */
+		if (intent == BW_INTENT_ALLOW && bw_span_is(key_of(walk, field), "category") &&
+		    member_named(walk, object, "servicearea"))
+			intent = BW_INTENT_NONE;
 		if (intent == BW_INTENT_UNCLEAR && heading.role == BW_ROLE_ACTION) {
 			scope->action = field;
 			intent = met ? BW_INTENT_BLOCK : intent;

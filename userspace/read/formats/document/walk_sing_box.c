@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The rules of sing-box, whose keys give the type of their values. */
+/* The rules of sing-box and Egern, whose keys give the type of their values. */
 #include "read/formats/document/ruleset.h"
 #include "read/formats/document/walk.h"
 
-#define SING_BOX_KEYS "domain_suffix domain_keyword domain_regex ip_cidr"
+#define SING_BOX_KEYS "domain_suffix domain_keyword domain_regex ip_cidr domain_suffix_set domain_keyword_set ip_cidr_set"
 
 /* sing-box: {"domain": [...], "domain_suffix": [...], "ip_cidr": [...]} */
 bool bw_walk_is_sing_box(struct walk *walk, struct bw_node *object, const struct scope *scope)
@@ -30,6 +30,9 @@ static enum bw_rule_type sing_box_type(struct bw_span key)
 		[BW_TYPED_REGEX] = "domain_regex",
 	};
 
+	/* Egern writes "domain_set" and "ip_cidr6_set". */
+	if (bw_span_chop(&key, "_set"))
+		bw_span_chop(&key, "6");
 	for (unsigned int type = 0; type < ARRAY_SIZE(keys); type++)
 		if (keys[type] && bw_span_is(key, keys[type]))
 			return type;

@@ -3,12 +3,13 @@
 #include <yaml.h>
 
 #include "entry/scan.h"
-#include "read/formats/document/document.h"
+#include "read/formats/document/comments.h"
 #include "stream/infile.h"
 #include "util/util.h"
 
 struct parser {
 	struct bw_document document;
+	struct bw_comments comments;
 	u64 document_bytes;
 	bool has_key;			/* the next node is a key's value */
 	bool found;
@@ -20,6 +21,9 @@ static int supply(void *context, u8 *buffer, size_t size, size_t *len)
 	struct bw_reader *reader = parser->document.reader;
 	ssize_t got = bw_infile_read(reader->member->stream, buffer, size);
 
+	if (got >= 0 && bw_comments_scan(&parser->comments, (struct bw_span){ (char *)buffer, got },
+					 reader->member->newline))
+		got = -1;
 	reader->failed |= got < 0;
 	*len = max_t(ssize_t, got, 0);
 	parser->document_bytes += *len;
@@ -38,7 +42,8 @@ static void add(struct parser *parser, enum bw_node_type type, struct bw_span te
 		return;
 	}
 	parser->has_key = false;
-	bw_document_add(document, type, text);
+	if (bw_document_add(document, type, text))
+		bw_comments_apply(&parser->comments, document);
 }
 
 /* A block of lines, "ips: |", is read as an array of them. */
@@ -53,6 +58,7 @@ static void add_lines(struct parser *parser, struct bw_span text)
 	}
 	if (!reader->failed)
 		bw_document_close(&parser->document);
+	bw_comments_end_list(reader);
 }
 
 static void add_scalar(struct parser *parser, const yaml_event_t *event)
@@ -92,6 +98,7 @@ static void take_event(struct parser *parser, const yaml_event_t *event)
 	case YAML_SEQUENCE_END_EVENT:
 	case YAML_MAPPING_END_EVENT:
 		bw_document_close(&parser->document);
+		bw_comments_end_list(parser->document.reader);
 		break;
 	case YAML_DOCUMENT_START_EVENT:
 		parser->document_bytes = 0;
@@ -129,6 +136,7 @@ int bw_yaml_read_stream(struct bw_reader *reader)
 	if (!parser.found && parser.document.nodes)
 		bw_document_refuse_empty(reader);
 	yaml_parser_delete(&yaml);
+	bw_spool_release(&parser.comments.queue);
 	bw_document_release(&parser.document);
 	return reader->failed ? -1 : 0;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/formats/table/row.h"
 #include "read/formats/table/survey.h"
+#include "read/parser/vocabulary.h"
 #include "read/formats/table/value.h"
 
 struct bw_span bw_table_line(struct bw_span line)
@@ -183,7 +184,7 @@ static void count_cell(struct bw_reader *reader, struct column *column, struct b
 	if (bw_parse_any(field, &reader->parsed)) {
 		if (!field.len || field.len > 24 || bw_is_digit(*field.text))
 			return;
-		column->blocks += bw_span_among(field, "block blocked deny denied drop reject ban blacklist blocklist");
+		column->blocks += bw_word_find(field).class == BW_WORD_BLOCK && !bw_span_is(field, "black");
 		column->allows += bw_intent_of_value(BW_ROLE_NONE, field) ||
 				  bw_span_among(field, "accept pass direct");
 		column->indicator_types += bw_span_among(field, "ip ipv4 ipv6 ip-src ip-dst cidr url uri hostname md5 sha1 sha256 email filename");
@@ -295,6 +296,12 @@ bool bw_find_pair(const struct table *table, struct bw_layout *layout)
 	return false;
 }
 
+bool bw_may_be_ranges(const struct table *table)
+{
+	return table->rows > 1 && table->first_width == 2 && table->even_rows == table->rows &&
+	       table->columns[1].addresses == table->rows && table->columns[1].near_ranges == table->rows;
+}
+
 bool bw_has_entries(const struct table *table)
 {
 	bool typed = false, some = false;
@@ -313,7 +320,12 @@ bool bw_has_entries(const struct table *table)
 
 static unsigned int score(const struct table *table)
 {
-	return (table->layout.width > 1) * 2 * ROWS_MAX + bw_has_entries(table) * table->split_rows;
+	bool has_header = table->layout.width > 1;
+
+	/* With the wrong delimiter, any row of data that contains it looks like a header. */
+	if (table->rows && !bw_has_entries(table))
+		return has_header;
+	return has_header * 2 * ROWS_MAX + table->split_rows;
 }
 
 /* Whether a line that is no comment has the delimiter, among the first that are sampled. */
@@ -346,8 +358,8 @@ void bw_survey(struct bw_reader *reader, struct table *best)
 		while (table.rows < ROWS_MAX && bw_head_next(reader->member, &sample))
 			if (!bw_span_opens(sample.line, "#") && !bw_is_table_rule(sample.line))
 				count_row(reader, &table, row_of(reader->member, &sample, *delimiter));
-		/* Spaces part the words of any text, so they make a table only of ranges and masks. */
-		if (*delimiter == ' ' && !bw_find_pair(&table, &pair))
+		/* Spaces separate the words of any text, so they make a table only of ranges and masks. */
+		if (*delimiter == ' ' && !bw_find_pair(&table, &pair) && !bw_may_be_ranges(&table))
 			break;
 		if (*delimiter == '|' && !bw_has_entries(&table))
 			continue;

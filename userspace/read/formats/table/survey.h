@@ -63,4 +63,7 @@ static inline bool holds_entries(const struct column *column)
 	return column->entries && 2 * column->entries >= column->filled;
 }
 
+/* Two addresses on each line, in order and close together, may be a range or two entries. */
+bool bw_may_be_ranges(const struct table *table);
+
 #endif

@@ -31,13 +31,6 @@ static bool may_split_urls(const struct table *table)
 		10 * table->split_rows < 9 * table->rows);
 }
 
-/* Two addresses on each line, in order and close together: a range, or just two addresses. */
-static bool may_be_ranges(const struct table *table)
-{
-	return table->rows > 1 && table->first_width == 2 && table->even_rows == table->rows &&
-	       table->columns[1].addresses == table->rows && table->columns[1].near_ranges == table->rows;
-}
-
 static bool is_action_column(const struct column *column)
 {
 	if (column->name.len)
@@ -106,7 +99,7 @@ bool bw_is_table(struct bw_reader *reader, const struct bw_format *rival)
 	if (!holds_entries(table.columns) && !table.header_in_comment && !bw_is_type_column(table.columns) &&
 	    !is_action_column(table.columns))
 		return false;
-	if (bw_find_pair(&table, &pair) || may_be_ranges(&table) || has_other_columns(&table))
+	if (bw_find_pair(&table, &pair) || bw_may_be_ranges(&table) || has_other_columns(&table))
 		return true;
 	/* With tabs, plain lines are those of a counted list, whatever a comment calls the columns. */
 	if (table.header_in_comment)
@@ -194,7 +187,7 @@ static int ask(const struct bw_reader *reader, const struct table *table)
 				       (int)min_t(size_t, column->name.len, 32),
 				       column->name.text ?: "", column->name.len ? ")" : "");
 	}
-	if (may_be_ranges(table))
+	if (bw_may_be_ranges(table))
 		return bw_error("%s: it is unclear whether each line is a range or two addresses; give --column 1-2 for ranges, or --format plain",
 				reader->member->name);
 	return bw_error("%s: it is unclear which column holds the entries%s; choose with --column, or give --format plain if this is no table",

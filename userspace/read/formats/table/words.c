@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/formats/table/words.h"
+#include "read/parser/phrase.h"
+#include "read/parser/vocabulary.h"
 
 #define NAME_MAX_LEN 48
 
 /* A word in these lists stands for its plural too. */
-#define ALLOW_WORDS "allow allowed allowlist allowlisted whitelist whitelisted passlist safelist permit permitted bypass exempt exempted exception exclude excluded exclusion unblock unblocked benign legitimate trusted falsepositive"
-#define ALLOW_NAMES ALLOW_WORDS " white direct except ignore ignored ignorelist safe good legit fuzzylist blanche"
-#define ALLOW_ACTIONS ALLOW_NAMES " accept accepted pass passthru proxy clean harmless ok skip route"
-#define BLOCK_WORDS "block blocked blocklist blocklisted blacklist blacklisted black deny denied denylist drop dropped reject rejected refuse ban banned adblock blackhole sinkhole nxdomain malicious bad"
-#define BLOCK_ACTIONS BLOCK_WORDS " malware phishing spam"
-#define NEGATIONS "no not non never dont without"
-#define TITLE_WORDS "list ip address domain host url site name entry entries network range rule section the these do to be always known false positive"
-
 #define URL_WORDS "url uri"
 #define NAME_WORDS "domain domainname subdomain host hostname fqdn site website"
 #define ADDRESS_WORDS "ip ipv4 ipv6 ip4 ip6 ipaddr ipaddress dstip srcip address addr cidr prefix subnet netblock network range"
@@ -21,9 +15,10 @@
 #define LINK_WORDS "link permalink href detail ref reference referer referrer report reporter source info target screenshot publisher provider upstream vendor owner feed home repo repository download update support help about see contact license licence term doc documentation logo icon image"
 
 #define ACTION_HEADINGS "action verdict policy decision disposition outbound outboundtag"
-#define STATUS_HEADINGS "status state rule list listtype category class classification mode result label effect access permission default"
+#define STATUS_HEADINGS "status state rule list listtype category class classification mode result label effect access permission default severity"
 #define ON_FLAGS "toids enabled enable active block blocked deny blacklisted blocklisted malicious"
-#define OFF_FLAGS "disabled disable inactive deleted removed revoked expired"
+#define OFF_FLAGS "disabled disable inactive deleted removed revoked expired delisted"
+#define OFF_DATES "deletedate deleteddate deletedat deletedon removaldate removeddate removedat removedon revokedat delistedat"
 #define YES "1 true yes y t on x wahr vrai"
 #define NO "0 false no n f off falsch faux"
 
@@ -64,7 +59,7 @@ bool bw_has_word(struct bw_span name, const char *words)
 	return false;
 }
 
-/* "to_ids" and "False positive" as one word, less a first word "is". */
+/* "to_ids" and "False positive" as one word, without a first word "is" or "should". */
 static struct bw_span joined(struct bw_span name, char to[NAME_MAX_LEN])
 {
 	size_t len = 0;
@@ -72,28 +67,52 @@ static struct bw_span joined(struct bw_span name, char to[NAME_MAX_LEN])
 	while (name.len && name.len <= NAME_MAX_LEN) {
 		struct bw_span word = next_word(&name);
 
-		if (len || !bw_span_is(word, "is"))
+		if (len || !bw_span_among(word, "is should"))
 			len = (char *)mempcpy(to + len, word.text, word.len) - to;
 	}
 	return (struct bw_span){ to, len };
 }
 
-static enum bw_intent intent_of_words(struct bw_span name, const char *allowing,
-				      const char *blocking)
+/* A plural means the same as its singular. */
+static struct bw_word find_word(struct bw_span text)
+{
+	struct bw_word word = bw_word_find(text);
+
+	if (word.class || word.scope || text.len <= 2 || !bw_span_chop(&text, "s"))
+		return word;
+	word = bw_word_find(text);
+	return word.class || word.scope || !bw_span_chop(&text, "e") ? word : bw_word_find(text);
+}
+
+static enum bw_intent intent_of_word(struct bw_word word, enum bw_word_scope scope)
+{
+	if (word.scope < scope)
+		return BW_INTENT_NONE;
+	return bw_word_blocks(word) ? BW_INTENT_BLOCK : BW_INTENT_ALLOW;
+}
+
+static bool is_negation(struct bw_span text, struct bw_word word)
+{
+	return word.class == BW_WORD_NOT || bw_span_is(text, "without");
+}
+
+static enum bw_intent intent_of_words(struct bw_span name, enum bw_word_scope scope)
 {
 	bool allows = false, blocks = false, negated = false;
 	struct bw_span last = {};
 
 	while (name.len) {
-		struct bw_span word = next_word(&name);
+		struct bw_span text = next_word(&name);
+		struct bw_word word = find_word(text);
+		enum bw_intent intent = intent_of_word(word, scope);
 
-		negated |= bw_span_among(word, NEGATIONS);
-		allows |= is_among(word, allowing) ||
-			  (bw_span_is(last, "false") && is_among(word, "positive"));
+		negated |= is_negation(text, word);
+		allows |= intent == BW_INTENT_ALLOW ||
+			  (word.class == BW_WORD_POSITIVE && bw_span_is(last, "false"));
 		/* In "allowed_cidr_blocks", a block is a prefix. */
-		blocks |= is_among(word, blocking) &&
-			  !(is_among(word, "block") && bw_span_among(last, ADDRESS_WORDS));
-		last = word;
+		blocks |= intent == BW_INTENT_BLOCK &&
+			  !(is_among(text, "block") && bw_span_among(last, ADDRESS_WORDS));
+		last = text;
 	}
 	if (allows)
 		return blocks || negated ? BW_INTENT_UNCLEAR : BW_INTENT_ALLOW;
@@ -102,7 +121,7 @@ static enum bw_intent intent_of_words(struct bw_span name, const char *allowing,
 
 enum bw_intent bw_intent_of_name(struct bw_span name)
 {
-	return intent_of_words(name, ALLOW_NAMES, BLOCK_WORDS);
+	return intent_of_words(name, BW_SCOPE_KEY);
 }
 
 enum bw_intent bw_intent_of_title(struct bw_span title)
@@ -110,10 +129,12 @@ enum bw_intent bw_intent_of_title(struct bw_span title)
 	if (title.len > 2 * NAME_MAX_LEN)
 		return BW_INTENT_NONE;
 	for (struct bw_span rest = title; rest.len;) {
-		struct bw_span word = next_word(&rest);
+		struct bw_span text = next_word(&rest);
+		struct bw_word word = find_word(text);
 
-		if (word.len &&
-		    !is_among(word, ALLOW_NAMES " " BLOCK_WORDS " " NEGATIONS " " TITLE_WORDS))
+		if (text.len && word.scope < BW_SCOPE_KEY && !is_negation(text, word) &&
+		    word.class != BW_WORD_FILLER && word.class != BW_WORD_FALSE &&
+		    word.class != BW_WORD_POSITIVE)
 			return BW_INTENT_NONE;
 	}
 	return bw_intent_of_name(title);
@@ -139,20 +160,21 @@ static enum bw_content_kind content_of(struct bw_span name)
 {
 	enum bw_content_kind holds = BW_HOLDS_UNKNOWN;
 	bool links = false, notes = false;
-	/* Tor describes a relay with the names that its address resolves back to. */
-	bool reverse = bw_span_is(name, "verified_host_names") || bw_span_is(name, "unverified_host_names");
 
+	/* Tor gives a relay's reverse names, and Privacy Badger the sites where it saw a tracker. */
+	if (bw_span_among(name, "verified_host_names unverified_host_names snitch_map"))
+		return BW_HOLDS_NOTES;
 	while (name.len) {
 		struct bw_span word = next_word(&name);
 
 		if (!word.len || (holds >= BW_HOLDS_INDICATORS &&
-				  is_among(word, "name list block set value suffix v4 v6 4 6")))
+				  is_among(word, "name list block set value suffix v4 v6 4 6 in out")))
 			continue;
 		links |= is_among(word, LINK_WORDS);
 		notes = is_among(word, NOTE_WORDS) || (notes && is_among(word, "name id"));
 		holds = content_of_word(word);
 	}
-	if (notes || reverse)
+	if (notes)
 		return BW_HOLDS_NOTES;
 	return links && holds != BW_HOLDS_ADDRESSES ? BW_HOLDS_LINKS : holds;
 }
@@ -164,9 +186,9 @@ static enum bw_field_role role_of(struct bw_span name)
 
 	if (bw_span_among(whole, ON_FLAGS))
 		return BW_ROLE_ON_FLAG;
-	if (bw_span_among(whole, OFF_FLAGS))
+	if (bw_span_among(whole, OFF_FLAGS " " OFF_DATES))
 		return BW_ROLE_OFF_FLAG;
-	if (bw_span_among(whole, ALLOW_NAMES))
+	if (intent_of_word(bw_word_find(whole), BW_SCOPE_KEY) == BW_INTENT_ALLOW)
 		return BW_ROLE_ALLOW_FLAG;
 	if (bw_span_among(whole, ACTION_HEADINGS " ruleaction firewallaction"))
 		return BW_ROLE_ACTION;
@@ -217,25 +239,40 @@ struct bw_heading bw_heading_of(struct bw_span name)
 	return known->heading;
 }
 
+/* Databases write "0000-00-00" or "0001-01-01" when there is no date. */
+static bool is_date(struct bw_span value)
+{
+	return value.len >= 8 && bw_is_digit(*value.text) && !bw_span_starts(value, "000");
+}
+
 static enum bw_intent intent_of_value(enum bw_field_role role, struct bw_span value)
 {
 	char buffer[NAME_MAX_LEN];
 
 	if (role == BW_ROLE_ACTION && value.len && !bw_span_contains(value, "://"))
-		return intent_of_words(value, ALLOW_ACTIONS, BLOCK_ACTIONS) ?: BW_INTENT_UNCLEAR;
+		return intent_of_words(value, BW_SCOPE_ACTION) ?: BW_INTENT_UNCLEAR;
 	if (role == BW_ROLE_ON_FLAG && bw_span_among(value, NO))
 		return BW_INTENT_OFF;
-	if (role == BW_ROLE_OFF_FLAG && bw_span_among(value, YES))
+	if (role == BW_ROLE_OFF_FLAG && (bw_span_among(value, YES) || is_date(value)))
 		return BW_INTENT_OFF;
 	if (role == BW_ROLE_ALLOW_FLAG && bw_span_among(value, YES))
+		return BW_INTENT_ALLOW;
+	if (role == BW_ROLE_STATUS && bw_span_among(value, "removed deleted delisted revoked disabled"))
+		return BW_INTENT_OFF;
+	if (bw_span_has(value, ' ') && bw_comment_allows(value))
 		return BW_INTENT_ALLOW;
 	/* Under any heading, a cell that is one of these words is a verdict. */
 	value = joined(value, buffer);
 	if ((role == BW_ROLE_STATUS || role == BW_ROLE_TYPE) &&
 	    bw_span_among(value, "accept accepted pass passthru white ignore ignored direct legit"))
 		return BW_INTENT_ALLOW;
-	return bw_span_among(value, ALLOW_WORDS " safe clean harmless donotblock notblocked") ?
-	       BW_INTENT_ALLOW : BW_INTENT_NONE;
+	/* In Mastodon's lists, this severity means that the server is not limited. */
+	if (role == BW_ROLE_STATUS && bw_span_is(value, "noop"))
+		return BW_INTENT_OFF;
+	if (intent_of_word(bw_word_find(value), BW_SCOPE_CELL) == BW_INTENT_ALLOW)
+		return BW_INTENT_ALLOW;
+	return bw_span_among(value, "clean harmless donotblock notblocked") ? BW_INTENT_ALLOW :
+									      BW_INTENT_NONE;
 }
 
 /* Nearly every cell of a table comes here, and most repeat. */
@@ -251,7 +288,7 @@ enum bw_intent bw_intent_of_value(enum bw_field_role role, struct bw_span value)
 		return BW_INTENT_NONE;
 	if (value.len > NAME_MAX_LEN)
 		return role == BW_ROLE_ACTION ? intent_of_value(role, value) : BW_INTENT_NONE;
-	if (!role && (value.len > 16 || bw_is_digit(*value.text)))
+	if (!role && (bw_is_digit(*value.text) || (value.len > 16 && !bw_span_has(value, ' '))))
 		return BW_INTENT_NONE;
 	known = &cache[(hash_of(value) + role) % ARRAY_SIZE(cache)];
 	if (known->role != role || known->len != value.len || memcmp(known->text, value.text, value.len)) {

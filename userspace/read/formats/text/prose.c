@@ -3,6 +3,7 @@
  * The grammar is [bullet] [verdict] entry [separator entry]... [count] [verdict or note] [comment].
  * A sentence that only has an entry in it does not fit, and is skipped.
  */
+#include "core/util/key.h"
 #include "core/util/prefix.h"
 #include "read/formats/text/prose.h"
 #include "read/parser/phrase.h"
@@ -123,6 +124,22 @@ size_t bw_prose_url_len(struct bw_span url)
 	label = bw_span_from(rest, 1);
 	label.len = bw_span_until(label, ",;");
 	return bw_comment_allows(label) || bw_phrase_blocks(label) ? (size_t)(end - url.text) : url.len;
+}
+
+size_t bw_prose_escape(const struct bw_entry *entry, char *url, size_t len)
+{
+	if (entry->kind != BW_KEY || !bw_key_is_url(entry->key))
+		return len;
+	while (bw_prose_may_split((struct bw_span){ url, len })) {
+		size_t at = bw_prose_url_len((struct bw_span){ url, len });
+
+		if (at == len || !bw_is_one_of(url[at], ",;"))
+			break;
+		memmove(url + at + 3, url + at + 1, len - at - 1);
+		memcpy(url + at, url[at] == ',' ? "%2C" : "%3B", 3);
+		len += 2;
+	}
+	return len;
 }
 
 /* Takes off one entry's text, without any quotes. In a URL, separators are mostly its own. */
@@ -295,7 +312,8 @@ static enum bw_parse_error read_tail(struct bw_span tail, const struct run *run,
 	rest = bw_span_from(note, bw_span_until(note, "#;"));
 	note.len -= rest.len;
 	prose->allows |= bw_comment_allows(rest);
-	if (bw_phrase_allows(note)) {
+	/* Postfix writes "a.example OK". After a URL, that is the status of a request. */
+	if (bw_phrase_allows(note) || (!run->last_is_url && bw_span_is(bw_span_trim(note), "ok"))) {
 		prose->allows = true;
 		return BW_OK;
 	}

@@ -20,7 +20,7 @@ struct bw_prose {
 enum bw_parse_error bw_prose_parse(struct bw_span line, struct bw_parsed *parsed,
 				   struct bw_prose *prose);
 
-/* Takes off the text of the next entry, which may fail to parse if prose->fault is set. */
+/* Takes off the text of the next entry, which may fail to parse if prose->reason is set. */
 bool bw_prose_next(struct bw_prose *prose, struct bw_span *entry);
 
 /* Where a label or another URL starts in a word that parses as one URL; or else its length. */
@@ -38,5 +38,18 @@ static inline bool bw_prose_may_split(struct bw_span url)
 			return true;
 	return false;
 }
+
+/**
+ * bw_prose_escape() - make a printed entry read back unchanged
+ * @entry: the entry, which is left alone unless it is a URL
+ * @url: its text, with room for twice its length
+ * @len: the length of the text
+ *
+ * In a list, a final comma or a label such as ",phishing" is not a part of the URL before it. So
+ * such a separator is replaced by its percent escape.
+ *
+ * Return: the new length. The text does not end with a zero.
+ */
+size_t bw_prose_escape(const struct bw_entry *entry, char *url, size_t len);
 
 #endif
