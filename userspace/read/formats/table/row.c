@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/formats/table/row.h"
 
-static struct bw_span skip_padding(struct bw_span text, char delimiter)
+static inline struct bw_span skip_padding(struct bw_span text, char delimiter)
 {
-	return bw_span_from(text, bw_span_within(text, delimiter == '\t' ? " " : " \t"));
+	while (text.len && (*text.text == ' ' || (*text.text == '\t' && delimiter != '\t')))
+		text = bw_span_from(text, 1);
+	return text;
 }
 
 /* Some publishers leave quotes undoubled, so only one before a delimiter or the end closes. */
@@ -11,9 +13,9 @@ static struct bw_span take_quoted(struct bw_row *row)
 {
 	struct bw_span field = row->rest, rest = row->rest;
 
-	while (bw_span_has(rest, '"')) {
-		bw_span_cut(&rest, '"');
-		field.len = rest.text - 1 - field.text;
+	for (const char *quote; (quote = memchr(rest.text, '"', rest.len));) {
+		rest = bw_span_from(rest, quote + 1 - rest.text);
+		field.len = quote - field.text;
 		if (bw_span_eat(&rest, "\""))
 			continue;
 		rest = skip_padding(rest, row->delimiter);

@@ -323,7 +323,7 @@ static unsigned int score(const struct table *table)
 	bool has_header = table->layout.width > 1;
 
 	/* With the wrong delimiter, any row of data that contains it looks like a header. */
-	if (table->rows && !bw_has_entries(table))
+	if (!bw_has_entries(table))
 		return has_header;
 	return has_header * 2 * ROWS_MAX + table->split_rows;
 }
