@@ -46,7 +46,7 @@ static bool is_glued(struct bw_span text, u32 address)
 	u64 length;
 	u32 ip4;
 
-	/* A name, after a prefix that ends in .0 and has no host bits. */
+	/* A name may follow a prefix that ends in .0 and has no host bits. */
 	if (digits <= 2 && bw_span_number(bw_span_first(text, digits), &length) && length >= 8 &&
 	    length <= 24 && bw_prefix4(address, length).first == address &&
 	    !bw_span_opens(rest, "./?#;") && bw_span_has(rest, '.'))
@@ -75,7 +75,7 @@ static enum bw_parse_error parse_mask4(struct bw_span text, struct bw_range4 *ra
 		*range = bw_prefix4(range->first, hweight32(mask));
 		return BW_OK;
 	}
-	/* Read as a URL, "192.0.2.0/24,note" would lose the prefix without a word. */
+	/* Read as a URL, "192.0.2.0/24,note" would silently lose the prefix. */
 	rest = bw_span_from(text, bw_span_within(text, "0123456789."));
 	if (rest.len < text.len && bw_is_digit(*text.text) && bw_is_digit(rest.text[-1]) &&
 	    (bw_span_opens(rest, ",;|#") || bw_span_starts(rest, BW_NO_BREAK_SPACE) ||
@@ -117,7 +117,7 @@ static enum bw_parse_error parse_after6(struct bw_span rest, struct bw_range6 *r
 	return bw_ip6_less(range->last, range->first) ? BW_BAD_RANGE : BW_OK;
 }
 
-/* Lists of bogons hold ::ffff:0:0/96, and do not mean all of IPv4 by it. */
+/* Lists of bogons contain ::ffff:0:0/96, and do not mean all of IPv4 by it. */
 static void unmap(struct bw_entry *entry, bool dotted)
 {
 	struct bw_range4 range = { entry->v6.first.lo, entry->v6.last.lo };

@@ -47,7 +47,7 @@ static enum bw_parse_error to_punycode(struct bw_span *host, char *ascii)
 	return bw_idna_to_ascii(host, ascii);
 }
 
-/* What is wrong with the host of a key, as that of an entry. */
+/* Returns the reason why the host of a key is not valid in an entry. */
 static enum bw_parse_error check_name(const u8 *key, u32 len)
 {
 	struct bw_span name = { (const char *)key, len };
@@ -110,7 +110,7 @@ static enum bw_parse_error strip_user_and_port(struct bw_span *host)
 	struct bw_span port;
 	u64 number;
 
-	/* Browsers end the host at a backslash, and curl does not: there is no telling. */
+	/* Browsers end the host at a backslash, and curl does not, so the host is ambiguous. */
 	if (bw_span_has(*host, '\\'))
 		return BW_BAD_URL;
 	if (at)

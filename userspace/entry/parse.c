@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Telling from text alone which kind of entry or item it is. */
+/* Detecting from the text alone which kind of entry or item it is. */
 #include "core/util/prefix.h"
 #include "entry/idna.h"
 #include "entry/parts.h"
@@ -192,6 +192,6 @@ enum bw_parse_error bw_parse_question(const char *text, size_t len, struct bw_qu
 	authority = authority_of(span);
 	if (authority.len == span.len)
 		return parse_asked_name(span, question);
-	/* "a.example # note" is no URL with a fragment. */
+	/* "a.example # note" is not a URL with a fragment. */
 	return bw_span_until(authority, " \t") < authority.len ? BW_TRAILING_TEXT : BW_OK;
 }

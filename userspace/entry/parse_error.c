@@ -2,7 +2,7 @@
 #include "entry/parse_error.h"
 
 static const char *const texts[BW_NR_PARSE_ERRORS] = {
-	[BW_OK] = "no fault",
+	[BW_OK] = "no error",
 	[BW_BAD_SYNTAX] = "not an address, name or URL",
 	[BW_BAD_ADDRESS] = "not a valid address",
 	[BW_BAD_PREFIX] = "not a valid prefix length or netmask",

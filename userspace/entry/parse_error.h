@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why some text gives no entry. */
+/* The reasons why a text gives no entry. */
 #ifndef BLOOMWALL_ENTRY_PARSE_ERROR_H
 #define BLOOMWALL_ENTRY_PARSE_ERROR_H
 
 enum bw_parse_error {
 	BW_OK,
 
-	/* Unreadable: many of these mean that the file is no list. */
+	/* Unreadable: many of these mean that the file is not a list. */
 	BW_BAD_SYNTAX,
 	BW_BAD_ADDRESS,
 	BW_BAD_PREFIX,
@@ -23,7 +23,7 @@ enum bw_parse_error {
 	BW_UNKNOWN_RULE,
 	BW_BAD_RECORD,
 
-	/* Unsupported: understood, but beyond what an entry can say. */
+	/* Unsupported: the line is understood, but an entry cannot express it. */
 	BW_LONG_NAME,
 	BW_FIRST_UNSUPPORTED = BW_LONG_NAME,
 	BW_LONG_URL,
@@ -61,7 +61,12 @@ enum bw_parse_error {
 	BW_NR_PARSE_ERRORS
 };
 
-/* A phrase that names the cause, and the cure if there is one: "not a valid address". */
+/**
+ * bw_parse_error_text() - describe a parse error
+ * @reason: the error
+ *
+ * Return: a phrase such as "not a valid address", with advice if there is any.
+ */
 const char *bw_parse_error_text(enum bw_parse_error reason);
 
 #endif

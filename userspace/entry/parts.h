@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each kind of entry from text, for readers whose format says which kind comes next. */
+/* Parsers for each kind of entry, for formats that say which kind comes next. */
 #ifndef BLOOMWALL_ENTRY_PARTS_H
 #define BLOOMWALL_ENTRY_PARTS_H
 
@@ -13,30 +13,70 @@ struct bw_parsed {
 	struct bw_key_buffer *buffer;
 };
 
-/*
- * An address with or without a port, a prefix, an address and mask, or a range. BW_BAD_SYNTAX
- * means that the text may still be something else.
+/**
+ * bw_parse_addresses() - parse an address, a prefix, an address with a netmask, or a range
+ * @text: the text. A single address may have a port.
+ * @parsed: receives the entry
+ *
+ * Return: BW_OK, or the reason for the failure. After BW_BAD_SYNTAX, the text may still be a name
+ * or a URL.
  */
 enum bw_parse_error bw_parse_addresses(struct bw_span text, struct bw_parsed *parsed);
 
-/* Whether the text is one bare address. */
+/**
+ * bw_parse_address() - parse exactly one address, without a port
+ * @text: the text
+ * @entry: receives the entry
+ *
+ * Return: whether the text is valid.
+ */
 bool bw_parse_address(struct bw_span text, struct bw_entry *entry);
 
-/* A name of one label or more, and nothing else. */
+/**
+ * bw_parse_name() - parse a name of one or more labels
+ * @text: the text
+ * @exact: whether the entry leaves out the subdomains
+ * @parsed: receives the entry
+ *
+ * Return: BW_OK, or the reason why the text is not valid. Nothing is reported.
+ */
 enum bw_parse_error bw_parse_name(struct bw_span text, bool exact, struct bw_parsed *parsed);
 
+/**
+ * bw_parse_url() - parse a URL, with or without its scheme
+ * @text: the text
+ * @parsed: receives the entry
+ *
+ * Return: BW_OK, or the reason why the text is not valid. Nothing is reported.
+ */
 enum bw_parse_error bw_parse_url(struct bw_span text, struct bw_parsed *parsed);
 
-/* Any of them, in trimmed text, which may be defanged. It sets entry.exception. */
+/**
+ * bw_parse_any() - parse any kind of entry
+ * @text: trimmed text, which may be defanged or start with "@@"
+ * @parsed: receives the entry, with entry.exception set
+ *
+ * Return: BW_OK, or the reason why the text is not valid. Nothing is reported.
+ */
 enum bw_parse_error bw_parse_any(struct bw_span text, struct bw_parsed *parsed);
 
-/*
- * Undoes "[.]", "(dot)", "[:]" and the like, with which reports make an entry harmless to click.
- * The result is in room, which has as many bytes as the text and may be the same place.
+/**
+ * bw_refang() - undo "[.]", "(dot)" and similar marks, which make a link safe to click
+ * @text: the text
+ * @room: receives the result. It needs as many bytes as the text, and may be the text itself.
+ *
+ * Return: the result.
  */
 struct bw_span bw_refang(struct bw_span text, char *room);
 
-/* As bw_canon_url() into the buffer, but for a Unicode host too, and with a check of the port. */
+/**
+ * bw_parse_request() - like bw_canon_url(), but convert a Unicode host and check the port
+ * @text: the URL
+ * @request: receives the result
+ * @buffer: receives the bytes of the request's key
+ *
+ * Return: BW_OK, or the reason why the text is not valid. Nothing is reported.
+ */
 enum bw_parse_error bw_parse_request(struct bw_span text, struct bw_request *request,
 				     struct bw_key_buffer *buffer);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Borrowed text with no final zero, and the ways in which parsers take it apart. */
+/* A pointer and a length into text that has no final zero, with helpers for parsers. */
 #ifndef BLOOMWALL_ENTRY_SPAN_H
 #define BLOOMWALL_ENTRY_SPAN_H
 
@@ -92,7 +92,7 @@ static inline bool bw_span_is(struct bw_span span, const char *string)
 	return span.len == strlen(string) && bw_span_starts(span, string);
 }
 
-/* Takes the string off the start, or off the end, if it is there. */
+/* These remove the string from the start or from the end, if it is there. */
 static inline bool bw_span_eat(struct bw_span *span, const char *string)
 {
 	if (!bw_span_starts(*span, string))
@@ -111,7 +111,7 @@ static inline bool bw_span_chop(struct bw_span *span, const char *string)
 	return true;
 }
 
-/* Takes off and returns what precedes the separator, which goes too; or all, if there is none. */
+/* Removes the text up to and including the separator, or all of it. Returns the part before. */
 static inline struct bw_span bw_span_cut(struct bw_span *span, char separator)
 {
 	const char *end = memchr(span->text, separator, span->len);
@@ -132,13 +132,30 @@ static inline struct bw_span bw_span_trim(struct bw_span span)
 	return bw_span_trim_any(span);
 }
 
-/* Takes off and returns the first word of trimmed text, and trims the rest. */
+/**
+ * bw_span_word() - remove the first word from trimmed text
+ * @span: the text, which becomes the trimmed rest
+ *
+ * Return: the word.
+ */
 struct bw_span bw_span_word(struct bw_span *span);
 
-/* Whether it is one of the words, in any case. They are lower case, with single spaces between. */
+/**
+ * bw_span_among() - test whether text is one of several words
+ * @span: the text, in any letter case
+ * @words: the words, in lower case and separated by single spaces
+ *
+ * Return: whether it is one of them.
+ */
 bool bw_span_among(struct bw_span span, const char *words);
 
-/* Whether it is all digits, and fits. */
+/**
+ * bw_span_number() - parse a decimal number
+ * @span: the text
+ * @number: receives the number
+ *
+ * Return: whether the text has only digits, and the number fits in 64 bits.
+ */
 bool bw_span_number(struct bw_span span, u64 *number);
 
 #endif

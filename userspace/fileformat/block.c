@@ -45,14 +45,14 @@ bool bw_is_stored_file(const char *path)
 
 int bw_damaged(const char *name, u64 offset, const char *why)
 {
-	return bw_error("%s is damaged at byte %llu: %s; make or copy it again", name, offset, why);
+	return bw_error("%s is damaged at byte %llu: %s; create or copy it again", name, offset, why);
 }
 
 static int refuse_kind(const char *name, enum bw_file_kind kind)
 {
 	if (kind == BW_FILE_SAVED)
-		return bw_error("%s was not written by \"save\"; a list is for \"load\"", name);
-	return bw_error("%s is not a compiled list; saved state is for \"restore\"", name);
+		return bw_error("%s was not written by \"save\"; use \"bloomwall load\" for a list", name);
+	return bw_error("%s is not a compiled list; use \"bloomwall restore\" for saved state", name);
 }
 
 int bw_header_parse(const char *name, const u8 *bytes, size_t len, enum bw_file_kind kind)
@@ -60,16 +60,16 @@ int bw_header_parse(const char *name, const u8 *bytes, size_t len, enum bw_file_
 	if (memcmp(bytes, MAGIC, min_t(size_t, len, MAGIC_SIZE)))
 		return refuse_kind(name, kind);
 	if (len < BW_HEADER_SIZE)
-		return bw_damaged(name, len, "it is cut short");
+		return bw_damaged(name, len, "it is truncated");
 	if (get_unaligned_le32(bytes + 12) != crc32(0, bytes, 12))
 		return bw_damaged(name, 0, "the header's checksum is wrong");
 	if (!is_known_version(bytes))
-		return bw_error("%s has format version %u, so it needs a newer bloomwall", name,
+		return bw_error("%s has format version %u, so it needs a newer bloomwall; upgrade the tool", name,
 				get_unaligned_le16(bytes + 8));
 	return get_unaligned_le16(bytes + 10) == kind ? 0 : refuse_kind(name, kind);
 }
 
-/* The offset counts, so that a sound block in the wrong place is caught too. */
+/* The offset counts, so that a valid block in the wrong place is caught too. */
 static u32 head_checksum(const u8 *head, u64 offset)
 {
 	u8 place[8];
@@ -106,7 +106,7 @@ int bw_block_parse(const char *name, const u8 *bytes, size_t len, u64 offset,
 	if (size > BW_BLOCK_ROOM || size % 8)
 		return bw_damaged(name, offset, "a block has an impossible length");
 	if (len < BW_BLOCK_HEAD + size)
-		return bw_damaged(name, offset + len, "it is cut short");
+		return bw_damaged(name, offset + len, "it is truncated");
 	*block = (struct bw_block){
 		.offset = offset,
 		.type = get_unaligned_le32(bytes + 4),
@@ -170,7 +170,7 @@ struct bw_infile *bw_stored_open(const char *path)
 	if (members > 0)
 		return stream;
 	if (!members)
-		bw_error("%s is empty", path);
+		bw_error("%s is empty; create or copy it again", path);
 	if (stream)
 		bw_infile_close(stream);
 	return NULL;
@@ -218,9 +218,9 @@ int bw_blocks_finish(struct bw_block_reader *reader)
 	if (end->type != BW_BLOCK_END || end->len != 4 || end->padding != 4)
 		return bw_damaged(reader->name, end->offset, "a block is out of place");
 	if (get_unaligned_le32(end->payload) != reader->chain)
-		return bw_damaged(reader->name, end->offset, "its blocks are of different files");
+		return bw_damaged(reader->name, end->offset, "its blocks come from different files");
 	more = bw_infile_read(reader->stream, &byte, 1);
 	if (more > 0)
-		return bw_damaged(reader->name, end->offset + BW_END_SIZE, "it goes on past its end");
+		return bw_damaged(reader->name, end->offset + BW_END_SIZE, "it has data after its END block");
 	return more;
 }

@@ -34,7 +34,7 @@ struct bw_mapped {
 	struct bw_shapes every_shape;
 };
 
-/* Damage makes a search miss, and this tells that from a true miss. */
+/* A damaged block makes a search find nothing. This shows whether that was the cause. */
 static __thread bool failed;
 
 static int parse_at(const struct bw_mapped *file, u64 offset, u32 type, struct bw_block *block)
@@ -87,7 +87,7 @@ static const struct verified *touch(const struct bw_mapped *file, u32 type, u64 
 	return known;
 }
 
-/* The block was verified, so a key need not be again. */
+/* The block was verified, so the key needs no further check. */
 static struct bw_entry record_at(const struct verified *verified, u32 number)
 {
 	const struct bw_block *block = &verified->block;
@@ -237,7 +237,7 @@ static int read_index(struct bw_mapped *file)
 
 	if (file->size < BW_HEADER_SIZE + TAIL_SIZE || file->size % 8 ||
 	    get_unaligned_le32(file->bytes + file->size - BW_END_SIZE + 4) != BW_BLOCK_END)
-		return bw_damaged(file->name, file->size, "it is cut short, or its end is garbled");
+		return bw_damaged(file->name, file->size, "it is truncated, or its end is corrupt");
 	if (parse_at(file, file->size - BW_END_SIZE, BW_BLOCK_END, &last) ||
 	    parse_at(file, end, BW_BLOCK_INDEX, &index))
 		return -1;

@@ -10,13 +10,28 @@
 
 struct bw_mapped;
 
-/* path must outlive the result. */
+/**
+ * bw_mapped_open() - map a compiled list into memory
+ * @path: its path, which must outlive the result
+ *
+ * Return: the mapped file, or NULL after reporting.
+ */
 struct bw_mapped *bw_mapped_open(const char *path);
 
-/* NULL is ignored. */
+/**
+ * bw_mapped_close() - unmap a compiled list
+ * @file: the mapped file, or NULL
+ */
 void bw_mapped_close(struct bw_mapped *file);
 
-/* The enum bw_cover that bw_content_lookup() would give, or -1 on meeting damage. */
+/**
+ * bw_mapped_lookup() - look up an address, name or URL
+ * @file: the mapped file
+ * @item: what to look up
+ * @found: receives the entry that matches
+ *
+ * Return: the same enum bw_cover as bw_content_lookup(), or -1 if the file is damaged.
+ */
 int bw_mapped_lookup(const struct bw_mapped *file, const struct bw_item *item,
 		     union bw_found *found);
 

@@ -82,7 +82,7 @@ static int check_records(const char *name, const struct bw_block *block, struct 
 	for (u32 at = 0; at < block->len; at += size, count++) {
 		size = bw_record_read(block->type, block->payload + at, block->len - at, &entry);
 		if (size < 0)
-			return bw_damaged(name, block->offset, "a block holds an invalid entry");
+			return bw_damaged(name, block->offset, "a block contains an invalid entry");
 		if ((at || follows) && !precedes(last, &entry))
 			return bw_damaged(name, block->offset, "its entries are out of order");
 		if (starts)

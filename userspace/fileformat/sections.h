@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One list's content in a file: its sections cut into blocks, and then an INDEX block. */
+/* One list's content in a file: its sections split into blocks, and then an INDEX block. */
 #ifndef BLOOMWALL_FILEFORMAT_SECTIONS_H
 #define BLOOMWALL_FILEFORMAT_SECTIONS_H
 
@@ -19,13 +19,34 @@ struct bw_sections_writer {
 	u8 pending[BW_BLOCK_ROOM];
 };
 
-/* A bw_records_fn for records that can be trusted, whose context is a writer. */
+/**
+ * bw_sections_write() - append records to a list, as a bw_records_fn
+ * @writer: a struct bw_sections_writer
+ * @section: the enum bloomwall_section that they are in
+ * @records: whole records, which are not verified
+ * @len: their length in bytes
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_sections_write(void *writer, unsigned int section, const void *records, size_t len);
+
+/**
+ * bw_sections_finish() - write the last block of a list, and its INDEX
+ * @writer: the writer
+ *
+ * Return: 0, or -1 after reporting.
+ */
 int bw_sections_finish(struct bw_sections_writer *writer);
 
-/*
- * Passes on each block up to the next INDEX, once it is known to hold what the kernel would take.
- * each may be NULL. The reader ends up at the block after the INDEX.
+/**
+ * bw_sections_read() - read the blocks of one list
+ * @reader: the reader, which ends at the block after the INDEX
+ * @each: gets the records, or is NULL
+ * @context: its first argument
+ *
+ * Each block is passed on only if the kernel would accept its records.
+ *
+ * Return: 0, or -1 after an error or if @each does not return 0.
  */
 int bw_sections_read(struct bw_block_reader *reader, bw_records_fn *each, void *context);
 

@@ -19,7 +19,7 @@ int bw_compiled_take(const char *name, unsigned int section, const u8 *records, 
 	struct bw_entry entry;
 
 	if (section >= BLOOMWALL_SECTION_FILTER)
-		return bw_error("%s is approximate: its entries cannot be listed or joined with others, so use the files that it was compiled from",
+		return bw_error("%s is approximate: its entries cannot be listed or joined with others; use the files that it was compiled from",
 				name);
 	for (size_t at = 0; at < len; ) {
 		at += bw_record_read(section, records + at, len - at, &entry);

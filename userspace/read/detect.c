@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Telling the format from the head of a text: each line votes for the first that recognises it. */
+/* Detects the format from the first lines. Each line votes for the first format that knows it. */
 #include "entry/scan.h"
 #include "read/detect.h"
 #include "stream/infile.h"

@@ -47,7 +47,7 @@ static int read_lines(struct bw_reader *readers, unsigned int nr_readers)
 		return bw_error("out of memory");
 	if (format->begin && format->begin(readers))
 		return -1;
-	/* With --strict, the line to complain of is the first. */
+	/* With --strict, the first bad line must be the one that is reported. */
 	if (format->state_size || member->head.len < BW_INFILE_HEAD || member->options->strict ||
 	    member->options->nr_where)
 		nr_readers = 1;

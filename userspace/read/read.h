@@ -24,10 +24,18 @@ char *bw_with_format_names(const char *text);
  */
 int bw_read_option(struct bw_read_options *options, const char *name, const char *value);
 
-/*
- * Reads one FILE, and overwrites summary with what it held. Returns 0, or -1 after reporting.
- * With several sinks, a large list whose lines stand alone is parsed on as many threads, each
- * with its own sink, unless options are strict.
+/**
+ * bw_read_file() - read the entries of one FILE
+ * @path: a path, "-" or an http(s) URL
+ * @options: how to read it
+ * @sinks: these get the entries
+ * @nr_sinks: their number
+ * @summary: is overwritten with what was read
+ *
+ * A large list whose lines are independent is parsed by one thread for each sink, unless the
+ * options have --strict or --where.
+ *
+ * Return: 0, or -1 after reporting.
  */
 int bw_read_file(const char *path, const struct bw_read_options *options,
 		 const struct bw_sink *sinks, unsigned int nr_sinks, struct bw_summary *summary);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What libarchive opens. It is offered only the kind that the magic names, one layer at a time. */
+/* Unpacking with libarchive. It gets one layer at a time, with only that format enabled. */
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -30,7 +30,7 @@ static int fail(struct archive_layer *self)
 {
 	if (self->failed_below)
 		return -1;
-	return bw_error("%s: the %s data is truncated or corrupt: %s", self->layer.name,
+	return bw_error("%s: the %s data is truncated or corrupt: %s; download or copy the file again", self->layer.name,
 			self->kind->name, archive_error_string(self->archive) ?: "it ends too soon");
 }
 
@@ -100,8 +100,8 @@ static int start(struct archive_layer *self)
 	if (archive_filter_count(self->archive) < 2)
 		return fail(self);
 	if (archive_filter_count(self->archive) > 2)
-		return bw_error("%s: %s is nested in itself; unpack it first", self->layer.name,
-				self->kind->name);
+		return bw_error("%s: it is compressed with %s more than once; unpack it first",
+				self->layer.name, self->kind->name);
 	members = next_member(&self->layer);
 	self->layer.member = NULL;
 	self->layer.ended = !members;

@@ -230,7 +230,7 @@ static int check_response(struct bw_fetch *http, struct bw_exchange *exchange)
 		return -1;
 	if (exchange->status == 200 || (exchange->status == 304 && http->headers))
 		return 0;
-	return bw_error("cannot fetch %s: the server answers with HTTP status %ld", http->name,
+	return bw_error("cannot fetch %s: the server answers with HTTP status %ld; check the URL, or try again later", http->name,
 			exchange->status);
 }
 

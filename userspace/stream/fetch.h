@@ -41,6 +41,12 @@ struct bw_fetch;
  */
 void bw_fetch_set_hooks(const struct bw_fetch_hooks *hooks);
 
+/**
+ * bw_is_url() - test whether a FILE has to be downloaded
+ * @path: the FILE
+ *
+ * Return: whether it is an http or https URL.
+ */
 bool bw_is_url(const char *path);
 
 /**
@@ -68,18 +74,39 @@ char *bw_hide_url_secrets(const char *message);
  */
 __printf(1, 2) int bw_error_without_secrets(const char *format, ...);
 
-/*
- * Waits for the response's head. Any status but 200 is reported and gives NULL, except that 304
- * in answer to headers gives an empty body. exchange may be NULL.
+/**
+ * bw_fetch_open() - send a request, and wait for the headers of the response
+ * @url: an http or https URL
+ * @exchange: the headers to send and those that were received, or NULL
+ *
+ * Any status other than 200 is an error, but 304 gives an empty body if headers were sent.
+ *
+ * Return: the download, or NULL after reporting.
  */
 struct bw_fetch *bw_fetch_open(const char *url, struct bw_exchange *exchange);
 
-/* The next bytes of the body as it was published: 0 at its end, -1 after reporting. */
+/**
+ * bw_fetch_read() - read the next bytes of the body, as it was published
+ * @http: the download
+ * @buffer: receives the bytes
+ * @size: the most to read
+ *
+ * Return: their number, 0 at the end, or -1 after reporting.
+ */
 ssize_t bw_fetch_read(struct bw_fetch *http, void *buffer, size_t size);
 
-/* The body's length, or 0 if it is unknown. */
+/**
+ * bw_fetch_size() - get the length of the body
+ * @http: the download
+ *
+ * Return: the length, or 0 if it is not known.
+ */
 u64 bw_fetch_size(const struct bw_fetch *http);
 
+/**
+ * bw_fetch_close() - end a download and free it
+ * @http: the download
+ */
 void bw_fetch_close(struct bw_fetch *http);
 
 #endif

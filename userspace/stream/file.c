@@ -54,7 +54,7 @@ static int file_open(struct file_layer *file, const char *path)
 		return bw_error("cannot open %s: %s", file->layer.name, strerror(errno));
 	if (S_ISREG(status.st_mode))
 		file->size = status.st_size;
-	/* So that the writer can go on while a block is parsed. */
+	/* A larger pipe lets the writer continue while a block is parsed. */
 	if (S_ISFIFO(status.st_mode))
 		fcntl(file->fd, F_SETPIPE_SZ, PIPE_SIZE);
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Through zlib, because libarchive does not check gzip's CRC: a flipped bit would change a list. */
+/* This uses zlib because libarchive does not check gzip's CRC, so it would miss corruption. */
 #include <zlib.h>
 
 #include "stream/layer.h"
@@ -34,7 +34,7 @@ static ssize_t gzip_read(struct bw_layer *layer, void *buffer, size_t size)
 			if (len < 0 || (!len && gzip->complete))
 				return len;
 			if (!len)
-				return bw_error("%s: the gzip data is truncated", layer->name);
+				return bw_error("%s: the gzip data is truncated; download or copy the file again", layer->name);
 			z->next_in = gzip->packed;
 			z->avail_in = len;
 		}
@@ -48,7 +48,7 @@ static ssize_t gzip_read(struct bw_layer *layer, void *buffer, size_t size)
 			inflateReset(z);
 		err = inflate(z, Z_NO_FLUSH);
 		if (err != Z_OK && err != Z_STREAM_END)
-			return bw_error("%s: the gzip data is corrupt: %s", layer->name,
+			return bw_error("%s: the gzip data is corrupt: %s; download or copy the file again", layer->name,
 					z->msg ?: zError(err));
 		gzip->complete = err == Z_STREAM_END;
 	}

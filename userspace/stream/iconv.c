@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the encoding that a byte-order mark names to UTF-8. */
+/* Converts text to UTF-8 from the encoding that its byte-order mark names. */
 #include <iconv.h>
 
 #include "stream/layer.h"
@@ -41,7 +41,7 @@ static int convert(struct iconv_layer *self)
 	self->raw_len += len;
 	if (iconv(self->converter, &from, &self->raw_len, &to, &room) == (size_t)-1 &&
 	    (errno != EINVAL || !len))
-		return bw_error("%s: its byte-order mark says %s, but the text is truncated or is not that",
+		return bw_error("%s: its byte-order mark says %s, but the text is truncated or has another encoding; save it as UTF-8",
 				self->layer.name, self->encoding);
 	memmove(self->raw, from, self->raw_len);
 	self->text_at = 0;
@@ -77,7 +77,7 @@ struct bw_layer *bw_iconv_layer(struct bw_layer *below, struct bw_span head)
 	struct iconv_layer *self;
 
 	if (converter == (iconv_t)-1) {
-		bw_error("%s: cannot convert %s: %s", below->name, encoding_of(head),
+		bw_error("%s: cannot convert %s: %s; save the file as UTF-8", below->name, encoding_of(head),
 			 strerror(errno));
 		return NULL;
 	}

@@ -64,7 +64,7 @@ int bw_infile_verify(struct bw_infile *stream)
 	return stream->top->below ? drain(stream->top) : 0;
 }
 
-/* A licence or README holds its publisher's address, which nobody means to block. */
+/* A licence or README contains its publisher's address, which nobody means to block. */
 static bool is_packaging(const char *member)
 {
 	struct bw_span name = bw_string_span(basename(member));
@@ -98,7 +98,7 @@ static int advance(struct bw_infile *stream)
 			 "(%s)", top->member);
 		if (!is_packaging(top->member))
 			return 1;
-		bw_notice("%s: not read, as its name says that it is no list", stream->name);
+		bw_notice("%s: skipped, because its name says that it is not a list", stream->name);
 	}
 	return 0;
 }

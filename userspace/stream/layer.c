@@ -3,7 +3,7 @@
 #include "util/util.h"
 
 /*
- * Lists shrink some 3 to 30 times, and bombs a thousand times or more. A ratio stops those early,
+ * Lists shrink 3 to 30 times, and zip bombs 1000 times or more. A ratio stops those early,
  * and still lets a real list be of any size.
  */
 #define UNPACKED_FREE (128 << 20)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Cuts a stream into blocks of whole lines. Threads take turns to fill one, and then parse it. */
+/* Splits a stream into blocks of whole lines. Threads take turns to fill one, and then parse it. */
 #include "read/parser/reader.h"
 #include "read/parser/section.h"
 #include "stream/infile.h"
@@ -11,7 +11,7 @@
 /* The part of a line that is kept when it is too long, even without a final CR. */
 #define TOO_LONG (BW_LINE_MAX + 2)
 
-struct cutter {
+struct splitter {
 	pthread_mutex_t lock;
 	struct bw_infile *stream;
 	char newline;
@@ -25,7 +25,7 @@ struct cutter {
 
 struct worker {
 	pthread_t thread;
-	struct cutter *cutter;
+	struct splitter *splitter;
 	struct bw_reader *reader;
 	char block[TOO_LONG + BLOCK_SIZE];
 };
@@ -49,7 +49,7 @@ static u64 count_lines(const char *text, size_t len, char newline)
 }
 
 /* Returns the block's length, 0 at the end, or -1. Only the last block may lack its newline. */
-static ssize_t cut(struct cutter *cutter, char *block)
+static ssize_t fill_block(struct splitter *splitter, char *block)
 {
 	const char *last = NULL;
 	size_t len, whole;
@@ -57,19 +57,19 @@ static ssize_t cut(struct cutter *cutter, char *block)
 	while (!last) {
 		ssize_t fresh;
 
-		memcpy(block, cutter->rest, cutter->rest_len);
-		fresh = bw_infile_read(cutter->stream, block + cutter->rest_len, BLOCK_SIZE);
+		memcpy(block, splitter->rest, splitter->rest_len);
+		fresh = bw_infile_read(splitter->stream, block + splitter->rest_len, BLOCK_SIZE);
 		if (fresh < 0)
 			return -1;
-		len = cutter->rest_len + fresh;
+		len = splitter->rest_len + fresh;
 		if (fresh < BLOCK_SIZE) {
-			cutter->stopped = true;
+			splitter->stopped = true;
 			return len;
 		}
-		last = memrchr(block, cutter->newline, len);
+		last = memrchr(block, splitter->newline, len);
 		whole = last ? last + 1 - block : 0;
-		cutter->rest_len = min(len - whole, sizeof(cutter->rest));
-		memcpy(cutter->rest, block + whole, cutter->rest_len);
+		splitter->rest_len = min(len - whole, sizeof(splitter->rest));
+		memcpy(splitter->rest, block + whole, splitter->rest_len);
 	}
 	return whole;
 }
@@ -77,17 +77,17 @@ static ssize_t cut(struct cutter *cutter, char *block)
 /* The caller has the lock. */
 static struct bw_span take_block(struct worker *worker)
 {
-	struct cutter *cutter = worker->cutter;
+	struct splitter *splitter = worker->splitter;
 	struct bw_reader *reader = worker->reader;
 	ssize_t len = 0;
 
-	if (!cutter->stopped && !reader->failed)
-		len = cut(cutter, worker->block);
+	if (!splitter->stopped && !reader->failed)
+		len = fill_block(splitter, worker->block);
 	reader->failed |= len < 0;
-	cutter->stopped |= reader->failed;
-	if (cutter->threaded && len > 0) {
-		reader->number = cutter->lines;
-		cutter->lines += count_lines(worker->block, len, cutter->newline);
+	splitter->stopped |= reader->failed;
+	if (splitter->threaded && len > 0) {
+		reader->number = splitter->lines;
+		splitter->lines += count_lines(worker->block, len, splitter->newline);
 	}
 	return (struct bw_span){ worker->block, max_t(ssize_t, len, 0) };
 }
@@ -102,29 +102,29 @@ static void read_block(struct bw_reader *reader, struct bw_span block, char newl
 static void *work(void *context)
 {
 	struct worker *worker = context;
-	struct cutter *cutter = worker->cutter;
+	struct splitter *splitter = worker->splitter;
 	struct bw_reader *reader = worker->reader;
-	bool has_sections = cutter->threaded && reader->member->format->has_sections;
+	bool has_sections = splitter->threaded && reader->member->format->has_sections;
 	struct bw_span block;
 
 	do {
 		bool alone = false;
 
-		pthread_mutex_lock(&cutter->lock);
+		pthread_mutex_lock(&splitter->lock);
 		block = take_block(worker);
 		if (has_sections) {
-			alone = cutter->section.verdict != BW_SECTION_BLOCKS ||
-				cutter->section.met_allow || bw_has_heading(block, cutter->newline);
-			reader->section = cutter->section;
+			alone = splitter->section.verdict != BW_SECTION_BLOCKS ||
+				splitter->section.met_allow || bw_has_heading(block, splitter->newline);
+			reader->section = splitter->section;
 			reader->section.shared = !alone;
 		}
 		if (alone) {
-			read_block(reader, block, cutter->newline);
-			cutter->section = reader->section;
+			read_block(reader, block, splitter->newline);
+			splitter->section = reader->section;
 		}
-		pthread_mutex_unlock(&cutter->lock);
+		pthread_mutex_unlock(&splitter->lock);
 		if (!alone)
-			read_block(reader, block, cutter->newline);
+			read_block(reader, block, splitter->newline);
 	} while (block.len);
 	return NULL;
 }
@@ -132,7 +132,7 @@ static void *work(void *context)
 int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers)
 {
 	struct worker *workers = calloc(nr_readers, sizeof(*workers));
-	struct cutter cutter = {
+	struct splitter splitter = {
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.stream = readers->member->stream,
 		.newline = readers->member->newline,
@@ -144,7 +144,7 @@ int bw_read_blocks(struct bw_reader *readers, unsigned int nr_readers)
 	if (!workers)
 		return bw_error("out of memory");
 	for (unsigned int i = 0; i < nr_readers; i++) {
-		workers[i].cutter = &cutter;
+		workers[i].splitter = &splitter;
 		workers[i].reader = &readers[i];
 	}
 	for (started = 1; started < nr_readers; started++)

@@ -116,7 +116,7 @@ struct bw_reader {
 	bool emitted;
 	bool filtered;			/* the format has called bw_where_keep() */
 	bool skips_exception;		/* see bw_skip_exception() */
-	bool again;			/* this line was held, and the whole text has been seen */
+	bool again;			/* this line was deferred, and the whole text was read */
 	bool failed;			/* it was reported, and reading stops */
 
 	struct bw_key_buffer buffer;
@@ -154,7 +154,7 @@ __printf(2, 3) enum bw_parse_error bw_refuse(struct bw_reader *reader, const cha
 /* Puts the line aside, because a later one may change its meaning. It comes again at the end. */
 enum bw_parse_error bw_defer(struct bw_reader *reader);
 
-/* Notes for held lines to find: a key or range, with a number of the format's choosing. */
+/* Marks for deferred lines to find: a key or range, with a number of the format's choosing. */
 void bw_mark(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind);
 bool bw_is_marked(struct bw_reader *reader, const struct bw_entry *entry, unsigned int kind);
 

@@ -61,15 +61,36 @@ struct bw_summary {
 	u64 cancelled;			/* by exceptions */
 };
 
+/**
+ * bw_summary_add() - add one summary to another
+ * @total: the sum
+ * @part: the summary to add
+ */
 void bw_summary_add(struct bw_summary *total, const struct bw_summary *part);
 
-/* On standard error: "LABEL: hosts: 12 names...", then the skipped lines by cause. */
+/**
+ * bw_summary_print() - print what was read and skipped on standard error
+ * @label: the name of the command or list
+ * @summary: the summary
+ */
 void bw_summary_print(const char *label, const struct bw_summary *summary);
 
-/* Only the skipped lines, if there are any: for commands whose result is on standard output. */
+/**
+ * bw_summary_print_skipped() - print only the skipped lines, if there are any
+ * @summary: the summary
+ *
+ * This is for commands that print their result on standard output.
+ */
 void bw_summary_print_skipped(const struct bw_summary *summary);
 
-/* The error for a FILE that is mostly unreadable, ending in any further advice. Returns -1. */
+/**
+ * bw_refuse_unreadable() - report that most lines of a FILE are unreadable
+ * @path: the FILE
+ * @summary: its summary
+ * @advice: text to append to the message
+ *
+ * Return: -1.
+ */
 int bw_refuse_unreadable(const char *path, const struct bw_summary *summary, const char *advice);
 
 static inline u64 bw_summary_entries(const struct bw_summary *summary)

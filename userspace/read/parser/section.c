@@ -307,7 +307,7 @@ bool bw_section_line(struct bw_reader *reader, struct bw_span line)
 	if (!meaning)
 		meaning = blocks && !section->met_allow ? NOTHING : UNCLEAR;
 	if (section->shared && (meaning == ALLOW || meaning == UNCLEAR))
-		return !bw_refuse(reader, "this heading is too far into a long list to be seen in time; put it in brackets, as in [whitelist]");
+		return !bw_refuse(reader, "this heading was found too late, because several threads read this long list; put it in brackets, as in [whitelist]");
 	*section = (struct bw_section){
 		.verdict = meaning == ALLOW ? BW_SECTION_ALLOWS :
 			   meaning == UNCLEAR ? BW_SECTION_UNCLEAR : BW_SECTION_BLOCKS,

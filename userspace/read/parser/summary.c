@@ -8,7 +8,7 @@
 #define QUOTED_LINE_MAX 100
 #define LINES_TO_SCAN 1000
 
-/* Of a long name, the end says most. */
+/* A long file name is shortened at its start, because the end is more useful. */
 static struct bw_quote quote_line(const struct bw_reader *reader)
 {
 	struct bw_span name = bw_string_span(reader->member->name);
@@ -23,7 +23,7 @@ static struct bw_quote quote_line(const struct bw_reader *reader)
 	return quote;
 }
 
-/* Held lines and threads come out of order. */
+/* Deferred lines, and lines from other threads, arrive out of order. */
 static void add_quote(struct bw_skipped *skipped, const struct bw_quote *quote, bool by_line)
 {
 	size_t at = min_t(u64, skipped->lines++, BW_QUOTES);

@@ -49,7 +49,13 @@ u32 bw_where_test(struct bw_reader *reader, const char *key, struct bw_span valu
 /* Whether a row that met these conditions is kept, as all are without --where. It is counted. */
 bool bw_where_keep(struct bw_reader *reader, u32 met);
 
-/* Returns -1 after reporting that nothing matched. name is NULL if there were several FILEs. */
+/**
+ * bw_where_check() - check that --where has matched something
+ * @where: the conditions, after reading
+ * @name: the FILE, or NULL if there were several
+ *
+ * Return: 0, or -1 after reporting the values that do occur.
+ */
 int bw_where_check(const struct bw_where *where, const char *name);
 
 #endif
