@@ -38,7 +38,7 @@ enum type {
 struct bw_rules {
 	pthread_mutex_t lock;
 	struct bw_spool journal;
-	struct bw_spool earlier;	/* the rules that bw_rules_end_file() took from the journal */
+	struct bw_spool earlier;	/* what bw_rules_end_file() took from the journal */
 	bool any_inverted;
 	void *bad[2];		/* what $badfilter names: the rules written as exact are second */
 	u64 blocks;
@@ -201,7 +201,8 @@ static int invert_rule(void *context, const struct bw_journal_item *item)
 
 int bw_rules_end_file(struct bw_rules *rules, bool invert)
 {
-	int err = bw_journal_walk(&rules->journal, invert ? invert_rule : keep_rule, &rules->earlier);
+	int err = bw_journal_walk(&rules->journal, invert ? invert_rule : keep_rule,
+				  &rules->earlier);
 
 	rules->any_inverted |= invert;
 	bw_spool_truncate(&rules->journal, 0);

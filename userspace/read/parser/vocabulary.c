@@ -12,7 +12,9 @@ static const struct group {
 	const char *words;
 } groups[] = {
 	{ { BW_WORD_ALLOW_LIST, BW_SCOPE_CELL, false },
-	  "allow allowlist allowlists exceptions exclusions exemptions passlist permit safelist whitelist whitelists" },
+	  "allow allowlist allowlists exceptions exclusions exemptions passlist permit safelist" },
+	{ { BW_WORD_ALLOW_LIST, BW_SCOPE_CELL, false },
+	  "whitelist whitelists" },
 	{ { BW_WORD_ALLOW_LIST, BW_SCOPE_CELL, true },
 	  "unblock" },
 	{ { BW_WORD_ALLOWED, BW_SCOPE_CELL, false },
@@ -36,13 +38,21 @@ static const struct group {
 	{ { BW_WORD_OTHER, BW_SCOPE_ACTION, false },
 	  "clean harmless ok passthru route skip" },
 	{ { BW_WORD_BLOCK, BW_SCOPE_KEY, false },
-	  "ban banlist banned black blacklist blacklisted blacklists block blocked blocking blocklist blocklisted blocklists blocks denied deny denylist disallow disallowed drop forbidden reject rejected" },
+	  "ban banlist banned black blacklist blacklisted blacklists block blocked blocking" },
+	{ { BW_WORD_BLOCK, BW_SCOPE_KEY, false },
+	  "blocklist blocklisted blocklists blocks denied deny denylist disallow disallowed" },
+	{ { BW_WORD_BLOCK, BW_SCOPE_KEY, false },
+	  "drop forbidden reject rejected" },
 	{ { BW_WORD_THREAT, BW_SCOPE_KEY, false },
 	  "adblock bad blackhole dropped malicious nxdomain refuse sinkhole" },
 	{ { BW_WORD_THREAT, BW_SCOPE_ACTION, false },
 	  "malware phishing spam" },
 	{ { BW_WORD_THREAT, BW_SCOPE_NONE, false },
-	  "abuse ads advertising adware attackers botnet botnets bruteforce fraud phish ransomware scam scams scanner scanners spammers spyware suspicious telemetry threats tracker trackers tracking trojan" },
+	  "abuse ads advertising adware attackers botnet botnets bruteforce fraud phish" },
+	{ { BW_WORD_THREAT, BW_SCOPE_NONE, false },
+	  "ransomware scam scams scanner scanners spammers spyware suspicious telemetry threats" },
+	{ { BW_WORD_THREAT, BW_SCOPE_NONE, false },
+	  "tracker trackers tracking trojan" },
 	{ { BW_WORD_NOT, BW_SCOPE_NONE, false },
 	  "cannot don dont never no non not" },
 	{ { BW_WORD_FALSE, BW_SCOPE_NONE, false },
@@ -52,9 +62,25 @@ static const struct group {
 	{ { BW_WORD_END, BW_SCOPE_NONE, false },
 	  "end" },
 	{ { BW_WORD_FILLER, BW_SCOPE_NONE, false },
-	  "a address addresses all always and any be begin below cidr cidrs custom do domain domains entries entry following for global here host hostnames hosts inbound ip ips ipv it items known list listed lists local manual manually me must my name names network networks of our outbound please prefixes range ranges rule rules section servers should site sites start subnets t the them these this to url urls v websites" },
+	  "a address addresses all always and any be begin below cidr cidrs custom do domain" },
+	{ { BW_WORD_FILLER, BW_SCOPE_NONE, false },
+	  "domains entries entry following for global here host hostnames hosts inbound ip ips" },
+	{ { BW_WORD_FILLER, BW_SCOPE_NONE, false },
+	  "ipv it items known list listed lists local manual manually me must my name names" },
+	{ { BW_WORD_FILLER, BW_SCOPE_NONE, false },
+	  "network networks of our outbound please prefixes range ranges rule rules section" },
+	{ { BW_WORD_FILLER, BW_SCOPE_NONE, false },
+	  "servers should site sites start subnets t the them these this to url urls v websites" },
 	{ { BW_WORD_SENTENCE, BW_SCOPE_NONE, false },
-	  "add added after against also applied are before by can check checked comments commercial contact contains distribution filtered format from has have if in includes is line lines may notation on or redistributed redistribution removed report request requests see updated updates use used uses using via was we were wildcards will with without you your" },
+	  "add added after against also applied are before by can check checked comments" },
+	{ { BW_WORD_SENTENCE, BW_SCOPE_NONE, false },
+	  "commercial contact contains distribution filtered format from has have if in" },
+	{ { BW_WORD_SENTENCE, BW_SCOPE_NONE, false },
+	  "includes is line lines may notation on or redistributed redistribution removed" },
+	{ { BW_WORD_SENTENCE, BW_SCOPE_NONE, false },
+	  "report request requests see updated updates use used uses using via was we were" },
+	{ { BW_WORD_SENTENCE, BW_SCOPE_NONE, false },
+	  "wildcards will with without you your" },
 };
 
 /* A hash table with linear probing. Some lists have a comment on every line to look up. */
@@ -74,7 +100,8 @@ static struct slot *slot_of(struct bw_span text)
 		struct slot *slot = &slots[hash % SLOTS];
 
 		if (!slot->text.len ||
-		    (slot->text.len == text.len && !strncasecmp(slot->text.text, text.text, text.len)))
+		    (slot->text.len == text.len &&
+		     !strncasecmp(slot->text.text, text.text, text.len)))
 			return slot;
 	}
 }

@@ -134,13 +134,14 @@ static int hosts_deny_begin(struct bw_reader *reader)
 {
 	const struct bw_member *member = reader->member;
 	struct hosts_deny_state *state = member->state;
+	struct bw_span name = bw_string_span(basename(member->name));
 	struct bw_span title = bw_span_from(member->head, bw_span_within(member->head, "# \t\r\n"));
 
 	if (member->options->ignore_headings)
 		return 0;
 	bw_span_eat(&title, "/etc/");
 	state->is_allow_file = bw_span_starts(title, "hosts.allow") ||
-			       bw_span_starts(bw_string_span(basename(member->name)), "hosts.allow");
+			       bw_span_starts(name, "hosts.allow");
 	if (state->is_allow_file)
 		bw_notice("%s: this is a hosts.allow file, so rules without \": deny\" are read as exceptions",
 			  member->name);
@@ -151,7 +152,8 @@ static bool is_in_allow_file(const struct bw_reader *reader)
 {
 	const struct hosts_deny_state *state = reader->member->state;
 
-	return reader->member->format == bw_format_named(reader, hosts_deny) && state->is_allow_file;
+	return reader->member->format == bw_format_named(reader, hosts_deny) &&
+	       state->is_allow_file;
 }
 
 static enum bw_parse_error read_rule(struct bw_reader *reader, struct bw_span rule)

@@ -87,7 +87,7 @@ void bw_comments_apply(struct bw_comments *comments, struct bw_document *documen
 		return;
 	reader->failed |= read_comments(comments, reader, line);
 	reader->number = line;
-	/* A comment above a setting describes it, and a key such as "blocklist" outranks a comment. */
+	/* A comment above a setting describes it. A key such as "blocklist" outranks a comment. */
 	if (node->key_len &&
 	    (node->type < BW_NODE_ARRAY || bw_heading_of(bw_node_key(document, node)).intent))
 		bw_comments_end_list(reader);

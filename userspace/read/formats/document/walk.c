@@ -131,11 +131,14 @@ static void walk_array(struct walk *walk, struct bw_node *array, struct scope sc
 /* {"cloud.example": {"Europe": {"Paris": [{"range": "192.0.2.0/24"}]}}} */
 static bool has_nested_prefixes(struct walk *walk, struct bw_node *member)
 {
+	const struct bw_node *end = member + min_t(u32, member->size, SAMPLE);
+
 	if (member->size == 1 || member[1].type != BW_NODE_OBJECT)
 		return false;
-	for (struct bw_node *node = member + 1; node < member + min_t(u32, member->size, SAMPLE); node++)
-		if (node->type == BW_NODE_ARRAY && node->size > 2 && node[1].type == BW_NODE_OBJECT &&
-		    bw_span_has(value_of(walk, node + 2), '/') && is_address(walk, value_of(walk, node + 2)))
+	for (struct bw_node *node = member + 1; node < end; node++)
+		if (node->type == BW_NODE_ARRAY && node->size > 2 &&
+		    node[1].type == BW_NODE_OBJECT && bw_span_has(value_of(walk, node + 2), '/') &&
+		    is_address(walk, value_of(walk, node + 2)))
 			return true;
 	return false;
 }

@@ -184,7 +184,8 @@ static void count_cell(struct bw_reader *reader, struct column *column, struct b
 	if (bw_parse_any(field, &reader->parsed)) {
 		if (!field.len || field.len > 24 || bw_is_digit(*field.text))
 			return;
-		column->blocks += bw_word_find(field).class == BW_WORD_BLOCK && !bw_span_is(field, "black");
+		column->blocks += bw_word_find(field).class == BW_WORD_BLOCK &&
+				  !bw_span_is(field, "black");
 		column->allows += bw_intent_of_value(BW_ROLE_NONE, field) ||
 				  bw_span_among(field, "accept pass direct");
 		column->indicator_types += bw_span_among(field, "ip ipv4 ipv6 ip-src ip-dst cidr url uri hostname md5 sha1 sha256 email filename");
@@ -299,7 +300,8 @@ bool bw_find_pair(const struct table *table, struct bw_layout *layout)
 bool bw_may_be_ranges(const struct table *table)
 {
 	return table->rows > 1 && table->first_width == 2 && table->even_rows == table->rows &&
-	       table->columns[1].addresses == table->rows && table->columns[1].near_ranges == table->rows;
+	       table->columns[1].addresses == table->rows &&
+	       table->columns[1].near_ranges == table->rows;
 }
 
 bool bw_has_entries(const struct table *table)
@@ -358,7 +360,7 @@ void bw_survey(struct bw_reader *reader, struct table *best)
 		while (table.rows < ROWS_MAX && bw_head_next(reader->member, &sample))
 			if (!bw_span_opens(sample.line, "#") && !bw_is_table_rule(sample.line))
 				count_row(reader, &table, row_of(reader->member, &sample, *delimiter));
-		/* Spaces separate the words of any text, so they make a table only of ranges and masks. */
+		/* Any text has spaces, so they make a table only of ranges and masks. */
 		if (*delimiter == ' ' && !bw_find_pair(&table, &pair) && !bw_may_be_ranges(&table))
 			break;
 		if (*delimiter == '|' && !bw_has_entries(&table))

@@ -11,6 +11,7 @@
 #define ADDRESS_WORDS "ip ipv4 ipv6 ip4 ip6 ipaddr ipaddress dstip srcip address addr cidr prefix subnet netblock network range"
 #define INDICATOR_WORDS "indicator ioc observable value entry pattern"
 #define LIST_WORDS "list item entries data result record payload rule attribute object blocklist blacklist denylist"
+#define SUFFIX_WORDS "name list block set value suffix v4 v6 4 6 in out"
 #define NOTE_WORDS "description desc comment note title summary message text version date time timestamp uuid license licence copyright term author maintainer contact email homepage schema tag galaxy org orgc meta metadata file filename path signature hash by gateway nameserver resolver ns mx rdns ptr reverse whois registrar isp type category status logo icon image doc documentation readme mirror next previous self family families credit contributor thanks technique campaign alias relatedevent shadowattribute"
 #define LINK_WORDS "link permalink href detail ref reference referer referrer report reporter source info target screenshot publisher provider upstream vendor owner feed home repo repository download update support help about see contact license licence term doc documentation logo icon image"
 
@@ -19,6 +20,7 @@
 #define ON_FLAGS "toids enabled enable active block blocked deny blacklisted blocklisted malicious"
 #define OFF_FLAGS "disabled disable inactive deleted removed revoked expired delisted"
 #define OFF_DATES "deletedate deleteddate deletedat deletedon removaldate removeddate removedat removedon revokedat delistedat"
+#define OFF_STATUSES "removed deleted delisted revoked disabled"
 #define YES "1 true yes y t on x wahr vrai"
 #define NO "0 false no n f off falsch faux"
 
@@ -161,14 +163,14 @@ static enum bw_content_kind content_of(struct bw_span name)
 	enum bw_content_kind holds = BW_HOLDS_UNKNOWN;
 	bool links = false, notes = false;
 
-	/* Tor gives a relay's reverse names, and Privacy Badger the sites where it saw a tracker. */
+	/* Tor gives a relay's reverse names, and Privacy Badger the sites that use a tracker. */
 	if (bw_span_among(name, "verified_host_names unverified_host_names snitch_map"))
 		return BW_HOLDS_NOTES;
 	while (name.len) {
 		struct bw_span word = next_word(&name);
 
 		if (!word.len || (holds >= BW_HOLDS_INDICATORS &&
-				  is_among(word, "name list block set value suffix v4 v6 4 6 in out")))
+				  is_among(word, SUFFIX_WORDS)))
 			continue;
 		links |= is_among(word, LINK_WORDS);
 		notes = is_among(word, NOTE_WORDS) || (notes && is_among(word, "name id"));
@@ -257,7 +259,7 @@ static enum bw_intent intent_of_value(enum bw_field_role role, struct bw_span va
 		return BW_INTENT_OFF;
 	if (role == BW_ROLE_ALLOW_FLAG && bw_span_among(value, YES))
 		return BW_INTENT_ALLOW;
-	if (role == BW_ROLE_STATUS && bw_span_among(value, "removed deleted delisted revoked disabled"))
+	if (role == BW_ROLE_STATUS && bw_span_among(value, OFF_STATUSES))
 		return BW_INTENT_OFF;
 	if (bw_span_has(value, ' ') && bw_comment_allows(value))
 		return BW_INTENT_ALLOW;
