@@ -8,7 +8,8 @@ shopt -s inherit_errexit
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=${BLOOMWALL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/bloomwall}
 PATH=$PATH:/usr/sbin:/sbin
-export ROOT
+NEWEST_SUITE=trixie
+export ROOT NEWEST_SUITE
 
 # Variables given to a calling make must not reach the kernel's own build.
 unset MAKEFLAGS MAKELEVEL MFLAGS ARCH KDIR
@@ -75,4 +76,26 @@ packages() {
 mirror() {
 	# shellcheck disable=SC2016
 	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
+}
+
+# private_apt ARCHITECTURES SUITE...: from here on, apt sees those suites and nothing installed.
+private_apt() {
+	local architectures=$1 uri suite
+
+	shift
+	uri=$(mirror)
+	mkdir -p apt/lists/partial apt/cache/archives/partial apt/none
+	touch apt/status
+	for suite; do
+		echo "deb [arch=$architectures] $uri $suite main"
+	done >apt/sources.list
+	cat >apt/config <<-END
+		Dir::State "$PWD/apt"; Dir::State::status "$PWD/apt/status";
+		Dir::Cache "$PWD/apt/cache";
+		Dir::Etc::SourceList "$PWD/apt/sources.list"; Dir::Etc::SourceParts "$PWD/apt/none";
+		APT::Architectures "$architectures"; APT::Sandbox::User "$(id -un)";
+		APT::Install-Recommends "false"; Acquire::Languages "none";
+	END
+	export APT_CONFIG=$PWD/apt/config
+	apt-get -qq update
 }
