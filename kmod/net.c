@@ -36,7 +36,8 @@ static void __net_exit net_exit(struct net *net)
 	bw_watch_destroy(&bw->watch);
 }
 
-static struct pernet_operations pernet_operations = {
+/* Without CONFIG_NET_NS, net_init() is __init, and modpost allows that only in a name like *_ops. */
+static struct pernet_operations net_ops = {
 	.init = net_init,
 	.pre_exit = net_pre_exit,
 	.exit = net_exit,
@@ -46,10 +47,10 @@ static struct pernet_operations pernet_operations = {
 
 int bw_net_init(void)
 {
-	return register_pernet_subsys(&pernet_operations);
+	return register_pernet_subsys(&net_ops);
 }
 
 void bw_net_exit(void)
 {
-	unregister_pernet_subsys(&pernet_operations);
+	unregister_pernet_subsys(&net_ops);
 }

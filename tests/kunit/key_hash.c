@@ -48,6 +48,9 @@ static void hash_reads_every_length(struct kunit *test)
 			bytes[i] = random_next(&state);
 		KUNIT_EXPECT_EQ(test, bw_hash(bytes, len, seed), plain_hash(bytes, len, seed));
 #ifdef __KERNEL__
+		/* jhash() reads all but its last block in the processor's byte order. Ours must not. */
+		if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) && len > 12)
+			continue;
 		KUNIT_EXPECT_EQ(test, bw_hash(bytes, len, seed & ~(u64)U32_MAX) >> 32,
 				jhash(bytes, len, seed >> 32));
 #endif

@@ -56,7 +56,9 @@ struct bw_filter_builder {
 	u64 most_fresh;
 	atomic_bool direct, failed;
 
-	_Atomic u64 offered[SORTS], fresh[SORTS], all_fresh;
+	/* These have a lock because many 32-bit processors have no 64-bit atomic operations. */
+	pthread_mutex_t counting;
+	u64 offered[SORTS], fresh[SORTS], all_fresh;
 };
 
 static u64 total(const u64 counts[SORTS])
@@ -81,6 +83,7 @@ struct bw_filter_builder *bw_filter_begin(double rate, u64 capacity, unsigned in
 	builder->nr_workers = nr_threads;
 	get_random_bytes(&builder->seed, sizeof(builder->seed));
 	pthread_mutex_init(&builder->lock, NULL);
+	pthread_mutex_init(&builder->counting, NULL);
 	if (capacity && bw_bits_open(&builder->bits, capacity, rate)) {
 		bw_filter_free(builder);
 		return NULL;
@@ -140,11 +143,18 @@ static void go_direct(struct bw_filter_builder *builder)
 	builder->direct = true;
 }
 
-static int count_fresh(struct bw_filter_builder *builder, enum sort sort, size_t fresh)
+static int count_fresh(struct bw_filter_builder *builder, enum sort sort, size_t offered,
+		       size_t fresh)
 {
+	bool too_many;
+
+	pthread_mutex_lock(&builder->counting);
+	builder->offered[sort] += offered;
 	builder->fresh[sort] += fresh;
 	builder->all_fresh += fresh;
-	return builder->all_fresh > builder->most_fresh ? overfilled(builder) : 0;
+	too_many = builder->all_fresh > builder->most_fresh;
+	pthread_mutex_unlock(&builder->counting);
+	return too_many ? overfilled(builder) : 0;
 }
 
 static int add_directly(struct bw_filter_builder *builder, struct worker *worker,
@@ -154,8 +164,7 @@ static int add_directly(struct bw_filter_builder *builder, struct worker *worker
 
 	if (batch->count == BATCH)
 		bw_bins_open(bins, &builder->bits, builder->nr_workers);
-	builder->offered[batch->sort] += batch->count;
-	return count_fresh(builder, batch->sort,
+	return count_fresh(builder, batch->sort, batch->count,
 			   bw_bins_add(bins, &builder->bits, batch->hashes, batch->count));
 }
 
@@ -260,8 +269,8 @@ static int drain_bins(struct bw_filter_builder *builder)
 {
 	for (unsigned int i = 0; i < builder->nr_workers; i++)
 		for (int sort = 0; sort < SORTS; sort++)
-			if (count_fresh(builder, sort, bw_bins_drain(&builder->workers[i].bins[sort],
-								     &builder->bits)))
+			if (count_fresh(builder, sort, 0,
+					bw_bins_drain(&builder->workers[i].bins[sort], &builder->bits)))
 				return -1;
 	return 0;
 }

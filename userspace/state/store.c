@@ -29,12 +29,13 @@ int bw_store_open(struct bw_store *store, const char *path, bool writing)
 	*store = (struct bw_store){ .lock = -1 };
 	if (!path && writing && bw_directory_create(BW_DIRECTORY_STATE))
 		return -1;
-	if (path && strlen(path) + sizeof("/content") > PATH_MAX)
-		return bw_error("%s: %s", path, strerror(ENAMETOOLONG));
 	store->is_directory = !path || is_directory(path);
 	path = path ?: standard.text;
+	if (strlen(path) + sizeof("/content") > PATH_MAX)
+		return bw_error("%s: %s", path, strerror(ENAMETOOLONG));
 	sprintf(store->state, store->is_directory ? "%s/state" : "%s", path);
-	sprintf(store->content, "%s/content", store->is_directory ? path : dirname(strdupa(path)));
+	strcpy(store->content, store->is_directory ? path : dirname(strdupa(path)));
+	strcat(store->content, "/content");
 	if (!store->is_directory)
 		return 0;
 	if (writing && (bw_make_directory(path, 0755) || bw_make_directory(store->content, 0700)))

@@ -14,7 +14,7 @@
 #define DEFAULT_BOUND (1 << 30)
 #define LOOK_INTERVAL_MS 20
 
-static _Atomic u64 bound;		/* 0 until it is first needed */
+static _Atomic size_t bound;		/* 0 until it is first needed */
 
 static u64 resident(void)
 {
