@@ -7,6 +7,7 @@
 #include "packet/flowtable.h"
 #include "packet/inspection.h"
 #include "packet/transmit.h"
+#include "packet/xdp.h"
 
 static int __init bw_init(void)
 {
@@ -25,6 +26,7 @@ static int __init bw_init(void)
 	err = bw_netlink_init();
 	if (err)
 		goto undo_net;
+	bw_xdp_init();
 	return 0;
 
 undo_net:

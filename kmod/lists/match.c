@@ -54,7 +54,9 @@
  * ----
  * Nearly every item is in no list. The snapshot's shared indexes say so with one or two memory
  * accesses, however many lists there are. Otherwise they name the candidates, which include every
- * list that matches, and only those are searched.
+ * list that matches, and only those are searched. If there is just one candidate for an address, it
+ * needs no second search. If that list also blocks without any condition, bw_sole_blocker() gives
+ * the verdict without a query.
  */
 #include "core/set/approx.h"
 #include "core/set/ipv4_index.h"
@@ -72,19 +74,42 @@ bool bw_query_begin(struct bw_query *query)
 {
 	const struct bw_snapshot *snapshot = query->snapshot;
 	const struct bw_item *item = &query->item;
+	u64 indexed = 0;
+
+	if (item->kind == BW_KEY && snapshot->keys)
+		indexed = bw_key_index_lanes(snapshot->keys, item->request);
+	else if (item->kind == BW_IPV4 && snapshot->ipv4)
+		indexed = bw_ipv4_index_groups(snapshot->ipv4, item->v4);
+	else if (item->kind == BW_IPV6 && snapshot->ipv6)
+		indexed = bw_ipv6_index_groups(snapshot->ipv6, item->v6);
+	return bw_query_begin_with(query, indexed);
+}
+
+/**
+ * bw_query_begin_with() - do what bw_query_begin() does, when the index has already been asked
+ * @query: has its snapshot and item set
+ * @indexed: the groups or lanes that the shared index returned for the item, or 0 if there is none
+ *
+ * Return: as for bw_query_begin().
+ */
+bool bw_query_begin_with(struct bw_query *query, u64 indexed)
+{
+	const struct bw_snapshot *snapshot = query->snapshot;
+	const struct bw_item *item = &query->item;
 	struct bw_slots *candidates = &query->candidates;
+	const struct bw_merged *merged;
 	u64 any = 0;
 	int i;
 
 	*candidates = snapshot->unindexed[item->kind];
-	if (item->kind == BW_KEY) {
-		if (snapshot->keys)
-			bw_key_index_lists(snapshot->keys, item->request, candidates);
-	} else if (item->kind == BW_IPV4) {
-		if (snapshot->ipv4 && bw_ipv4_index_has(snapshot->ipv4, item->v4))
-			bw_ipv4_index_lists(snapshot->ipv4, item->v4, candidates);
-	} else if (snapshot->ipv6 && bw_ipv6_index_has(snapshot->ipv6, item->v6)) {
-		bw_ipv6_index_lists(snapshot->ipv6, item->v6, candidates);
+	query->certain_slot = -1;
+	if (indexed && item->kind == BW_KEY) {
+		bw_key_index_lists(snapshot->keys, indexed, candidates);
+	} else if (indexed) {
+		merged = item->kind == BW_IPV4 ? &snapshot->ipv4->merged : &snapshot->ipv6->merged;
+		bw_merged_lists(merged, indexed, candidates);
+		if (bw_merged_is_certain(merged, indexed))
+			query->certain_slot = merged->first_slot[__ffs64(indexed)];
 	}
 
 	query->added.slots[0] = (struct bw_slots){};
@@ -117,9 +142,13 @@ static enum bw_cover added_cover(const struct bw_added_cover *added, const struc
 bool bw_query_matches(const struct bw_query *query, const struct bw_list *list)
 {
 	const struct bw_item *item = &query->item;
-	enum bw_cover cover = added_cover(&query->added, list) ?:
-			      bw_content_lookup(&list->loaded->content, item, NULL);
+	const struct bw_content *content = &list->loaded->content;
+	enum bw_cover cover = added_cover(&query->added, list);
 
+	if (!cover && list->slot == query->certain_slot)
+		cover = bw_content_excepts(content, item) ? BW_EXCEPTED : BW_COVERED;
+	else if (!cover)
+		cover = bw_content_lookup(content, item, NULL);
 	if (!list->settings->invert || item->kind == BW_KEY)
 		return cover == BW_COVERED;
 	return cover == BW_UNCOVERED && list->holds[item->kind] &&

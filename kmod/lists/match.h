@@ -15,7 +15,14 @@ enum bw_stage {
 	BW_ANYWHERE,			/* a request, or an item that is in no packet */
 };
 
-struct bw_packet;
+/* What an event or a tracepoint says about the packet that matched. */
+struct bw_endpoints {
+	struct bw_item source, destination;
+	u32 len;
+	u16 sport, dport;	/* 0 without has_ports */
+	u8 protocol;
+	bool has_ports;
+};
 
 /* One lookup. The caller holds rcu_read_lock() for as long as it uses the query. */
 struct bw_query {
@@ -25,6 +32,7 @@ struct bw_query {
 	/* Set by bw_query_begin(). */
 	struct bw_slots candidates;
 	struct bw_added_cover added;
+	int certain_slot;	/* of a list that is known to have loaded the address, or -1 */
 
 	enum bw_stage stage;
 	struct bw_traffic traffic;
@@ -35,7 +43,7 @@ struct bw_query {
 	bool ignore_blocking;	/* lists that block or drop do not apply */
 
 	/* Only for events. */
-	const struct bw_packet *packet;
+	const struct bw_endpoints *ends;
 	enum bloomwall_seen_in seen_in;
 };
 
@@ -47,6 +55,7 @@ struct bw_reason {
 };
 
 bool bw_query_begin(struct bw_query *query);
+bool bw_query_begin_with(struct bw_query *query, u64 indexed);
 const struct bw_list *bw_query_decide(const struct bw_query *query);
 const struct bw_list *bw_query_next_log(const struct bw_query *query, const struct bw_list *after);
 bool bw_query_matches(const struct bw_query *query, const struct bw_list *list);
@@ -88,6 +97,19 @@ static inline struct bw_item bw_address_item(const void *bytes, size_t len)
 	if (len == sizeof(u32))
 		return (struct bw_item){ .kind = BW_IPV4, .v4 = get_unaligned_be32(bytes) };
 	return (struct bw_item){ .kind = BW_IPV6, .v6 = bw_ip6_load(bytes) };
+}
+
+/**
+ * bw_address_to_ipv6() - write an address as 16 bytes in network order
+ * @address: an IPv4 or IPv6 item
+ * @bytes: receives the address. An IPv4 address is mapped, so it is the last four bytes.
+ */
+static inline void bw_address_to_ipv6(const struct bw_item *address, u8 bytes[16])
+{
+	bool ipv4 = address->kind == BW_IPV4;
+
+	put_unaligned_be64(ipv4 ? 0 : address->v6.hi, bytes);
+	put_unaligned_be64(ipv4 ? 0xffffULL << 32 | address->v4 : address->v6.lo, bytes + 8);
 }
 
 #endif

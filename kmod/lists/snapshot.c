@@ -171,12 +171,36 @@ static int build_indexes(struct bw_snapshot *next, const struct bw_snapshot *old
 			return -ENOMEM;
 	}
 	if (memchr_inv(now->keys, 0, size)) {
-		next->keys = memcmp(now->keys, before->keys, size) ?
-			      bw_key_index_build(now->keys) : old->keys;
+		if (old->keys && (!memcmp(now->keys, before->keys, size) ||
+				  bw_key_index_extend(old->keys, now->keys, before->keys)))
+			next->keys = old->keys;
+		else
+			next->keys = bw_key_index_build(now->keys);
 		if (!next->keys)
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+static void find_blockers(struct bw_snapshot *next, enum bw_kind kind,
+			  const struct bw_merged *merged)
+{
+	const struct bw_list *list;
+	unsigned int group;
+
+	bw_for_each_list(list, next) {
+		const struct bw_content *content = &list->loaded->content;
+		const struct bw_settings *settings = list->settings;
+
+		if ((settings->action != BLOOMWALL_DROP && settings->action != BLOOMWALL_BLOCK) ||
+		    settings->side == BLOOMWALL_SIDE_DST || settings->invert || settings->restricted ||
+		    (kind == BW_IPV4 ? !!content->ipv4[1] : !!content->ipv6[1]))
+			continue;
+		for (group = 0; group < BW_MERGED_GROUPS; group++)
+			if (bw_merged_is_certain(merged, BIT(group)) &&
+			    bw_slots_has(&merged->groups[group], list->slot))
+				next->blockers[kind][group] = list;
+	}
 }
 
 /**
@@ -213,6 +237,10 @@ int bw_snapshot_finish(struct bw_snapshot *next, const struct bw_snapshot *old,
 	collect_sets(old, &sets[1]);
 	err = build_indexes(next, old, &sets[0], &sets[1]);
 	kvfree(sets);
+	if (next->ipv4)
+		find_blockers(next, BW_IPV4, &next->ipv4->merged);
+	if (next->ipv6)
+		find_blockers(next, BW_IPV6, &next->ipv6->merged);
 	if (next->ipv4 && !next->added[BW_IPV4] && !next->any_unindexed[BW_IPV4] &&
 	    !next->marks && !next->matches_after_nat)
 		next->shortcut = next->ipv4->summary;

@@ -27,6 +27,12 @@ struct bw_snapshot {
 	bool unindexed_urls;		/* some URL is approximate, added or an exception */
 	struct bw_slots unindexed[BW_KINDS];	/* inverted or approximate: always candidates */
 
+	/*
+	 * For each family and each group of its index: the group's only list, if that blocks every
+	 * source that it has loaded, or does so for every TCP SYN. See bw_sole_blocker().
+	 */
+	const struct bw_list *blockers[2][BW_MERGED_GROUPS];
+
 	u64 generation;
 	struct rcu_head rcu;
 	unsigned int count, room;

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/ip.h>
-#include <linux/ipv6.h>
+#include <linux/in6.h>
 #include <linux/module.h>
 #include <net/sock.h>
 
 #include "netlink/check.h"
 #include "netlink/message.h"
 #include "netlink/watch.h"
-#include "packet/packet.h"
 
 #define EVENT_SIZE (BW_MATCH_SIZE + 256)
 
@@ -32,18 +30,22 @@ static bool closed(const struct watcher *watcher)
 	return sock_flag(watcher->sk, SOCK_DEAD);
 }
 
-static int put_packet(struct sk_buff *skb, const struct bw_packet *packet)
+static int put_address(struct sk_buff *skb, int type, const struct bw_item *address)
 {
-	bool v4 = bw_is_ipv4(packet);
-	size_t size = v4 ? sizeof(__be32) : sizeof(struct in6_addr);
-	const u8 *source = skb_network_header(packet->skb) +
-			   (v4 ? offsetof(struct iphdr, saddr) : offsetof(struct ipv6hdr, saddr));
+	size_t size = address->kind == BW_IPV4 ? sizeof(__be32) : sizeof(struct in6_addr);
+	u8 bytes[sizeof(struct in6_addr)];
 
-	return nla_put_u8(skb, BLOOMWALL_A_PROTOCOL, packet->protocol) ||
-	       nla_put(skb, BLOOMWALL_A_SOURCE, size, source) ||
-	       nla_put(skb, BLOOMWALL_A_DESTINATION, size, source + size) ||
-	       (packet->has_ports && (nla_put_u16(skb, BLOOMWALL_A_SOURCE_PORT, packet->sport) ||
-				      nla_put_u16(skb, BLOOMWALL_A_DESTINATION_PORT, packet->dport)));
+	bw_address_to_ipv6(address, bytes);
+	return nla_put(skb, type, size, bytes + sizeof(bytes) - size);
+}
+
+static int put_packet(struct sk_buff *skb, const struct bw_endpoints *ends)
+{
+	return nla_put_u8(skb, BLOOMWALL_A_PROTOCOL, ends->protocol) ||
+	       put_address(skb, BLOOMWALL_A_SOURCE, &ends->source) ||
+	       put_address(skb, BLOOMWALL_A_DESTINATION, &ends->destination) ||
+	       (ends->has_ports && (nla_put_u16(skb, BLOOMWALL_A_SOURCE_PORT, ends->sport) ||
+				    nla_put_u16(skb, BLOOMWALL_A_DESTINATION_PORT, ends->dport)));
 }
 
 static size_t key_len(const struct bw_query *query)
@@ -58,7 +60,7 @@ static int put_event(struct sk_buff *skb, const struct bw_query *query, const st
 	size_t len = key_len(query);
 
 	return bw_put_u64(skb, BLOOMWALL_A_TIME, ktime_get_real_ns()) ||
-	       bw_put_match(skb, query, list, false, 0) || put_packet(skb, query->packet) ||
+	       bw_put_match(skb, query, list, false, 0) || put_packet(skb, query->ends) ||
 	       (len && (nla_put(skb, BLOOMWALL_A_KEY, len, query->item.request->key) ||
 			nla_put_u8(skb, BLOOMWALL_A_SEEN_IN, query->seen_in)));
 }

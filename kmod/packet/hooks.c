@@ -30,24 +30,26 @@ static enum bw_kind kind_of(const struct nf_hook_state *state)
 	return state->pf == NFPROTO_IPV4 ? BW_IPV4 : BW_IPV6;
 }
 
-/* A quick test of the source or destination. It is false for nearly every unlisted address. */
-static __always_inline bool may_match(const struct bw_snapshot *snapshot, const struct sk_buff *skb,
-				      enum bw_kind kind, bool source)
+/* What the shared structures say about an address. Both are zero for nearly every unlisted one. */
+struct lookup {
+	u32 groups;		/* of the index */
+	bool beside_index;	/* an added entry, or an inverted or approximate list, may match */
+};
+
+static __always_inline struct lookup look_up(const struct bw_snapshot *snapshot,
+					     const struct sk_buff *skb, enum bw_kind kind, bool source)
 {
-	const struct bw_added *added = snapshot->added[kind];
 	struct bw_ip6 v6;
 	u32 v4;
 
-	if (unlikely(snapshot->any_unindexed[kind]))
-		return true;
 	if (kind == BW_IPV4) {
 		v4 = ntohl(source ? ip_hdr(skb)->saddr : ip_hdr(skb)->daddr);
-		return (snapshot->ipv4 && bw_ipv4_index_has(snapshot->ipv4, v4)) ||
-		       (added && bw_added_may_cover4(added, v4));
+		return (struct lookup){ snapshot->ipv4 ? bw_ipv4_index_groups(snapshot->ipv4, v4) : 0,
+					bw_may_match_beside_index4(snapshot, v4) };
 	}
 	v6 = bw_ip6_load(source ? &ipv6_hdr(skb)->saddr : &ipv6_hdr(skb)->daddr);
-	return (snapshot->ipv6 && bw_ipv6_index_has(snapshot->ipv6, v6)) ||
-	       (added && bw_added_may_cover6(added, v6));
+	return (struct lookup){ snapshot->ipv6 ? bw_ipv6_index_groups(snapshot->ipv6, v6) : 0,
+				bw_may_match_beside_index6(snapshot, v6) };
 }
 
 /* Returns the list that decides on the address that the stage is about, or NULL. */
@@ -55,9 +57,11 @@ static __always_inline const struct bw_list *
 match(const struct bw_snapshot *snapshot, struct sk_buff *skb, const struct nf_hook_state *state,
       enum bw_kind kind, enum bw_stage stage)
 {
-	if (likely(!may_match(snapshot, skb, kind, stage == BW_SOURCE || stage == BW_SOURCE_AFTER_NAT)))
+	struct lookup found = look_up(snapshot, skb, kind, stage == BW_SOURCE_AFTER_NAT);
+
+	if (likely(!found.groups && !found.beside_index))
 		return NULL;
-	return bw_match_address(snapshot, skb, state, stage);
+	return bw_match_address(snapshot, skb, state, stage, found.groups);
 }
 
 static bool destination_is_local(const struct sk_buff *skb, const struct nf_hook_state *state)
@@ -73,10 +77,12 @@ static noinline void mark_in_prerouting(const struct bw_snapshot *snapshot, stru
 					const struct nf_hook_state *state,
 					const struct bw_list *by_source)
 {
+	struct lookup found = look_up(snapshot, skb, kind_of(state), false);
 	const struct bw_list *list = NULL;
 
-	if (may_match(snapshot, skb, kind_of(state), false) && !destination_is_local(skb, state))
-		list = bw_match_address(snapshot, skb, state, BW_DESTINATION_BEFORE_ROUTING);
+	if ((found.groups || found.beside_index) && !destination_is_local(skb, state))
+		list = bw_match_address(snapshot, skb, state, BW_DESTINATION_BEFORE_ROUTING,
+					found.groups);
 	/* The lists of a snapshot are in their order of precedence. */
 	if (!bw_list_marks(list) || (bw_list_marks(by_source) && by_source < list))
 		list = by_source;
@@ -84,39 +90,63 @@ static noinline void mark_in_prerouting(const struct bw_snapshot *snapshot, stru
 		bw_apply_mark(skb, list);
 }
 
-static __always_inline unsigned int prerouting(const struct bw_snapshot *snapshot,
-					       struct sk_buff *skb,
-					       const struct nf_hook_state *state, enum bw_kind kind)
+/* False for any packet that bw_match_address() might exempt: loopback, VRFs, neighbour discovery. */
+static __always_inline bool is_ordinary(const struct sk_buff *skb, const struct net_device *in,
+					enum bw_kind kind)
 {
-	const struct bw_list *list = match(snapshot, skb, state, kind, BW_SOURCE);
+	return !(in->flags & IFF_LOOPBACK) && skb->pkt_type != PACKET_LOOPBACK &&
+	       !netif_is_l3_master(in) &&
+	       (kind == BW_IPV4 || ipv6_hdr(skb)->nexthdr == IPPROTO_TCP ||
+		ipv6_hdr(skb)->nexthdr == IPPROTO_UDP);
+}
 
-	/* A source address is easily forged, so a listed source never gets a reply. */
-	if (unlikely(bw_list_blocks(list)))
-		return NF_DROP;
+/* A source address is easily forged, so a listed source never gets a reply. */
+static __always_inline unsigned int prerouting(struct bw_net *bw, struct sk_buff *skb,
+					       const struct nf_hook_state *state,
+					       const struct bw_snapshot *snapshot, enum bw_kind kind)
+{
+	struct lookup found = look_up(snapshot, skb, kind, true);
+	const struct bw_list *list = NULL;
+
+	if (found.groups && !found.beside_index) {
+		list = bw_sole_blocker(bw, snapshot, kind, found.groups, skb->data, skb_headlen(skb));
+		if (likely(list && is_ordinary(skb, state->in, kind))) {
+			bw_list_count(list, skb->len);
+			return NF_DROP;
+		}
+	}
+	if (found.groups || found.beside_index) {
+		list = bw_match_address(snapshot, skb, state, BW_SOURCE, found.groups);
+		if (bw_list_blocks(list))
+			return NF_DROP;
+	}
 	if (unlikely(snapshot->marks))
 		mark_in_prerouting(snapshot, skb, state, list);
 	return NF_ACCEPT;
 }
 
-static noinline unsigned int prerouting4_slow(const struct bw_snapshot *snapshot,
-					      struct sk_buff *skb,
-					      const struct nf_hook_state *state)
+static noinline unsigned int prerouting4_slow(struct bw_net *bw, struct sk_buff *skb,
+					      const struct nf_hook_state *state,
+					      const struct bw_snapshot *snapshot)
 {
-	return prerouting(snapshot, skb, state, BW_IPV4);
+	return prerouting(bw, skb, state, snapshot, BW_IPV4);
 }
 
 static unsigned int prerouting4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	const struct bw_snapshot *snapshot = rcu_dereference(((struct bw_net *)priv)->snapshot);
+	struct bw_net *bw = priv;
+	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
 
 	if (likely(bw_snapshot_skips(snapshot, ntohl(ip_hdr(skb)->saddr))))
 		return NF_ACCEPT;
-	return prerouting4_slow(snapshot, skb, state);
+	return prerouting4_slow(bw, skb, state, snapshot);
 }
 
 static unsigned int prerouting6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	return prerouting(rcu_dereference(((struct bw_net *)priv)->snapshot), skb, state, BW_IPV6);
+	struct bw_net *bw = priv;
+
+	return prerouting(bw, skb, state, rcu_dereference(bw->snapshot), BW_IPV6);
 }
 
 static unsigned int mark_in_output(void *priv, struct sk_buff *skb,

@@ -159,7 +159,7 @@ static noinline bool read_quic(struct bw_inspection *in, u32 offset, u32 len)
 static noinline_for_stack void answer_and_end(struct bw_inspection *in, struct bw_data query,
 					      struct bw_data question)
 {
-	bool nxdomain = !bw_may_resolve_below(in->packet, &in->parser);
+	bool nxdomain = !bw_may_resolve_below(in->packet, &in->parser, in->lanes);
 	u8 answer[BW_DNS_ANSWER_MAX];
 	u32 len = bw_dns_answer(query, question, nxdomain, answer);
 

@@ -124,12 +124,14 @@ u64 bw_inspector_count(const struct bw_inspector *inspector, enum bw_cause cause
 static bool request_blocked(struct bw_parser *parser)
 {
 	struct bw_inspection *in = container_of(parser, struct bw_inspection, parser);
+	const struct bw_snapshot *snapshot = in->packet->snapshot;
 	const struct bw_list *list;
 	enum bw_verdict verdict;
 
-	if (likely(!bw_may_match_request(in->packet->snapshot, &parser->request)))
+	in->lanes = snapshot->keys ? bw_key_index_lanes(snapshot->keys, &parser->request) : 0;
+	if (likely(!in->lanes && !snapshot->any_unindexed[BW_KEY] && !snapshot->added[BW_KEY]))
 		return false;
-	list = bw_match_request(in->packet, parser);
+	list = bw_match_request(in->packet, parser, in->lanes);
 	if (bw_list_marks(list))
 		bw_apply_mark(in->packet->skb, list);
 	verdict = bw_verdict_of(list);

@@ -30,6 +30,7 @@ struct bw_inspection {
 	struct bw_flows *flows;
 	u8 *datagram;			/* room for BW_QUIC_DATAGRAM_MAX bytes */
 	unsigned int decryptions;	/* in this packet */
+	u64 lanes;			/* what the shared index returned for the latest request */
 	enum bw_verdict verdict;	/* on the latest request that was blocked */
 };
 

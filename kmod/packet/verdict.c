@@ -8,26 +8,20 @@
 #include "packet/transmit.h"
 #include "packet/verdict.h"
 
-/* A query about a packet, together with the values that its traffic points to. */
-struct packet_query {
-	struct bw_query query;
-	struct bw_item source, destination;
-	struct bloomwall_ports port;
-};
-
-static void read_addresses(struct packet_query *q, const struct sk_buff *skb, bool ipv4)
+static void read_addresses(struct bw_packet_query *q, const struct sk_buff *skb, bool ipv4)
 {
 	if (ipv4) {
-		q->source = bw_address_item(&ip_hdr(skb)->saddr, sizeof(__be32));
-		q->destination = bw_address_item(&ip_hdr(skb)->daddr, sizeof(__be32));
+		q->ends.source = bw_address_item(&ip_hdr(skb)->saddr, sizeof(__be32));
+		q->ends.destination = bw_address_item(&ip_hdr(skb)->daddr, sizeof(__be32));
 	} else {
-		q->source = bw_address_item(&ipv6_hdr(skb)->saddr, sizeof(struct in6_addr));
-		q->destination = bw_address_item(&ipv6_hdr(skb)->daddr, sizeof(struct in6_addr));
+		q->ends.source = bw_address_item(&ipv6_hdr(skb)->saddr, sizeof(struct in6_addr));
+		q->ends.destination = bw_address_item(&ipv6_hdr(skb)->daddr,
+						      sizeof(struct in6_addr));
 	}
 }
 
 /* Fills in what the lists' settings are compared with. */
-static void describe_traffic(struct packet_query *q, const struct bw_packet *packet,
+static void describe_traffic(struct bw_packet_query *q, const struct bw_packet *packet,
 			     enum bw_stage stage)
 {
 	const struct nf_hook_state *state = packet->state;
@@ -41,13 +35,18 @@ static void describe_traffic(struct packet_query *q, const struct bw_packet *pac
 	if (unlikely(device == vrf) && state->in)
 		device = dev_get_by_index_rcu(state->net, bw_is_ipv4(packet) ? IPCB(skb)->iif :
 									      IP6CB(skb)->iif) ?: vrf;
+	q->ends.len = skb->len;
+	q->ends.protocol = packet->protocol;
+	q->ends.has_ports = packet->has_ports;
+	q->ends.sport = packet->sport;
+	q->ends.dport = packet->dport;
 	q->port.protocol = packet->has_ports ? packet->protocol : 0;
 	q->port.first = stage == BW_SOURCE_AFTER_NAT ? bw_port_before_nat(packet) : packet->dport;
 
 	query->stage = stage;
 	query->traffic = (struct bw_traffic){
-		.client = &q->source,
-		.receiver = stage == BW_SOURCE_AFTER_NAT ? &q->destination : NULL,
+		.client = &q->ends.source,
+		.receiver = stage == BW_SOURCE_AFTER_NAT ? &q->ends.destination : NULL,
 		.interface = device->name,
 		.vrf = vrf ? vrf->name : NULL,
 		.port = &q->port,
@@ -58,26 +57,61 @@ static void describe_traffic(struct packet_query *q, const struct bw_packet *pac
 	query->header_unreadable = packet->header_unreadable;
 	query->ignore_pause = false;
 	query->ignore_blocking = false;
-	query->packet = packet;
+	query->ends = &q->ends;
 }
 
-/* Returns the list that decides. That list and each matching log list count the packet. */
-static const struct bw_list *decide_and_count(const struct bw_query *query)
+/* The host of a request is traced as text, with its labels in their usual order. */
+static noinline void trace_match(const struct bw_query *query, const struct bw_list *list)
 {
-	struct bw_watch *watch = &bw_net_of(query->packet->state->net)->watch;
-	const struct bw_list *decider = bw_query_decide(query), *list;
-	typeof(watch->report) report = READ_ONCE(watch->report);
+	char host[BW_HOST_ROOM + 1] = "";
+
+	if (query->item.kind == BW_KEY) {
+		const u8 *key = query->item.request->key;
+		u32 len = min_t(u32, query->item.request->host_len, BW_HOST_ROOM), start = 0, at;
+
+		for (at = 0; at < len; at++) {
+			/* An address is one label in brackets, and has dots of its own. */
+			if (key[at] != '.' || (key[0] == '[' && at + 1 < len))
+				continue;
+			memcpy(host + len - at - 1, key + start, at - start);
+			host[len - start - 1] = start ? '.' : '\0';
+			start = at + 1;
+		}
+	}
+	trace_bloomwall_match(list, query->ends, host);
+}
+
+/**
+ * bw_count_matches() - count and report a packet in the list that decides, and in each log list
+ * @bw: the namespace
+ * @query: the query about the packet
+ * @decider: the result of bw_query_decide()
+ */
+void bw_count_matches(struct bw_net *bw, const struct bw_query *query,
+		      const struct bw_list *decider)
+{
+	typeof(bw->watch.report) report = READ_ONCE(bw->watch.report);
+	const struct bw_list *list;
 
 	for (list = decider; list; list = bw_query_next_log(query, list)) {
 		/* These lists are counted in the other stage in which they take part. */
 		if ((query->stage == BW_DESTINATION_BEFORE_ROUTING && !bw_list_marks(list)) ||
 		    (query->stage == BW_SOURCE_AFTER_NAT && list->settings->action == BLOOMWALL_ALLOW))
 			continue;
-		this_cpu_inc(list->hits->packets);
-		this_cpu_add(list->hits->bytes, query->packet->skb->len);
+		bw_list_count(list, query->ends->len);
 		if (unlikely(report))
-			report(watch, query, list);
+			report(&bw->watch, query, list);
+		if (trace_bloomwall_match_enabled())
+			trace_match(query, list);
 	}
+}
+
+static const struct bw_list *decide_and_count(struct net *net, const struct bw_query *query)
+{
+	const struct bw_list *decider = bw_query_decide(query);
+
+	if (decider)
+		bw_count_matches(bw_net_of(net), query, decider);
 	return decider;
 }
 
@@ -87,40 +121,43 @@ static const struct bw_list *decide_and_count(const struct bw_query *query)
  * @skb: the packet
  * @state: the state of the netfilter hook
  * @stage: selects the source or the destination, and the lists that apply
+ * @groups: what the shared index returned for that address
  *
  * Return: the list that decides, or NULL.
  */
 const struct bw_list *bw_match_address(const struct bw_snapshot *snapshot, struct sk_buff *skb,
-				       const struct nf_hook_state *state, enum bw_stage stage)
+				       const struct nf_hook_state *state, enum bw_stage stage,
+				       u32 groups)
 {
 	struct bw_packet packet __uninitialized;
-	struct packet_query q __uninitialized;
+	struct bw_packet_query q __uninitialized;
 
 	if (bw_on_loopback(skb, state) || bw_is_vrf_pass(skb, state) || bw_is_our_reply())
 		return NULL;
 	read_addresses(&q, skb, state->pf == NFPROTO_IPV4);
 	q.query.snapshot = snapshot;
-	q.query.item = stage == BW_SOURCE || stage == BW_SOURCE_AFTER_NAT ? q.source : q.destination;
-	if (!bw_query_begin(&q.query))
+	q.query.item = stage == BW_SOURCE || stage == BW_SOURCE_AFTER_NAT ? q.ends.source :
+									    q.ends.destination;
+	if (!bw_query_begin_with(&q.query, groups))
 		return NULL;
 
 	bw_packet_parse(&packet, skb, state, snapshot);
 	if (packet.neighbour_discovery)
 		return NULL;
 	describe_traffic(&q, &packet, stage);
-	return decide_and_count(&q.query);
+	return decide_and_count(state->net, &q.query);
 }
 
 /* Returns false if no list can match the request. */
-static bool begin_request(struct packet_query *q, const struct bw_packet *packet,
-			  const struct bw_parser *parser)
+static bool begin_request(struct bw_packet_query *q, const struct bw_packet *packet,
+			  const struct bw_parser *parser, u64 lanes)
 {
 	struct bw_query *query = &q->query;
 
 	query->snapshot = packet->snapshot;
 	query->item.kind = BW_KEY;
 	query->item.request = &parser->request;
-	if (likely(!bw_query_begin(query)))
+	if (likely(!bw_query_begin_with(query, lanes)))
 		return false;
 	read_addresses(q, packet->skb, bw_is_ipv4(packet));
 	describe_traffic(q, packet, BW_ANYWHERE);
@@ -133,34 +170,37 @@ static bool begin_request(struct packet_query *q, const struct bw_packet *packet
  * bw_match_request() - match a name or URL, and count and report the match
  * @packet: the parsed packet
  * @parser: the parser that has found a request in the packet
+ * @lanes: what the shared index returned for the request
  *
  * Return: the list that decides, or NULL.
  */
 const struct bw_list *bw_match_request(const struct bw_packet *packet,
-				       const struct bw_parser *parser)
+				       const struct bw_parser *parser, u64 lanes)
 {
-	struct packet_query q __uninitialized;
+	struct bw_packet_query q __uninitialized;
 
-	if (!begin_request(&q, packet, parser))
+	if (!begin_request(&q, packet, parser, lanes))
 		return NULL;
 	/* A resolver needs these answers to reach and validate the names below that may pass. */
 	if (parser->seen_in == BLOOMWALL_SEEN_IN_DNS && bw_dns_is_zone_type(parser->dns_type))
 		q.query.ignore_blocking = bw_query_may_pass_below(&q.query);
-	return decide_and_count(&q.query);
+	return decide_and_count(packet->state->net, &q.query);
 }
 
 /**
  * bw_may_resolve_below() - test whether a name below a blocked name may be unblocked
  * @packet: the parsed packet
  * @parser: the parser that has found a request in the packet
+ * @lanes: what the shared index returned for the request
  *
  * If so, the reply must not be NXDOMAIN, which also denies every name below (RFC 8020).
  *
  * Return: false only if every name below is certain to be blocked.
  */
-bool bw_may_resolve_below(const struct bw_packet *packet, const struct bw_parser *parser)
+bool bw_may_resolve_below(const struct bw_packet *packet, const struct bw_parser *parser,
+			  u64 lanes)
 {
-	struct packet_query q __uninitialized;
+	struct bw_packet_query q __uninitialized;
 
-	return !begin_request(&q, packet, parser) || bw_query_may_pass_below(&q.query);
+	return !begin_request(&q, packet, parser, lanes) || bw_query_may_pass_below(&q.query);
 }

@@ -84,19 +84,22 @@ static void find_entry(const struct loaded *loaded, const struct bw_entry *entry
 
 	if (entry->kind == BW_IPV4) {
 		item.v4 = entry->v4.last;
-		if (!entry->exception && bw_ipv4_index_has(loaded->ipv4, item.v4))
-			bw_ipv4_index_lists(loaded->ipv4, item.v4, &slots);
+		if (!entry->exception)
+			bw_merged_lists(&loaded->ipv4->merged,
+					bw_ipv4_index_groups(loaded->ipv4, item.v4), &slots);
 	} else if (entry->kind == BW_IPV6) {
 		item.v6 = entry->v6.last;
-		if (!entry->exception && bw_ipv6_index_has(loaded->ipv6, item.v6))
-			bw_ipv6_index_lists(loaded->ipv6, item.v6, &slots);
+		if (!entry->exception)
+			bw_merged_lists(&loaded->ipv6->merged,
+					bw_ipv6_index_groups(loaded->ipv6, item.v6), &slots);
 	} else {
 		request = (struct bw_request){ entry->key.bytes, bw_key_host_len(entry->key),
 					       entry->key.len };
 		request.len -= request.key[request.len - 1] == BLOOMWALL_KEY_EXACT;
 		item.request = &request;
 		if (!entry->exception)
-			bw_key_index_lists(loaded->keys, &request, &slots);
+			bw_key_index_lists(loaded->keys, bw_key_index_lanes(loaded->keys, &request),
+					   &slots);
 	}
 	assert(bw_content_lookup(&loaded->content, &item, &found) >=
 	       (entry->exception ? BW_EXCEPTED : BW_COVERED));

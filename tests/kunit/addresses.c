@@ -312,16 +312,17 @@ static unsigned int slot_of(unsigned int list)
 static bool index_is_right_at(const struct lists *lists, struct bw_ip6 address)
 {
 	struct bw_slots slots = {};
-	bool hit, listed = false;
+	const struct bw_merged *merged = lists->index6 ? &lists->index6->merged :
+							 &lists->index4->merged;
+	u32 groups = lists->index6 ? bw_ipv6_index_groups(lists->index6, address) :
+				     bw_ipv4_index_groups(lists->index4, address.lo);
+	bool hit = groups, listed = false;
 
-	hit = lists->index6 ? bw_ipv6_index_has(lists->index6, address) :
-			      bw_ipv4_index_has(lists->index4, address.lo);
-	if (hit && lists->index6)
-		bw_ipv6_index_lists(lists->index6, address, &slots);
-	else if (hit)
-		bw_ipv4_index_lists(lists->index4, address.lo, &slots);
-
+	bw_merged_lists(merged, groups, &slots);
 	for (unsigned int i = 0; i < lists->count; i++) {
+		if (bw_merged_is_certain(merged, groups) &&
+		    has(lists->models[i], address) != (merged->first_slot[__ffs64(groups)] == slot_of(i)))
+			return false;
 		if (!has(lists->models[i], address))
 			continue;
 		if (!bw_slots_has(&slots, slot_of(i)))
@@ -401,8 +402,10 @@ static void index_tells_lists_apart(struct kunit *test)
 	for (unsigned int i = 0; i < BW_MERGED_GROUPS; i++) {
 		struct bw_slots slots4 = {}, slots6 = {};
 
-		bw_ipv4_index_lists(lists->index4, 2 * i, &slots4);
-		bw_ipv6_index_lists(lists->index6, (struct bw_ip6){ 0, 2 * i }, &slots6);
+		bw_merged_lists(&lists->index4->merged, bw_ipv4_index_groups(lists->index4, 2 * i),
+				&slots4);
+		bw_merged_lists(&lists->index6->merged,
+				bw_ipv6_index_groups(lists->index6, (struct bw_ip6){ 0, 2 * i }), &slots6);
 		KUNIT_EXPECT_EQ(test, slots4.words[0], BIT_ULL(i));
 		KUNIT_EXPECT_EQ(test, slots6.words[0], BIT_ULL(i));
 	}

@@ -255,7 +255,7 @@ static void the_index_names_every_list_that_matches(struct kunit *test)
 		struct bw_slots found = {};
 		bool hit = bw_key_index_lanes(index, &request);
 
-		bw_key_index_lists(index, &request, &found);
+		bw_key_index_lists(index, bw_key_index_lanes(index, &request), &found);
 		KUNIT_ASSERT_FALSE(test, bw_slots_has(&found, 128) || bw_slots_has(&found, 2));
 		for (size_t i = 0; i < ARRAY_SIZE(slots); i++) {
 			if (model_match(&models[i], &request))
@@ -314,7 +314,7 @@ static void the_index_turns_strangers_away(struct kunit *test)
 		struct bw_request request = numbered(s, i, 21);
 		struct bw_slots found = {};
 
-		bw_key_index_lists(index, &request, &found);
+		bw_key_index_lists(index, bw_key_index_lanes(index, &request), &found);
 		if (i % 2)
 			passed += bw_slots_has(&found, 3);
 		else
@@ -331,6 +331,39 @@ static void the_index_turns_strangers_away(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, fill.bits_set * 3 > fill.bits && fill.bits_set * 2 < fill.bits);
 }
 
+/* A set of the same size goes in and out of slot 70, until the index has had enough of them. */
+static void the_index_takes_a_small_set_without_a_rebuild(struct kunit *test)
+{
+	const struct bw_key_set **old = kunit_kzalloc(test, BLOOMWALL_MAX_LISTS * sizeof(*old),
+						      GFP_KERNEL);
+	const u32 small = MANY / 100;
+	struct scratch *s = test->priv;
+	struct bw_key_index *index;
+
+	KUNIT_ASSERT_NOT_NULL(test, old);
+	old[3] = even_numbers(test, MANY, 20);
+	s->sets[3] = old[3];
+	index = build_index(test);
+	s->sets[70] = even_numbers(test, small, 0);
+	for (u32 keys = small; keys <= 2 * MANY / 32; keys += small)
+		KUNIT_ASSERT_TRUE(test, bw_key_index_extend(index, s->sets, old));
+	KUNIT_EXPECT_FALSE(test, bw_key_index_extend(index, s->sets, old));
+
+	for (u32 i = 0; i < MANY; i++) {
+		struct bw_request request = numbered(s, 2 * i, 20);
+		struct bw_slots found = {};
+
+		bw_key_index_lists(index, bw_key_index_lanes(index, &request), &found);
+		KUNIT_ASSERT_TRUE(test, bw_slots_has(&found, 3));
+		KUNIT_ASSERT_TRUE(test, i >= small || bw_slots_has(&found, 70));
+	}
+
+	/* Without the large set, the index would waste its memory. */
+	old[70] = s->sets[70];
+	s->sets[3] = NULL;
+	KUNIT_EXPECT_FALSE(test, bw_key_index_extend(index, s->sets, old));
+}
+
 static struct kunit_case key_set_cases[] = {
 	KUNIT_CASE(sets_agree_with_the_model),
 	KUNIT_CASE(keys_must_ascend),
@@ -338,6 +371,7 @@ static struct kunit_case key_set_cases[] = {
 	KUNIT_CASE(the_index_names_every_list_that_matches),
 	KUNIT_CASE(the_index_finds_a_domain_of_any_length),
 	KUNIT_CASE(the_index_turns_strangers_away),
+	KUNIT_CASE(the_index_takes_a_small_set_without_a_rebuild),
 	{}
 };
 

@@ -52,6 +52,18 @@ static bool filter_covers(const struct bw_approx *approx, const struct bw_item *
 }
 
 /**
+ * bw_content_excepts() - look up an item in a list's loaded exceptions
+ * @content: the list's content
+ * @item: the item
+ *
+ * Return: true if an exception covers it.
+ */
+bool bw_content_excepts(const struct bw_content *content, const struct bw_item *item)
+{
+	return exactly_covers(content, true, item, NULL);
+}
+
+/**
  * bw_content_lookup() - look up an item in the loaded content of a list
  * @content: the loaded content of a list
  * @item: the address or request to look up

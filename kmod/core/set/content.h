@@ -53,6 +53,7 @@ union bw_found {
 	struct bw_key_match key;
 };
 
+bool bw_content_excepts(const struct bw_content *content, const struct bw_item *item);
 enum bw_cover bw_content_lookup(const struct bw_content *content, const struct bw_item *item,
 				union bw_found *found);
 

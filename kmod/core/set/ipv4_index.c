@@ -116,14 +116,3 @@ size_t bw_ipv4_index_bytes(const struct bw_ipv4_index *index)
 	return bw_footprint(sizeof(*index)) + bw_footprint(summary_size(index)) +
 	       bw_merged_bytes(&index->merged);
 }
-
-/**
- * bw_ipv4_index_lists() - find the lists that may contain an address
- * @index: the index
- * @address: an address for which bw_ipv4_index_has() is true
- * @slots: gains the slot of every set that contains the address, and possibly others
- */
-void bw_ipv4_index_lists(const struct bw_ipv4_index *index, u32 address, struct bw_slots *slots)
-{
-	bw_merged_lists(&index->merged, (struct bw_ip6){ 0, address }, slots);
-}

@@ -43,18 +43,17 @@ static __always_inline bool bw_ipv4_summary_has(const struct bw_ipv4_summary *su
 }
 
 /**
- * bw_ipv4_index_has() - look up an address in an IPv4 index
+ * bw_ipv4_index_groups() - look up an address in an IPv4 index
  * @index: the index
  * @address: the address, in host order
  *
- * Return: true if any of the sets contains the address.
+ * Return: 0 if no set contains the address, and otherwise the result of bw_merged_groups().
  */
-static inline bool bw_ipv4_index_has(const struct bw_ipv4_index *index, u32 address)
+static inline u32 bw_ipv4_index_groups(const struct bw_ipv4_index *index, u32 address)
 {
-	return unlikely(bw_ipv4_summary_has(&index->summary, address)) &&
-	       bw_ipv4_has(index->merged.all, address);
+	if (likely(!bw_ipv4_summary_has(&index->summary, address)))
+		return 0;
+	return bw_merged_groups(&index->merged, bw_ipv4_find(index->merged.all, address));
 }
-
-void bw_ipv4_index_lists(const struct bw_ipv4_index *index, u32 address, struct bw_slots *slots);
 
 #endif

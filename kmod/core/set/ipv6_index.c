@@ -41,15 +41,3 @@ size_t bw_ipv6_index_bytes(const struct bw_ipv6_index *index)
 {
 	return bw_footprint(sizeof(*index)) + bw_merged_bytes(&index->merged);
 }
-
-/**
- * bw_ipv6_index_lists() - find the lists that may contain an address
- * @index: the index
- * @address: an address for which bw_ipv6_index_has() is true
- * @slots: gains the slot of every set that contains the address, and possibly others
- */
-void bw_ipv6_index_lists(const struct bw_ipv6_index *index, struct bw_ip6 address,
-			 struct bw_slots *slots)
-{
-	bw_merged_lists(&index->merged, address, slots);
-}

@@ -17,18 +17,15 @@ void bw_ipv6_index_free(struct bw_ipv6_index *index);
 size_t bw_ipv6_index_bytes(const struct bw_ipv6_index *index);
 
 /**
- * bw_ipv6_index_has() - look up an address in an IPv6 index
+ * bw_ipv6_index_groups() - look up an address in an IPv6 index
  * @index: the index
  * @address: the address, in host order
  *
- * Return: true if any of the sets contains the address.
+ * Return: 0 if no set contains the address, and otherwise the result of bw_merged_groups().
  */
-static inline bool bw_ipv6_index_has(const struct bw_ipv6_index *index, struct bw_ip6 address)
+static inline u32 bw_ipv6_index_groups(const struct bw_ipv6_index *index, struct bw_ip6 address)
 {
-	return bw_ipv6_has(index->merged.all, address);
+	return bw_merged_groups(&index->merged, bw_ipv6_find(index->merged.all, address));
 }
-
-void bw_ipv6_index_lists(const struct bw_ipv6_index *index, struct bw_ip6 address,
-			 struct bw_slots *slots);
 
 #endif

@@ -46,6 +46,9 @@
 /* The number of lines that are being prefetched while later keys are hashed. */
 #define AHEAD 16
 
+/* An index is built again once its keys differ from its capacity by more than this fraction. */
+#define SLACK 32
+
 struct line {
 	u64 words[LINE_WORDS];
 };
@@ -59,6 +62,7 @@ struct bw_key_index {
 	u64 lanes;		/* the bitwise OR of the words of slots */
 	struct bw_slots slots;
 	struct bw_shapes shapes;
+	u64 capacity;		/* the keys that it was built for */
 	u64 keys, bits_set;
 };
 
@@ -148,9 +152,15 @@ static void insert_domain(struct bw_key_index *index, struct bw_key host)
 static void set_bits(struct filler *filler, u64 hash)
 {
 	struct line *line = line_of(filler->index, hash);
+	unsigned int newly_set = 0;
 
-	for (unsigned int word = 0; word < LINE_WORDS; word++)
-		line->words[word] |= BIT_ULL((position(hash, word) + filler->slot) % 64);
+	for (unsigned int word = 0; word < LINE_WORDS; word++) {
+		u64 bit = BIT_ULL((position(hash, word) + filler->slot) % 64);
+
+		newly_set += !(line->words[word] & bit);
+		line->words[word] |= bit;
+	}
+	filler->index->bits_set += newly_set;
 }
 
 static void insert(struct filler *filler, u64 hash)
@@ -185,24 +195,25 @@ static void insert_set(struct filler *filler, const struct bw_key_set *set)
 		set_bits(filler, filler->waiting[i]);
 }
 
-static int fill(struct bw_key_index *index, const struct bw_key_set *const sets[])
+/* Inserts the sets that are not in old, which may be NULL. */
+static int fill(struct bw_key_index *index, const struct bw_key_set *const sets[],
+		const struct bw_key_set *const old[])
 {
 	struct filler *filler = bw_alloc(sizeof(*filler));
 
 	if (!filler)
 		return -ENOMEM;
 	filler->index = index;
-	for (; filler->slot < BLOOMWALL_MAX_LISTS; filler->slot++)
-		if (sets[filler->slot])
-			insert_set(filler, sets[filler->slot]);
-	bw_free(filler, sizeof(*filler));
-
-	for (size_t i = 0; i < index->count; i++) {
-		for (unsigned int word = 0; word < LINE_WORDS; word++)
-			index->bits_set += hweight64(index->lines[i].words[word]);
-		if (!(i % 4096))
-			cond_resched();
+	for (unsigned int slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++) {
+		if (!sets[slot] || (old && sets[slot] == old[slot]))
+			continue;
+		bw_slots_add(&index->slots, slot);
+		index->lanes |= BIT_ULL(slot % 64);
+		index->keys += bw_keys_weight(sets[slot]);
+		filler->slot = slot;
+		insert_set(filler, sets[slot]);
 	}
+	bw_free(filler, sizeof(*filler));
 	return 0;
 }
 
@@ -231,23 +242,49 @@ struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOO
 	for (unsigned int slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++) {
 		if (!sets[slot])
 			continue;
-		bw_slots_add(&index->slots, slot);
-		index->lanes |= BIT_ULL(slot % 64);
-		index->keys += bw_keys_weight(sets[slot]);
+		index->capacity += bw_keys_weight(sets[slot]);
 		lists++;
 	}
 
 	/* Each key takes more room in its set than here, so the size cannot overflow. */
-	bits = index->keys * (lists < MANY_LISTS ? BITS_PER_KEY : BITS_PER_KEY_MANY_LISTS);
+	bits = index->capacity * (lists < MANY_LISTS ? BITS_PER_KEY : BITS_PER_KEY_MANY_LISTS);
 	index->count = bits / LINE_BITS + 1;
 	index->lines = bw_alloc(index->count * sizeof(struct line));
-	index->domain_words = count_domain_words(index->keys);
+	index->domain_words = count_domain_words(index->capacity);
 	index->domains = bw_alloc(index->domain_words * sizeof(u64));
-	if (!index->lines || !index->domains || fill(index, sets)) {
+	if (!index->lines || !index->domains || fill(index, sets, NULL)) {
 		bw_key_index_free(index);
 		return NULL;
 	}
 	return index;
+}
+
+/**
+ * bw_key_index_extend() - make an index serve the next snapshot too, if little has changed
+ * @index: the index, which packets may be using
+ * @sets: the next snapshot's sets, as for bw_key_index_build()
+ * @old: the sets of the snapshot that has the index now
+ *
+ * The keys of new sets are inserted, and those of removed sets stay. Bits are only ever set, so a
+ * concurrent lookup can at worst find one more candidate. Nothing needs to be undone if the change
+ * is abandoned.
+ *
+ * Return: false if a new index must be built.
+ */
+bool bw_key_index_extend(struct bw_key_index *index,
+			 const struct bw_key_set *const sets[BLOOMWALL_MAX_LISTS],
+			 const struct bw_key_set *const old[BLOOMWALL_MAX_LISTS])
+{
+	u64 slack = index->capacity / SLACK, new = 0, live = 0;
+
+	for (unsigned int slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++) {
+		if (!sets[slot])
+			continue;
+		live += bw_keys_weight(sets[slot]);
+		new += sets[slot] != old[slot] ? bw_keys_weight(sets[slot]) : 0;
+	}
+	return index->keys + new <= index->capacity + slack && live + slack >= index->capacity &&
+	       !fill(index, sets, old);
 }
 
 /**
@@ -351,14 +388,11 @@ u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request
 /**
  * bw_key_index_lists() - find the lists that may cover a request
  * @index: the index
- * @request: the name or URL to look up
+ * @lanes: the result of bw_key_index_lanes() for the request
  * @slots: gains the slot of every set that covers the request, and possibly others
  */
-void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
-			struct bw_slots *slots)
+void bw_key_index_lists(const struct bw_key_index *index, u64 lanes, struct bw_slots *slots)
 {
-	u64 lanes = bw_key_index_lanes(index, request);
-
 	for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
 		slots->words[i] |= lanes & index->slots.words[i];
 }

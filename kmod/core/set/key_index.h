@@ -12,6 +12,10 @@ struct bw_key_index;
 
 struct bw_key_index *bw_key_index_build(const struct bw_key_set *const sets[BLOOMWALL_MAX_LISTS]);
 
+bool bw_key_index_extend(struct bw_key_index *index,
+			 const struct bw_key_set *const sets[BLOOMWALL_MAX_LISTS],
+			 const struct bw_key_set *const old[BLOOMWALL_MAX_LISTS]);
+
 void bw_key_index_free(struct bw_key_index *index);
 
 size_t bw_key_index_bytes(const struct bw_key_index *index);
@@ -20,8 +24,7 @@ void bw_key_index_prefetch(const struct bw_key_index *index, const struct bw_req
 
 u64 bw_key_index_lanes(const struct bw_key_index *index, const struct bw_request *request);
 
-void bw_key_index_lists(const struct bw_key_index *index, const struct bw_request *request,
-			struct bw_slots *slots);
+void bw_key_index_lists(const struct bw_key_index *index, u64 lanes, struct bw_slots *slots);
 
 bool bw_key_index_wants_url(const struct bw_key_index *index, const struct bw_request *request);
 

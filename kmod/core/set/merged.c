@@ -170,6 +170,10 @@ int bw_merged_init(struct bw_merged *merged, enum bw_kind kind, const void *cons
 	for (unsigned int slot = 0; slot < BLOOMWALL_MAX_LISTS; slot++) {
 		if (sets[slot]) {
 			bw_slots_add(&merged->groups[merge->count % BW_MERGED_GROUPS], slot);
+			if (merge->count >= BW_MERGED_GROUPS)
+				merged->shared_groups |= BIT(merge->count % BW_MERGED_GROUPS);
+			else
+				merged->first_slot[merge->count] = slot;
 			merge->sets[merge->count++] = sets[slot];
 		}
 	}
@@ -198,15 +202,14 @@ size_t bw_merged_bytes(const struct bw_merged *merged)
 	       (merged->kind == BW_IPV6 ? bw_ipv6_bytes(merged->built) : bw_ipv4_bytes(merged->built));
 }
 
-void bw_merged_lists(const struct bw_merged *merged, struct bw_ip6 address, struct bw_slots *slots)
+/**
+ * bw_merged_lists() - find the lists of some groups
+ * @merged: the union
+ * @groups: the result of bw_merged_groups()
+ * @slots: gains the slots of those lists
+ */
+void bw_merged_lists(const struct bw_merged *merged, u32 groups, struct bw_slots *slots)
 {
-	u32 groups = 1;
-
-	if (merged->built) {
-		int position = find(merged, address);
-
-		groups = position < 0 ? 0 : merged->groups_at[position];
-	}
 	for (; groups; groups &= groups - 1)
 		for (unsigned int i = 0; i < ARRAY_SIZE(slots->words); i++)
 			slots->words[i] |= merged->groups[__ffs64(groups)].words[i];
