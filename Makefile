@@ -2,7 +2,7 @@
 #
 # make [KDIR=DIR]                 build/bloomwall and build/bloomwall.ko
 # make tool [MINIMAL=1]           the tool alone; with MINIMAL, it needs only libmnl and zlib
-# make module KDIR=DIR [ARCH=um]  the module alone
+# make module KDIR=DIR [ARCH=um]  the module alone; BTF=0 leaves out what "bloomwall attach" needs
 # make install | deb              see docs/install.md
 # make demo [LIST=FILE] | shell   try it in a virtual machine
 # make test | quick | lint | fuzz see docs/testing.md
@@ -13,7 +13,7 @@ CFLAGS ?= -O2 -g
 TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
 	-Wall -Wextra -Iuserspace -Ikmod -DBLOOMWALL_VERSION=\"$(VERSION)\"
 TOOL_LIBS := -Wl,--as-needed -lmnl -larchive -licuuc -lcurl -ljansson -linih -lmicrohttpd \
-	-lpng -lyajl -lyaml -lz -lm
+	-lbpf -lpng -lyajl -lyaml -lz -lm
 
 CORE_SOURCES := $(sort $(wildcard kmod/core/*/*.c))
 LIB_SOURCES := $(filter-out userspace/main.c userspace/minimal/%, \
@@ -23,7 +23,8 @@ MODULE_FILES := kmod/Kbuild kmod/VERSION $(sort $(wildcard kmod/*.[ch] kmod/*/*.
 # MINIMAL=1 leaves out the files that need other libraries, and userspace/minimal replaces them.
 LEFT_OUT := $(addprefix userspace/,cmd/map.c cmd/serve.c cmd/update.c entry/idna.c extras/map/% \
 	extras/server/http.c lists/access.c read/formats/document/json.c \
-	read/formats/document/yaml.c stream/archive.c stream/fetch.c update/% util/json.c)
+	read/formats/document/yaml.c stream/archive.c stream/fetch.c update/% util/json.c \
+	xdp/program.c)
 MINIMAL_LIB_SOURCES := $(filter-out $(LEFT_OUT),$(LIB_SOURCES)) $(wildcard userspace/minimal/*.c)
 MINIMAL_FLAGS := -DBLOOMWALL_MINIMAL=1 -Iuserspace/minimal
 MINIMAL_TOOL_LIBS := -lmnl -lz -lm

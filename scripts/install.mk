@@ -6,12 +6,14 @@ BINDIR ?= $(PREFIX)/bin
 SBINDIR ?= $(PREFIX)/sbin
 DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 # An installation under a private prefix leaves /etc alone.
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
 
 # Each of these is SOURCE:DESTINATION.
 into = $(foreach path,$(1),$(path):$(2)/$(notdir $(path)))
-UNITS = $(call into,$(wildcard userspace/systemd/*),$(UNITDIR))
+UNITS = $(call into,$(wildcard userspace/systemd/*),$(UNITDIR)) \
+	$(call into,$(wildcard userspace/udev/*),$(UDEVDIR))
 DATA = $(foreach n,5 8,$(call into,$(wildcard userspace/man/*.$(n)),$(DATADIR)/man/man$(n))) \
 	userspace/completion/bloomwall.bash:$(DATADIR)/bash-completion/completions/bloomwall \
 	$(call into,$(wildcard README.md docs/*.*),$(DATADIR)/doc/bloomwall) \

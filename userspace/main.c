@@ -19,6 +19,8 @@ static const struct command {
 	{ "flush", bw_cmd_flush, "delete everything that was added to a list" },
 	{ "pause", bw_cmd_pause, "disable lists, but keep their entries" },
 	{ "resume", bw_cmd_resume, "enable paused lists again" },
+	{ "attach", bw_cmd_attach, "drop listed sources in an interface's driver, with XDP" },
+	{ "detach", bw_cmd_detach, "remove the XDP program from interfaces" },
 	{ "save", bw_cmd_save, "save all lists to disk" },
 	{ "restore", bw_cmd_restore, "restore the saved lists" },
 	{ "update", bw_cmd_update, "download the configured feeds, and load those that changed" },

@@ -109,6 +109,7 @@ class Features(Case):
         done = self.assert_needs("libcurl", "merge", "https://feed.example/secret")
         self.assertNotIn("secret", done.stderr)
         self.assert_needs("inih", "update")
+        self.assert_needs("libbpf", "attach", "eth0")
         self.assert_needs("libmicrohttpd", "serve", "--file", path)
         self.assert_needs("libpng", "map", path, "-o", self.tmp / "map.png")
         for command in "stats", "check", "dump", "watch", "merge", "count", "top", "size", "shard":

@@ -62,6 +62,7 @@ class Usage(Case):
         self.assertCountEqual([flag.rstrip("=") for flag in self.complete("merge", "--")],
                               flags_of("merge"))
         self.assertEqual(self.complete("merge", "--to", "u"), ["unbound"])
+        self.assertIn("lo", self.complete("attach", "eth0", "l"))
         named = tool("merge", "--format", "?", status=2).stderr.partition("; use ")[2]
         self.assertEqual(self.complete("merge", "--format", ""),
                          re.split(", | or ", named.splitlines()[0]))

@@ -7,6 +7,7 @@
 
 #include "cmd/commands.h"
 #include "lists/access.h"
+#include "state/attach.h"
 #include "state/boot.h"
 #include "state/directory.h"
 #include "state/state.h"
@@ -206,6 +207,8 @@ static int update_feeds(struct update *update)
 		if (is_chosen(update, update->config.feeds[i].name))
 			result |= refresh(update, &update->config.feeds[i]);
 	}
+	if (!*update->names && update->config.attachments.count)
+		result |= bw_attach_later(&update->config.attachments) ?: bw_attach_now();
 	result |= bw_save_auto();
 	if (update->json)
 		result |= bw_json_print(json_pack("{s:O}", "feeds", update->report));

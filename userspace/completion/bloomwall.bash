@@ -81,6 +81,7 @@ _bloomwall_value() {
 _bloomwall_operand() {
 	case $command:$1 in
 	help:0) _bloomwall_commands ;;
+	attach:* | detach:*) _bloomwall_offer < <(ls /sys/class/net) ;;
 	load:0 | add:0 | del:0 | stats:0 | dump:0 | unload:* | flush:* | pause:* | resume:* | \
 		watch:* | update:*) _bloomwall_lists ;;
 	load:* | save:0 | restore:0 | merge:* | intersect:[01] | subtract:[01] | count:* | top:* | \

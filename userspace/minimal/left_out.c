@@ -10,6 +10,7 @@
 #include "stream/layer.h"
 #include "update/status.h"
 #include "util/json.h"
+#include "xdp/program.h"
 
 #define NEEDS(libraries) " needs " libraries ", which this bloomwall was built without (MINIMAL=1)"
 #define USE_FULL_BUILD "; use the full build of bloomwall"
@@ -102,6 +103,40 @@ u64 bw_fetch_size(const struct bw_fetch *http)
 void bw_fetch_close(struct bw_fetch *http)
 {
 	(void)http;
+}
+
+/* XDP. Attachments that a full build has made are still shown and saved. */
+
+bool bw_xdp_is_permitted(void)
+{
+	return true;
+}
+
+int bw_xdp_require(void)
+{
+	return bw_error("attach" NEEDS("libbpf") USE_FULL_BUILD);
+}
+
+bool bw_xdp_is_ours(u32 program)
+{
+	(void)program;
+	return false;
+}
+
+int bw_xdp_attach(const struct bw_link *link, bool generic, u32 *program, enum bw_xdp_mode *mode)
+{
+	(void)link;
+	(void)generic;
+	(void)program;
+	(void)mode;
+	return bw_xdp_require();
+}
+
+int bw_xdp_detach(const struct bw_link *link, u32 program, enum bw_xdp_mode mode)
+{
+	(void)program;
+	(void)mode;
+	return bw_error("detaching from %s" NEEDS("libbpf") USE_FULL_BUILD, link->name);
 }
 
 /* Archives and documents */

@@ -30,7 +30,7 @@ bool bw_kernel_present(void);
 
 /* An upgrade leaves the old module running. */
 #define BW_RELOAD_ADVICE \
-	"to start the installed one, reboot, or run \"systemctl stop bloomwall && rmmod bloomwall && systemctl start bloomwall\""
+	"to start the installed one, reboot, or run \"systemctl stop bloomwall && bloomwall detach --temporary && rmmod bloomwall && systemctl start bloomwall\""
 
 /**
  * bw_kernel_knows() - whether the running module has a feature

@@ -11,6 +11,8 @@ int bw_status_show(const char *only, bw_status_printer *print)
 	/* That has been reported, and the kernel's figures are worth having without it. */
 	if (bw_feed_statuses_read(&status.feeds))
 		status.feeds = (struct bw_feed_statuses){};
+	if (bw_attachments_get(&status.attachments))
+		status.attachments.count = 0;
 	feed = only ? bw_feed_status_find(&status.feeds, only) : NULL;
 	result = bw_lists_fetch(only, &status.lists);
 	if (!result)

@@ -5,12 +5,14 @@
 
 #include "lists/counters.h"
 #include "netlink/lists.h"
+#include "state/attachments.h"
 #include "update/status.h"
 
 struct bw_status {
 	const char *only;		/* the one list to show, or NULL */
 	struct bw_lists lists;
 	struct bw_feed_statuses feeds;
+	struct bw_attachments attachments;
 };
 
 typedef int bw_status_printer(const struct bw_status *status);

@@ -120,6 +120,17 @@ static json_t *shared_filter_json(const struct bloomwall_fill *fill)
 			 "fill", bw_fill_ratio(fill), "p_per_lookup", bw_index_rate(fill));
 }
 
+static json_t *attachments_json(const struct bw_attachments *set)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < set->count; i++)
+		json_array_append_new(array, json_pack("{s:o, s:s}",
+						       "interface", bw_json_text(set->items[i].name),
+						       "mode", bw_attachment_mode_name(&set->items[i])));
+	return array;
+}
+
 int bw_status_print_json(const struct bw_status *status)
 {
 	json_t *lists = json_array(), *feeds = json_array(), *uninspected = json_object();
@@ -133,10 +144,11 @@ int bw_status_print_json(const struct bw_status *status)
 	for (size_t i = 0; i < status->lists.counter_count; i++)
 		json_object_set_new(uninspected, status->lists.counters[i].name,
 				    bw_json_count(status->lists.counters[i].packets));
-	return bw_json_print(json_pack("{s:o, s:o, s:o, s:o, s:o}",
+	return bw_json_print(json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}",
 				       "memory_bytes", bw_json_count(status->lists.memory),
 				       "lists", lists,
 				       "filter", shared_filter_json(&status->lists.fill),
 				       "uninspected", uninspected,
-				       "feeds", feeds));
+				       "feeds", feeds,
+				       "attachments", attachments_json(&status->attachments)));
 }

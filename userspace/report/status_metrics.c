@@ -159,5 +159,12 @@ int bw_status_print_metrics(const struct bw_status *status)
 		for (size_t i = 0; i < status->feeds.count; i++)
 			sample_feed(metric, &status->feeds.feeds[i]);
 	}
+	describe("xdp_attached", "Whether the interface has the XDP program; 0 while it is pending.");
+	for (size_t i = 0; i < status->attachments.count; i++) {
+		const struct bw_attachment *each = &status->attachments.items[i];
+
+		sample("xdp_attached", each->mode != BW_XDP_NONE, "interface", each->name,
+		       "mode", bw_attachment_mode_name(each));
+	}
 	return 0;
 }

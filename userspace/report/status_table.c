@@ -196,6 +196,17 @@ static void print_namespace(const struct bw_lists *lists)
 		putchar('\n');
 }
 
+static void print_attachments(const struct bw_attachments *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		fputs(i ? ", " : "XDP: ", stdout);
+		bw_put_escaped(stdout, set->items[i].name, strlen(set->items[i].name));
+		printf(" (%s)", bw_attachment_mode_name(&set->items[i]));
+	}
+	if (set->count)
+		putchar('\n');
+}
+
 int bw_status_print_table(const struct bw_status *status)
 {
 	if (status->lists.count)
@@ -204,5 +215,6 @@ int bw_status_print_table(const struct bw_status *status)
 		puts("There are no lists. \"bloomwall load LIST FILE\" creates one.");
 	print_missing_feeds(status);
 	print_namespace(&status->lists);
+	print_attachments(&status->attachments);
 	return 0;
 }

@@ -15,6 +15,7 @@ struct version {
 	u64 module, generation;
 	s64 booted_at;		/* Unix milliseconds: it moves when the clock is set, as deadlines do */
 	enum bw_descent descent;
+	struct bw_attachments attachments;
 };
 
 static int save_if_changed(struct version *saved)
@@ -25,12 +26,13 @@ static int save_if_changed(struct version *saved)
 	/* Asking netlink for a family that is absent would run modprobe each time. */
 	if (!now.module)
 		return 0;
-	if (bw_generation_fetch(&now.generation))
+	if (bw_generation_fetch(&now.generation) || bw_attachments_get(&now.attachments))
 		return -1;
 	clock_gettime(CLOCK_BOOTTIME, &uptime);
 	now.booted_at = bw_now_ms() - (uptime.tv_sec * 1000ULL + uptime.tv_nsec / 1000000);
 	if (now.module == saved->module && now.generation == saved->generation &&
-	    now.descent == saved->descent && llabs(now.booted_at - saved->booted_at) < CLOCK_STEP_MS)
+	    now.descent == saved->descent && llabs(now.booted_at - saved->booted_at) < CLOCK_STEP_MS &&
+	    bw_attachments_equal(&now.attachments, &saved->attachments))
 		return 0;
 	if (bw_save_changes())
 		return -1;

@@ -3,6 +3,7 @@
 
 #include "core/util/record.h"
 #include "netlink/change.h"
+#include "state/attach.h"
 #include "state/recovery.h"
 #include "state/state.h"
 
@@ -83,6 +84,7 @@ static int restore(const struct bw_store *store)
 		kernel = bw_kernel_open_loading();
 		result = kernel ? send_lists(kernel, &reader) : -1;
 	}
+	result = result ?: bw_attach_later(&reader.saved.attachments);
 	if (!result)
 		bw_notice("restored %zu list%s", reader.saved.count,
 			  reader.saved.count == 1 ? "" : "s");
@@ -159,6 +161,8 @@ static int recover_lists(struct bw_store_reader *reader, bool state_is_valid)
 	}
 	bw_lists_free(&present);
 	bw_kernel_close(kernel);
+	if (bw_attach_later(&saved->attachments))
+		return -1;
 	if (state_is_valid && !pending.count) {
 		bw_descent_set(BW_IN_STEP, NULL);
 		bw_notice("restored every list, one at a time");
@@ -227,6 +231,9 @@ static int run(const char *path, bool at_boot)
 		     path ? restore(&store) : restore_default(&store, at_boot);
 
 	bw_store_close(&store);
+	/* The lists apply without XDP too, so an attachment that stays pending is no failure. */
+	if (!result || (at_boot && bw_descent_get() == BW_PARTLY_RESTORED))
+		bw_attach_now();
 	return result;
 }
 

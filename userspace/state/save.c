@@ -3,6 +3,7 @@
 
 #include "core/util/record.h"
 #include "fileformat/compiled.h"
+#include "state/attach.h"
 #include "state/recovery.h"
 #include "state/state.h"
 
@@ -78,7 +79,7 @@ static int describe_kernel(struct save *save)
 	bw_saved_free(fresh);
 	fresh->saved_at = bw_now_ms();
 	fresh->holds_content = !save->store.is_directory;
-	if (bw_lists_get(save->kernel, NULL, &lists))
+	if (bw_attachments_get(&fresh->attachments) || bw_lists_get(save->kernel, NULL, &lists))
 		return -1;
 	for (size_t i = 0; !result && i < lists.count; i++) {
 		if (!bw_list_is_temporary(lists.items[i].name))
@@ -270,6 +271,8 @@ static int save_to_default(struct save *save)
 			return -1;
 		reason = reason_not_to_save(save, descent);
 		keep_unrestored(save);
+		if (!reason && bw_attach_later(&save->old.saved.attachments))
+			return -1;
 	}
 	if (reason && reason != last_reason)
 		bw_notice("not saving, because %s; run \"bloomwall restore\" to restore them, or \"bloomwall save\" to replace them",

@@ -181,7 +181,8 @@ static bool same_list(const struct bw_saved_list *fresh, const struct bw_saved_l
 bool bw_saved_equal(const struct bw_saved *fresh, const struct bw_saved *old, u64 now)
 {
 	bool same = fresh->count == old->count && fresh->holds_content == old->holds_content &&
-		    fresh->unknown.len == old->unknown.len;
+		    fresh->unknown.len == old->unknown.len &&
+		    bw_attachments_equal(&fresh->attachments, &old->attachments);
 
 	for (size_t i = 0; same && i < fresh->count; i++) {
 		const struct bw_saved_list *other = bw_saved_find(old, fresh->lists[i]->name);

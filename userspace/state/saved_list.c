@@ -12,8 +12,14 @@
 #define FIELD_HEAD 4
 #define FIRST_OPTIONAL 0x8000
 
+/* A field of the namespace: one byte, which is 1 for --generic or else 0, and an interface's name. */
+#define TAG_ATTACHMENT 0x8000
+#define ATTACHMENT_MAX (FIELD_HEAD + IF_NAMESIZE)
+
 _Static_assert(LIST_HEAD + BW_SETTING_COUNT * FIELD_HEAD + sizeof(struct bw_list_settings) <=
 	       BW_BLOCK_ROOM, "a list's settings must fit in one block");
+_Static_assert(BW_MAX_ATTACHMENTS * ATTACHMENT_MAX <= BW_BLOCK_ROOM,
+	       "the attachments must fit in one block");
 
 /* Converts a setting's integers from host order to little-endian, or back. */
 static void convert_byte_order(enum bw_setting_id id, u8 *value, size_t len)
@@ -181,20 +187,48 @@ bool bw_saved_list_decode(struct bw_saved_list *list, const struct bw_block *blo
 	return valid;
 }
 
-/* This version knows no field of the namespace. */
+/* An attachment that this version cannot use may be valid in a later release, so it is unknown. */
+static bool decode_attachment(struct bw_attachments *set, const u8 *field, size_t size)
+{
+	const char *name = (const char *)field + FIELD_HEAD + 1;
+
+	return get_unaligned_le16(field) == TAG_ATTACHMENT && size > FIELD_HEAD &&
+	       field[FIELD_HEAD] <= 1 && bw_is_interface_name(name, size - FIELD_HEAD - 1) &&
+	       set->count < BW_MAX_ATTACHMENTS &&
+	       bw_attachments_add(set, strndupa(name, size - FIELD_HEAD - 1), field[FIELD_HEAD]);
+}
+
 int bw_saved_namespace_decode(struct bw_saved *saved, const struct bw_block *block, const char *path)
 {
 	for (size_t at = 0, size; at < block->len; at += size) {
 		size = field_size(block->payload + at, block->len - at);
 		if (!size)
 			return bw_damaged(path, block->offset, "a field of the namespace is invalid");
+		if (!decode_attachment(&saved->attachments, block->payload + at, size) &&
+		    bw_unknown_fields_append(&saved->unknown, block->payload + at, size))
+			return -1;
 	}
-	if (bw_unknown_fields_append(&saved->unknown, block->payload, block->len))
-		return -1;
 	if (saved->unknown.required_tag)
 		return bw_error("%s needs a newer bloomwall, because this version does not know its field %u; upgrade bloomwall",
 				path, saved->unknown.required_tag);
 	return 0;
+}
+
+static int write_attachments(const struct bw_attachments *set, struct bw_block_writer *writer)
+{
+	u8 payload[BW_MAX_ATTACHMENTS * ATTACHMENT_MAX];
+	size_t at = 0;
+
+	for (size_t i = 0; i < set->count; i++) {
+		size_t len = strlen(set->items[i].name);
+
+		put_unaligned_le16(TAG_ATTACHMENT, payload + at);
+		put_unaligned_le16(1 + len, payload + at + 2);
+		payload[at + FIELD_HEAD] = set->items[i].generic;
+		memcpy(payload + at + FIELD_HEAD + 1, set->items[i].name, len);
+		at += FIELD_HEAD + 1 + len;
+	}
+	return at ? bw_block_write(writer, BW_BLOCK_NAMESPACE, payload, at, false) : 0;
 }
 
 int bw_saved_namespace_write(const struct bw_saved *saved, struct bw_block_writer *writer)
@@ -202,6 +236,8 @@ int bw_saved_namespace_write(const struct bw_saved *saved, struct bw_block_write
 	const u8 *bytes = saved->unknown.bytes;
 	size_t len = saved->unknown.len, at = 0;
 
+	if (write_attachments(&saved->attachments, writer))
+		return -1;
 	while (at < len) {
 		size_t start = at;
 

@@ -199,14 +199,38 @@ static int set_key(struct parser *parser, const char *key, const char *value)
 	return known < 0 ? -1 : 0;
 }
 
+/* The value is one or more interfaces, with spaces or commas between them. */
+static int add_attachments(struct parser *parser, const char *key, const char *value)
+{
+	bool generic = !strcmp(key, "attach-generic");
+	char *rest, *name = strtok_r(strdupa(value), " \t,", &rest);
+
+	if (parser->section_line)
+		return bw_error("\"%s\" applies to all lists: move it above the first section", key);
+	if (!name)
+		return bw_error("the key has no value: give it one, or remove the line");
+	for (; name; name = strtok_r(NULL, " \t,", &rest)) {
+		if (!bw_is_interface_name(name, strlen(name)) || strpbrk(name, "\"'"))
+			return bw_error("\"%s\" takes names of interfaces, such as eth0, without quotes",
+					key);
+		if (!bw_attachments_add(&parser->config->attachments, name, generic))
+			return -1;
+	}
+	return 0;
+}
+
 static int handle_key(void *context, const char *section, const char *key, const char *value)
 {
 	struct parser *parser = context;
 
-	if (!parser->feed && begin_feed(parser, section))
+	if (!strcmp(key, "attach") || !strcmp(key, "attach-generic")) {
+		if (add_attachments(parser, key, value))
+			parser->bad_line = parser->line;
+	} else if (!parser->feed && begin_feed(parser, section)) {
 		parser->bad_line = parser->section_line ?: parser->line;
-	else if (set_key(parser, key, value))
+	} else if (set_key(parser, key, value)) {
 		parser->bad_line = parser->line;
+	}
 	return true;
 }
 

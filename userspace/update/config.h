@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "lists/load.h"
+#include "state/attachments.h"
 #include "update/guard.h"
 
 struct bw_feed {
@@ -20,6 +21,7 @@ struct bw_config {
 	char *path;			/* absolute */
 	struct bw_feed *feeds;
 	size_t count;
+	struct bw_attachments attachments;
 };
 
 int bw_config_read(struct bw_config *config, const char *path);
