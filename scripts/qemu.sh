@@ -34,6 +34,11 @@ choose_accelerator() {
 	fi
 }
 
+# The guest's clock then counts instructions, however busy the host is, and skips idle time.
+count_instructions() {
+	QEMU+=(-accel 'tcg,thread=single' -cpu "$EMULATED_CPU" -icount 'shift=0,sleep=off')
+}
+
 # check_console FILE: fail, showing the kernel's words, if it complained.
 check_console() {
 	local first trouble='WARNING:|BUG:|UBSAN:|Call Trace:|Kernel panic|rcu.*stall|Out of memory'
