@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The ways to block a list. Each sets itself up in the current namespace, from a row's data."""
+"""The ways to block a list. Each sets itself up in the current namespace, from a row's data.
+
+One that is not reached through the netfilter hooks returns what the timing module has to call.
+"""
 import os
+import re
+from pathlib import Path
 
 from harness import TOOL, run, tool
 
-from . import elements
+from . import baseline, bpf, elements
 from .data import LISTS
-from .timer import FILES
+from .timer import FILES, FUNCTION, MAP
 
 LOAD = ("--include-local", "--action", "drop")
 
@@ -24,12 +29,22 @@ def empty_hook(data):
     os.open(FILES / "empty", os.O_RDONLY)
 
 
-def load_command(path, name="listed"):
-    return [TOOL, "load", name, path, *LOAD]
+def load_command(path, name="listed", program=TOOL):
+    return [program, "load", name, path, *LOAD]
 
 
 def bloomwall(data):
     run(*load_command(data / "list"))
+
+
+def bloomwall_baseline(data):
+    run(*load_command(data / "list", program=baseline.TOOL))
+
+
+def bloomwall_kfunc(data):
+    bloomwall(data)
+    symbol = re.search(r"^(\w+) [tT] bloomwall_xdp\s", Path("/proc/kallsyms").read_text(), re.M)
+    return FUNCTION, int(symbol[1], 16)
 
 
 def bloomwall_spread(data):
@@ -78,3 +93,15 @@ def nft_hash(room):
 def nft_intervals(data):
     create_nft_set("flags interval", is_ipv6(data))
     elements.send(data / "nft")
+
+
+def bpf_hash(room, flags):
+    """The declared size sets the number of buckets."""
+    def set_up(data):
+        return MAP, bpf.filled_map(bpf.HASH, 4, room, flags, (data / "bpf-hash").read_bytes())
+    return set_up
+
+
+def bpf_trie(data):
+    return MAP, bpf.filled_map(bpf.LPM_TRIE, 8, 1, bpf.NO_PREALLOC,
+                               (data / "bpf-trie").read_bytes())

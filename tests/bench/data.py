@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Each row's lists and traffic, made once on the host from fixed seeds."""
 import bisect
+import itertools
 import random
 import shutil
 import socket
@@ -12,7 +13,10 @@ from harness import ROOT, run, shared, tool
 from . import BUILD, elements, traffic
 
 LISTS = 32
+ONE_NAME = "only.example"
 LIVE = 100_000
+ROUTABLE = 1 << 16
+MARTIAN = {0, 127, *range(224, 256)}  # first bytes
 
 
 def directory(row):
@@ -30,6 +34,10 @@ def write_spread(to, lines):
 
 def text(address, size):
     return socket.inet_ntop(elements.family_of(size), address.to_bytes(size, "big"))
+
+
+def packed(addresses, size):
+    return b"".join(address.to_bytes(size, "big") for address in addresses)
 
 
 def parse(prefix, size):
@@ -52,13 +60,15 @@ def edges_of(firsts, lengths, size):
 
 def write_sources(to, size, listed, unlisted):
     """listed and unlisted each give a random address."""
-    def sources(pick):
-        return b"".join(pick().to_bytes(size, "big") for _ in range(traffic.PACKETS))
+    for name, pick in ("unlisted", unlisted), ("listed", listed):
+        sources = packed((pick() for _ in range(traffic.PACKETS)), size)
+        (to / name).write_bytes(traffic.from_sources(sources, size))
 
-    strangers = sources(unlisted)
-    (to / "unlisted").write_bytes(traffic.from_sources(strangers, size))
-    (to / "fenced").write_bytes(traffic.from_sources(strangers, size, fenced=True))
-    (to / "listed").write_bytes(traffic.from_sources(sources(listed), size))
+
+def write_routable(path, pick):
+    """IPv4 sources that routing does not reject as martians."""
+    routable = (address for address in iter(pick, None) if address >> 24 not in MARTIAN)
+    path.write_bytes(packed(itertools.islice(routable, ROUTABLE), 4))
 
 
 def singles(to, count):
@@ -82,10 +92,14 @@ def singles(to, count):
         write_spread(to, entries)
         write_lines(to / "ipset.txt", (f"add listed {entry}" for entry in entries))
         write_lines(to / "nft.txt", ["add element bench listed {", ",\n".join(entries), "}"])
+        elements.save_for_nft(to / "nft-ingress", 4, listed, family=elements.NETDEV)
+        elements.save_for_trie(to / "bpf-trie", listed, [32] * count)
+        (to / "bpf-hash").write_bytes(packed(listed, 4))
     write_lines(to / "live", (text(address, 4) for address in live))
-    (to / "listed-live").write_bytes(traffic.from_sources(
-        b"".join(address.to_bytes(4, "big") for address in live[:1 << 16]), 4))
+    (to / "listed-live").write_bytes(traffic.from_sources(packed(live[:1 << 16], 4), 4))
     write_sources(to, 4, lambda: rng.choice(listed), unlisted)
+    write_routable(to / "listed-routable", lambda: rng.choice(listed))
+    write_routable(to / "unlisted-routable", unlisted)
 
 
 def prefixes(to, source, size, space=None):
@@ -106,6 +120,8 @@ def prefixes(to, source, size, space=None):
     write_lines(to / "list", entries)
     elements.save_for_ipset(to / "ipset", size, firsts, lengths)
     elements.save_for_nft(to / "nft", size, edges, intervals=True)
+    if size == 4:
+        elements.save_for_trie(to / "bpf-trie", firsts, lengths)
     write_spread(to, entries)
     write_sources(to, size, lambda: between(0), unlisted if space else lambda: between(1))
 
@@ -147,6 +163,9 @@ def names(to):
     for protocol in traffic.REQUESTS:
         (to / f"listed-{protocol}").write_bytes(traffic.requests(protocol, samples, False))
         (to / protocol).write_bytes(traffic.requests(protocol, shapes, True))
+    write_lines(to / "one", [ONE_NAME])
+    (to / "listed-one").write_bytes(
+        traffic.requests("dns", [ONE_NAME.encode()] * traffic.CONNECTIONS, False))
     for kind in "tls", "http", "udp":
         (to / f"bulk-{kind}").write_bytes(traffic.bulk(kind))
 

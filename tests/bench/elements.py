@@ -7,6 +7,7 @@ NETLINK_NETFILTER = 12
 REQUEST, ACK, CREATE, NESTED = 1, 4, 0x400, 0x8000
 NET_ORDER = 0x4000
 IPSET_ADD, NFT_NEWSETELEM, BATCH_BEGIN, BATCH_END, NFTABLES = 0x609, 0xa0c, 16, 17, 10
+NETDEV = 5
 PER_MESSAGE = 1000
 
 
@@ -55,7 +56,7 @@ def save_for_ipset(path, size, addresses, lengths=None):
     save(path, list(zip(addresses, lengths)) if lengths else addresses, encode)
 
 
-def save_for_nft(path, size, addresses, intervals=False):
+def save_for_nft(path, size, addresses, intervals=False, family=None):
     """Intervals are given as their first address and the one after their last, in turn."""
     table, name, elements, element, key, value, flags = 1, 2, 3, 1, 1, 1, 3
     address = nest(key, attribute(value, bytes(size)))
@@ -67,10 +68,16 @@ def save_for_nft(path, size, addresses, intervals=False):
                    if intervals else each(kinds[0], size, items))
         body = attribute(table, b"bench\0") + attribute(name, b"listed\0") + nest(elements, entries)
         return b"".join([message(BATCH_BEGIN, 0, 0, resource=NFTABLES),
-                         message(NFT_NEWSETELEM, ACK | CREATE, family_of(size), body),
+                         message(NFT_NEWSETELEM, ACK | CREATE, family or family_of(size), body),
                          message(BATCH_END, 0, 0, resource=NFTABLES)])
 
     save(path, addresses, encode)
+
+
+def save_for_trie(path, addresses, lengths):
+    """The keys of a BPF LPM trie of IPv4 prefixes."""
+    path.write_bytes(b"".join([struct.pack("I", length) + address.to_bytes(4, "big")
+                               for address, length in zip(addresses, lengths)]))
 
 
 def send(path):

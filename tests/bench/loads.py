@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""In QEMU: time putting addresses in, from text. The arguments are ROW ROUNDS all|ours."""
+"""In QEMU: time putting addresses in, from text. The arguments are ROW ROUNDS [peers]."""
 import json
 import shutil
 import sys
@@ -42,10 +42,10 @@ def measure(file, prepare, command, clean_up, samples):
     return seconds, 1024 * int((MEMORY / "peak").read_text())
 
 
-def main(row, rounds, who):
+def main(row, rounds, *extras):
     data = directory(ROWS[row])
     contenders = {name: how for name, how in commands(row, count(data)).items()
-                  if who == "all" or name == OURS}
+                  if "peers" in extras or name == OURS}
     insert_modules()
     run("time", "true")
     samples = [Traffic(data / "listed"), Traffic(data / "unlisted")]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""In User Mode Linux: time one row's packets. The arguments are ROW ROUNDS all|ours."""
+"""In User Mode Linux: time one row's packets. The arguments are ROW ROUNDS [peers] [baseline]."""
 import json
 import sys
 import time
@@ -8,7 +8,7 @@ from harness.guest import unclaimed
 
 from . import RESULTS
 from .data import directory
-from .rows import EMPTY, ROWS
+from .rows import BARRIER, BASELINE, EMPTY, LIVE, ROWS, SPREAD, XDP_ROWS
 from .timer import Traffic, insert_modules, new_namespace
 
 
@@ -19,36 +19,46 @@ def settled_memory():
 
 
 def set_up(contenders, data):
-    namespaces, memory = {}, {}
+    namespaces, targets, memory = {}, {}, {}
     for name, make in contenders.items():
         namespaces[name] = new_namespace()
         before = settled_memory()
-        namespaces[name].call(make, data)
+        targets[name] = namespaces[name].call(make, data)
         memory[name] = before - settled_memory()
-    return namespaces, memory
+    return namespaces, targets, memory
 
 
-def take_turns(traffic, namespaces, rounds):
+def takes_part(contender, kind):
+    """An empty hook drops nothing, and two of the kinds of traffic are enough for a variant."""
+    if contender == EMPTY:
+        return not kind.startswith("listed")
+    return contender not in (SPREAD, LIVE) or kind not in ("listed", "unlisted" + BARRIER)
+
+
+def take_turns(data, kind, namespaces, targets, rounds):
     """All get the same packets in a round, and each round is a moment of the machine's mood."""
-    times = {name: [] for name in namespaces
-             if name != EMPTY or not traffic.name.startswith("listed")}
+    traffic = Traffic(data / kind.removesuffix(BARRIER))
+    times = {name: [] for name in namespaces if takes_part(name, kind)}
     for number in range(rounds):
         for name in reversed(times) if number % 2 else times:
             first = number * traffic.slices // rounds
+            traffic.aim(targets[name], kind.endswith(BARRIER))
             times[name].append(namespaces[name].call(traffic.time, first))
     return times
 
 
-def main(name, rounds, who):
+def main(name, rounds, *extras):
     row = ROWS[name]
     data = directory(row.data[0])
-    insert_modules()
-    namespaces, memory = set_up(row.contenders(who == "all"), data)
+    contenders = row.contenders(extras)
+    if name in XDP_ROWS:
+        del contenders[EMPTY]
+    insert_modules(BASELINE in contenders)
+    namespaces, targets, memory = set_up(contenders, data)
     for contender, files in row.checks.items():
         for file in files:
             namespaces[contender].call(Traffic(data / file).send, 0, 64)
-    times = {file: take_turns(Traffic(data / file), namespaces, int(rounds))
-             for file in row.traffic}
+    times = {kind: take_turns(data, kind, namespaces, targets, int(rounds)) for kind in row.traffic}
     (RESULTS / f"{name}.json").write_text(json.dumps({"ns": times, "bytes": memory}))
 
 

@@ -3,7 +3,9 @@
 from operator import sub, truediv
 from statistics import median
 
-from .rows import ADDRESS_ROWS, ADDRESSES, EMPTY, FEW, LIVE, OURS, ROWS, SPREAD
+from .rows import (ADDRESS_ROWS, ADDRESSES, ATTACHED, BASELINE, DRIVER_ROWS, EMPTY, FEW, FLOOR,
+                   IPSET_RAW, LIVE, NFT_INGRESS, OURS, ROWS, SPREAD, WITH_BARRIER, XDP_HASH,
+                   XDP_ROWS)
 
 TRAFFIC = {"dns": "DNS question", "http": "HTTP request", "tls": "ClientHello",
            "bulk-tls": "TCP, TLS download", "bulk-http": "TCP, HTTP download", "bulk-udp": "UDP"}
@@ -50,12 +52,81 @@ def versus(figures, peers, target):
     return [ours, f"{number(median(figures[best]))} {best}", *ratio.at_least(target)]
 
 
-def addresses(results, traffic):
+def race(results, name, traffic, target=0):
+    times = results[name]["ns"][traffic]
+    return versus(times, peers_of(name, times), target)
+
+
+def with_barrier(results):
+    unlisted, listed = WITH_BARRIER
     for name, row in ADDRESS_ROWS.items():
         if name in results:
-            times = results[name]["ns"][traffic]
-            cells = versus(times, peers_of(name, times), row.target)
-            yield [row.title, *(cells if traffic == "unlisted" else cells[:-1])]
+            yield [row.title, *race(results, name, unlisted)[:-1],
+                   *race(results, name, listed, row.listed_target)]
+
+
+def overlapped(results):
+    for name, row in ADDRESS_ROWS.items():
+        if name in results:
+            yield [row.title, *race(results, name, "unlisted", row.target),
+                   *race(results, name, "listed")[:-1]]
+
+
+def over_floor(result):
+    """For each contender and kind of traffic, the instructions of each round."""
+    counts = result["instructions"]
+    return {name: {kind: list(map(sub, rounds, counts[FLOOR][kind]))
+                   for kind, rounds in kinds.items()}
+            for name, kinds in counts.items() if name != FLOOR}
+
+
+def instructions(results):
+    for name, row in DRIVER_ROWS.items():
+        if name in results:
+            floor = median(results[name]["instructions"][FLOOR]["listed"])
+            yield [row.title, "the floor, which is subtracted below", *[f"{floor:,.0f}"] * 2]
+            for contender, kinds in over_floor(results[name]).items():
+                yield [row.title, contender,
+                       *(f"{median(kinds[kind]):,.0f}" for kind in ("unlisted", "listed"))]
+
+
+def instruction_targets(results):
+    for name, row in DRIVER_ROWS.items():
+        counts = over_floor(results[name]) if name in results else {}
+        listed = {contender: kinds["listed"] for contender, kinds in counts.items()}
+        if listed.keys() >= {OURS, ATTACHED, XDP_HASH, NFT_INGRESS, IPSET_RAW}:
+            best = min(NFT_INGRESS, IPSET_RAW, key=lambda peer: median(listed[peer]))
+            for more, fewer, check, target in ((OURS, best, Comparison.at_most, 1),
+                                               (best, ATTACHED, Comparison.at_least, 8),
+                                               (ATTACHED, XDP_HASH, Comparison.at_most, 1.25)):
+                yield [row.title, f"{more} / {fewer}",
+                       *check(Comparison(truediv, listed[more], listed[fewer]), target)]
+
+
+def xdp_lookups(results):
+    for name, row in XDP_ROWS.items():
+        if name in results:
+            unlisted, listed = WITH_BARRIER
+            yield [row.title, *race(results, name, unlisted, 1), *race(results, name, listed, 1)]
+
+
+def one_name(results):
+    for contender, seconds in results.get("one-name", {}).get("seconds", {}).items():
+        for work, title in ("new", "a new list"), ("replace", "replacing it"):
+            alone, beside = seconds[f"{work} alone"], seconds[f"{work} beside"]
+            columns = seconds["start alone"], alone, beside
+            yield [f"{contender}, {title}", *(number(1000 * median(each)) for each in columns),
+                   *Comparison(truediv, beside, alone).at_most(1.5)]
+
+
+def against_baseline(results):
+    for name, row in ROWS.items():
+        result = results.get(name, {})
+        if BASELINE in result.get("bytes", {}):
+            for what, figures in *result["ns"].items(), ("memory, MB", megabytes(result)):
+                yield [row.title, what, number(median(figures[BASELINE])),
+                       number(median(figures[OURS])),
+                       Comparison(truediv, figures[OURS], figures[BASELINE])]
 
 
 def variant(results, contender, target):
@@ -85,8 +156,8 @@ def megabytes(result):
     return {name: [used / 1e6] for name, used in result["bytes"].items()}
 
 
-def memory(results):
-    for name in "ipv4-1m", "prefixes-1m", "ipv6-1m", "names":
+def memory(results, rows):
+    for name in rows:
         if name in results:
             used = megabytes(results[name])
             yield [ROWS[name].title, *versus(used, peers_of(name, used), 5)]
@@ -106,7 +177,8 @@ def everyone(results):
         for contender, used in results.get(name, {}).get("bytes", {}).items():
             times = ", ".join(f"{traffic} {number(median(each[contender]))}"
                               for traffic, each in results[name]["ns"].items() if contender in each)
-            yield [row.title, contender, times, "" if contender == EMPTY else number(used / 1e6)]
+            yield [row.title + (", XDP" if name in XDP_ROWS else ""), contender, times,
+                   "" if contender == EMPTY else number(used / 1e6)]
 
 
 def table(title, head, lines):
@@ -116,12 +188,22 @@ def table(title, head, lines):
 
 
 def markdown(results):
-    race = "List | bloomwall, ns | Best peer, ns | Faster by"
+    unlisted, listed = (f"{kind}: bloomwall, ns | Best peer, ns | Faster by"
+                        for kind in ("Unlisted", "Listed"))
+    sizes = "List | bloomwall, MB | Smallest peer, MB | Smaller by | Target"
     return "".join([
         table("Every contender", "List | Contender | ns a packet | MB", everyone(results)),
-        table("Unlisted sources", f"{race} | Target", addresses(results, "unlisted")),
-        table("Listed sources", race, addresses(results, "listed")),
-        table("Unlisted sources, one packet at a time", race, addresses(results, "fenced")),
+        table("One packet at a time", f"List | {unlisted} | {listed} | Target",
+              with_barrier(results)),
+        table("With overlapping lookups", f"List | {unlisted} | Target | {listed}",
+              overlapped(results)),
+        table("Instructions from the driver on", "List | Contender | Unlisted | Listed",
+              instructions(results)),
+        table("Instructions from the driver to the drop", "List | Listed packets | Ratio | Target",
+              instruction_targets(results)),
+        table("Attached, against BPF maps", f"List | {unlisted} | Target | {listed} | Target",
+              xdp_lookups(results)),
+        table("Kernel memory, against BPF maps", sizes, memory(results, XDP_ROWS)),
         table("The same entries in 32 lists", "List | One, ns | 32, ns | Ratio | Target",
               variant(results, SPREAD, 1.3)),
         table("With 100k live entries", "List | Without, ns | With, ns | Ratio | Target",
@@ -130,8 +212,12 @@ def markdown(results):
               "Against 1,000 names | Target | Listed, ns", names(results)),
         table("Bulk data", "Packets | Addresses only, ns | With 1M names, ns | More | Target",
               bulk(results)),
-        table("Kernel memory", "List | bloomwall, MB | Smallest peer, MB | Smaller by | Target",
-              memory(results)),
+        table("Kernel memory", sizes,
+              memory(results, ("ipv4-1m", "prefixes-1m", "ipv6-1m", "names"))),
         table("Loading", "Work | bloomwall, s | Best peer, s | Faster by | Target | "
               "Process memory, MB", loads(results)),
+        table("Loading a list of one name", "Work | Starting the tool, ms | Alone, ms | "
+              "Beside 1M names, ms | Ratio | Target", one_name(results)),
+        table("Against the baseline", "List | ns a packet, or memory | Baseline | Now | Ratio",
+              against_baseline(results)),
     ])

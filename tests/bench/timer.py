@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The guest's side of module/hook_timer.c."""
 import array
+import fcntl
 import os
 import statistics
 import struct
@@ -10,15 +11,19 @@ from harness import KERNEL
 from harness.guest import insmod
 from harness.namespace import Namespace
 
-from . import BUILD
+from . import BUILD, baseline
 
 FILES = Path("/sys/kernel/debug/hook_timer")
 RESULT_SIZE = 8
+SET_TARGET = 0x40107401
+HOOKS, FUNCTION, MAP = range(3)
 WARM_NS, TIMED_NS = 120e6, 30e6
 
 
-def insert_modules():
+def insert_modules(with_baseline=False):
     insmod()
+    if with_baseline:
+        insmod(path=baseline.MODULE)
     insmod(path=BUILD / KERNEL / "hook_timer.ko")
 
 
@@ -38,6 +43,11 @@ class Traffic:
         self.slices, self.slice_len = struct.unpack_from("2I", content, 8)
         self.file = os.open(FILES / "traffic", os.O_RDWR)
         os.write(self.file, content)
+
+    def aim(self, target, barrier):
+        """target is a contender's (FUNCTION, address) or (MAP, descriptor), or None for hooks."""
+        kind, value = target or (HOOKS, 0)
+        fcntl.ioctl(self.file, SET_TARGET, struct.pack("IIQ", kind, barrier, value))
 
     def send(self, first, count):
         """The nanoseconds that each slice took in the current namespace."""

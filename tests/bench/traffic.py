@@ -13,11 +13,11 @@ FINISHED = b"\x14\3\3\0\1\1\x17\3\3\0\x45" + bytes(0x45)  # how a TLS 1.3 client
 LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
 
 
-def encode(templates, order, patches, prelude=(), slice_len=1024, forward=False, fenced=False):
+def encode(templates, order, patches, prelude=(), slice_len=1024, forward=False):
     """templates are pairs of a packet and the place of its patch."""
     templates = [*templates, *((packet, 0) for packet in prelude)]
-    head = struct.pack("7I", len(templates), len(prelude), len(order) // slice_len, slice_len,
-                       len(patches) // len(order), forward, fenced)
+    head = struct.pack("6I", len(templates), len(prelude), len(order) // slice_len, slice_len,
+                       len(patches) // len(order), forward)
     return b"".join([head, *(struct.pack("HH1500s", len(packet), at, packet)
                              for packet, at in templates), order, patches])
 
@@ -34,12 +34,11 @@ def tcp_header(sport, dport, flags, seq, ack):
     return struct.pack("!HHIIBBH4x", sport, dport, seq, ack, 5 << 4, flags, 65535)
 
 
-def from_sources(sources, size, fenced=False):
+def from_sources(sources, size):
     """A TCP SYN from each of the addresses, which are size bytes each."""
     server = SERVER if size == 4 else b"\xfd" + bytes(14) + b"\1"
     packet = ip(TCP, bytes(size), server, tcp_header(40000, 443, SYN, 1, 0))
-    return encode([(packet, 12 if size == 4 else 8)], bytes(len(sources) // size), sources,
-                  fenced=fenced)
+    return encode([(packet, 12 if size == 4 else 8)], bytes(len(sources) // size), sources)
 
 
 class Connection:

@@ -5,17 +5,22 @@
  *
  *	traffic	Write a struct traffic, once. Each read then sends slices of it, from the one that
  *		the file's position stands for and round again, and gives a struct result for each.
+ *		The ioctl SET_TARGET sends them to an XDP function or a BPF map in place of the hooks.
  *	empty	While it is open, the opener's namespace has an IPv4 and an IPv6 hook that accept.
  */
+#include <linux/bpf.h>
 #include <linux/debugfs.h>
+#include <linux/etherdevice.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
 #include <linux/nsproxy.h>
 #include <linux/skbuff.h>
+#include <net/xdp.h>
 
 #define DEVICE "bench"
 #define HEADROOM (NET_SKB_PAD + ETH_HLEN + NET_IP_ALIGN)
+#define SET_TARGET _IOW('t', 1, struct target)
 
 struct template {
 	u16 len;
@@ -34,9 +39,16 @@ struct traffic {
 	u32 slice_len;
 	u32 patch_len;	/* 0, 4 or 16 */
 	u32 forward;	/* pass FORWARD after PRE_ROUTING */
-	u32 fenced;	/* let no packet start before the last one is done */
 	struct template template[];
 	/* Then a u8 for each packet, which is its template, and then the patch of each. */
+};
+
+enum target_kind { TARGET_HOOKS, TARGET_FUNCTION, TARGET_MAP };
+
+struct target {
+	u32 kind;
+	u32 barrier;	/* let no packet start before the last one is done */
+	u64 value;	/* the function's address, or the descriptor of a map of IPv4 addresses */
 };
 
 struct result {
@@ -53,6 +65,8 @@ struct sender {
 	struct traffic *traffic;
 	const u8 *order, *patches;
 	u8 family;
+	struct target target;
+	struct bpf_map *map;
 	struct prepared packets[];
 };
 
@@ -68,13 +82,42 @@ static __always_inline bool passes(const struct sender *sender, struct net *net,
 	       nf_hook(sender->family, NF_INET_FORWARD, net, NULL, skb, device, device, NULL) == 1;
 }
 
-static struct result send_slice(const struct sender *sender, struct net_device *device, u32 slice)
+/* A driver also fills in an xdp_buff for each frame. */
+static __always_inline bool function_passes(const struct sender *sender, struct xdp_buff *xdp,
+					    const struct sk_buff *skb)
+{
+	int (*function)(struct xdp_md *ctx) = (void *)(unsigned long)sender->target.value;
+
+	xdp_prepare_buff(xdp, skb->head, HEADROOM - ETH_HLEN, ETH_HLEN + skb->len, false);
+	return function((struct xdp_md *)xdp) == XDP_PASS;
+}
+
+/* Only the lookup: the map is not charged for parsing the frame, or for counting. */
+static __always_inline bool map_passes(struct bpf_map *map, u8 *source)
+{
+	struct {
+		u32 prefix_len;
+		u8 address[4];
+	} key = { 32 };
+
+	if (map->map_type == BPF_MAP_TYPE_HASH)
+		return !map->ops->map_lookup_elem(map, source);
+	__builtin_memcpy(key.address, source, sizeof(key.address));
+	return !map->ops->map_lookup_elem(map, &key);
+}
+
+/* This is compiled once for each kind of target, so that the loop does not have to choose. */
+static __always_inline struct result send_slice_to(enum target_kind kind,
+						   const struct sender *sender,
+						   struct net_device *device, u32 slice)
 {
 	const struct traffic *traffic = sender->traffic;
 	const u32 first = slice * traffic->slice_len, end = first + traffic->slice_len;
 	const u32 patch_len = traffic->patch_len;
 	const u8 *patch = sender->patches + (size_t)first * patch_len;
 	struct net *net = dev_net(device);
+	struct xdp_rxq_info queue = { .dev = device };
+	struct xdp_buff xdp = { .rxq = &queue };
 	u32 dropped = 0;
 	u64 start;
 
@@ -89,11 +132,30 @@ static struct result send_slice(const struct sender *sender, struct net_device *
 			__builtin_memcpy(packet->patch, patch, 4);
 		else if (patch_len == 16)
 			__builtin_memcpy(packet->patch, patch, 16);
-		dropped += !passes(sender, net, device, packet->skb);
-		if (traffic->fenced)
+		if (kind == TARGET_HOOKS)
+			dropped += !passes(sender, net, device, packet->skb);
+		else if (kind == TARGET_FUNCTION)
+			dropped += !function_passes(sender, &xdp, packet->skb);
+		else
+			dropped += !map_passes(sender->map, packet->patch);
+		if (sender->target.barrier)
 			rmb(); /* On x86 this also holds back all later instructions. */
 	}
 	return (struct result){ ktime_get_ns() - start, dropped };
+}
+
+static struct result send_slice(const struct sender *sender, struct net_device *device, u32 slice)
+{
+	switch (sender->target.kind) {
+	case TARGET_FUNCTION:
+		for (u32 i = 0; i < sender->traffic->templates; i++)
+			ether_addr_copy(eth_hdr(sender->packets[i].skb)->h_dest, device->dev_addr);
+		return send_slice_to(TARGET_FUNCTION, sender, device, slice);
+	case TARGET_MAP:
+		return send_slice_to(TARGET_MAP, sender, device, slice);
+	default:
+		return send_slice_to(TARGET_HOOKS, sender, device, slice);
+	}
 }
 
 static ssize_t traffic_read(struct file *file, char __user *to, size_t size, loff_t *position)
@@ -129,6 +191,8 @@ static struct prepared prepare(const struct template *template, u8 family)
 	skb_reset_network_header(skb);
 	skb_set_transport_header(skb, family == NFPROTO_IPV4 ? 20 : 40);
 	skb->protocol = htons(family == NFPROTO_IPV4 ? ETH_P_IP : ETH_P_IPV6);
+	skb_set_mac_header(skb, -ETH_HLEN);
+	*eth_hdr(skb) = (struct ethhdr){ .h_proto = skb->protocol };
 	skb->ip_summed = CHECKSUM_UNNECESSARY;
 	return (struct prepared){ skb, skb->data + template->patch_at };
 }
@@ -167,6 +231,37 @@ static ssize_t traffic_write(struct file *file, const char __user *from, size_t 
 	return size;
 }
 
+static struct bpf_map *get_map(u32 descriptor)
+{
+#ifdef CONFIG_BPF_SYSCALL
+	return bpf_map_get(descriptor);
+#else
+	return ERR_PTR(-EOPNOTSUPP);
+#endif
+}
+
+static long traffic_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	struct sender *sender = file->private_data;
+	struct bpf_map *map = NULL;
+	struct target target;
+
+	if (!sender || command != SET_TARGET)
+		return -EINVAL;
+	if (copy_from_user(&target, (void __user *)argument, sizeof(target)))
+		return -EFAULT;
+	if (target.kind == TARGET_MAP) {
+		map = get_map(target.value);
+		if (IS_ERR(map))
+			return PTR_ERR(map);
+	}
+	if (sender->map)
+		bpf_map_put(sender->map);
+	sender->map = map;
+	sender->target = target;
+	return 0;
+}
+
 static int traffic_release(struct inode *inode, struct file *file)
 {
 	struct sender *sender = file->private_data;
@@ -177,6 +272,8 @@ static int traffic_release(struct inode *inode, struct file *file)
 		refcount_set(&sender->packets[i].skb->users, 1);
 		consume_skb(sender->packets[i].skb);
 	}
+	if (sender->map)
+		bpf_map_put(sender->map);
 	kvfree(sender->traffic);
 	kvfree(sender);
 	return 0;
@@ -186,6 +283,7 @@ static const struct file_operations traffic_file = {
 	.owner = THIS_MODULE,
 	.read = traffic_read,
 	.write = traffic_write,
+	.unlocked_ioctl = traffic_ioctl,
 	.release = traffic_release,
 };
 
@@ -240,4 +338,5 @@ static void __exit hook_timer_exit(void)
 module_init(hook_timer_init);
 module_exit(hook_timer_exit);
 MODULE_DESCRIPTION("Times packets through netfilter hooks, for bloomwall's benchmark");
+MODULE_IMPORT_NS(BPF_INTERNAL);
 MODULE_LICENSE("GPL");
