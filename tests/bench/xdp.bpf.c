@@ -67,4 +67,4 @@ int drop_listed(struct xdp_md *ctx)
 	return bpf_map_lookup_elem(&listed, &ip->saddr) ? XDP_DROP : XDP_PASS;
 }
 
-char license[] SEC("license") = "GPL";
+char _license[] SEC("license") = "GPL";
