@@ -14,7 +14,8 @@ DRIVER_MODE, LIVE_FRAMES = 4, 2
 
 class MapOptions(ctypes.Structure):
     """The start of struct bpf_map_create_opts."""
-    _fields_ = [("size", c_size_t), ("btf", c_uint32 * 4), ("flags", c_uint32)]
+    _fields_ = [("size", c_size_t), ("btf", c_uint32 * 4), ("inner_map", c_uint32),
+                ("flags", c_uint32)]
 
 
 class RunOptions(ctypes.Structure):
