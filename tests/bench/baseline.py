@@ -8,13 +8,17 @@ TOOL = BUILD / "baseline/tool"
 MODULE = BUILD / "baseline/module.ko"
 
 
-def copy_renamed(source, to):
+def renamed(content):
     """This renames the module and its netlink family, and moves no code.
 
     Eight bytes are replaced, because that many may be the operand of one instruction.
     """
+    return content.replace(b"bloomwal", b"baseline")
+
+
+def copy_renamed(source, to):
     to.parent.mkdir(exist_ok=True)
-    to.write_bytes(source.read_bytes().replace(b"bloomwal", b"baseline"))
+    to.write_bytes(renamed(source.read_bytes()))
     to.chmod(0o755)
 
 

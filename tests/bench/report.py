@@ -112,10 +112,10 @@ def xdp_lookups(results):
 
 def one_name(results):
     for contender, seconds in results.get("one-name", {}).get("seconds", {}).items():
-        for work, title in ("new", "a new list"), ("replace", "replacing it"):
+        for work, title in ("command", "the whole command"), ("netlink", "its netlink requests"):
             alone, beside = seconds[f"{work} alone"], seconds[f"{work} beside"]
-            columns = seconds["start alone"], alone, beside
-            yield [f"{contender}, {title}", *(number(1000 * median(each)) for each in columns),
+            yield [f"{contender}, {title}",
+                   number(1000 * median(alone)), number(1000 * median(beside)),
                    *Comparison(truediv, beside, alone).at_most(1.5)]
 
 
@@ -216,7 +216,7 @@ def markdown(results):
               memory(results, ("ipv4-1m", "prefixes-1m", "ipv6-1m", "names"))),
         table("Loading", "Work | bloomwall, s | Best peer, s | Faster by | Target | "
               "Process memory, MB", loads(results)),
-        table("Loading a list of one name", "Work | Starting the tool, ms | Alone, ms | "
+        table("Loading a list of one name", "Work | Alone, ms | "
               "Beside 1M names, ms | Ratio | Target", one_name(results)),
         table("Against the baseline", "List | ns a packet, or memory | Baseline | Now | Ratio",
               against_baseline(results)),
