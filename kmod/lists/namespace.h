@@ -60,4 +60,16 @@ static inline struct bw_net *bw_net_of(const struct net *net)
 	return net_generic(net, bw_net_id);
 }
 
+/**
+ * bw_net_of_bh() - do what bw_net_of() does, without the cost of rcu_read_lock()
+ * @net: the namespace
+ *
+ * Context: bottom halves are disabled.
+ * Return: its state.
+ */
+static inline struct bw_net *bw_net_of_bh(const struct net *net)
+{
+	return rcu_dereference_bh(net->gen)->ptr[bw_net_id];
+}
+
 #endif

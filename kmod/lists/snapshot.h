@@ -4,6 +4,7 @@
 #define BLOOMWALL_LISTS_SNAPSHOT_H
 
 #include "core/set/ipv4_index.h"
+#include "core/set/ipv4_layout.h"
 #include "lists/list.h"
 #include "lists/namespace.h"
 
@@ -54,6 +55,20 @@ extern struct bw_snapshot bw_no_lists;
 static __always_inline bool bw_snapshot_skips(const struct bw_snapshot *snapshot, u32 address)
 {
 	return snapshot->shortcut.words && !bw_ipv4_summary_has(&snapshot->shortcut, address);
+}
+
+/**
+ * bw_snapshot_groups4() - finish the lookup of an address that is in the summary
+ * @snapshot: a snapshot that has an IPv4 index
+ * @address: the address, in host order
+ *
+ * Return: the same as bw_ipv4_index_groups().
+ */
+static __always_inline u32 bw_snapshot_groups4(const struct bw_snapshot *snapshot, u32 address)
+{
+	const struct bw_merged *merged = &snapshot->ipv4->merged;
+
+	return bw_merged_groups(merged, bw_ipv4_find_inline(merged->all, address));
 }
 
 /**

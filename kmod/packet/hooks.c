@@ -103,9 +103,9 @@ static __always_inline bool is_ordinary(const struct sk_buff *skb, const struct 
 /* A source address is easily forged, so a listed source never gets a reply. */
 static __always_inline unsigned int prerouting(struct bw_net *bw, struct sk_buff *skb,
 					       const struct nf_hook_state *state,
-					       const struct bw_snapshot *snapshot, enum bw_kind kind)
+					       const struct bw_snapshot *snapshot, enum bw_kind kind,
+					       struct lookup found)
 {
-	struct lookup found = look_up(snapshot, skb, kind, true);
 	const struct bw_list *list = NULL;
 
 	if (found.groups && !found.beside_index) {
@@ -129,24 +129,37 @@ static noinline unsigned int prerouting4_slow(struct bw_net *bw, struct sk_buff 
 					      const struct nf_hook_state *state,
 					      const struct bw_snapshot *snapshot)
 {
-	return prerouting(bw, skb, state, snapshot, BW_IPV4);
+	return prerouting(bw, skb, state, snapshot, BW_IPV4, look_up(snapshot, skb, BW_IPV4, true));
+}
+
+/* The source is in the summary, and nothing beside the index can match it. */
+static noinline unsigned int prerouting4_listed(struct bw_net *bw, struct sk_buff *skb,
+						const struct nf_hook_state *state,
+						const struct bw_snapshot *snapshot, u32 source)
+{
+	return prerouting(bw, skb, state, snapshot, BW_IPV4,
+			  (struct lookup){ bw_snapshot_groups4(snapshot, source) });
 }
 
 static unsigned int prerouting4(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct bw_net *bw = priv;
 	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
+	u32 source = ntohl(ip_hdr(skb)->saddr);
 
-	if (likely(bw_snapshot_skips(snapshot, ntohl(ip_hdr(skb)->saddr))))
+	if (unlikely(!snapshot->shortcut.words))
+		return prerouting4_slow(bw, skb, state, snapshot);
+	if (likely(!bw_ipv4_summary_has(&snapshot->shortcut, source)))
 		return NF_ACCEPT;
-	return prerouting4_slow(bw, skb, state, snapshot);
+	return prerouting4_listed(bw, skb, state, snapshot, source);
 }
 
 static unsigned int prerouting6(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct bw_net *bw = priv;
+	const struct bw_snapshot *snapshot = rcu_dereference(bw->snapshot);
 
-	return prerouting(bw, skb, state, rcu_dereference(bw->snapshot), BW_IPV6);
+	return prerouting(bw, skb, state, snapshot, BW_IPV6, look_up(snapshot, skb, BW_IPV6, true));
 }
 
 static unsigned int mark_in_output(void *priv, struct sk_buff *skb,

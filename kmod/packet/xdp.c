@@ -235,7 +235,7 @@ __bpf_kfunc int bloomwall_xdp(struct xdp_md *ctx)
 {
 	const struct xdp_buff *xdp = (const struct xdp_buff *)ctx;
 	const struct net_device *device = xdp->rxq->dev;
-	struct bw_net *bw = bw_net_of(dev_net(device));
+	struct bw_net *bw = bw_net_of_bh(dev_net(device));
 	const struct bw_snapshot *snapshot = rcu_dereference_bh(bw->snapshot);
 	const struct ethhdr *eth = xdp->data;
 	const struct iphdr *ip = (const void *)(eth + 1);
@@ -248,9 +248,15 @@ __bpf_kfunc int bloomwall_xdp(struct xdp_md *ctx)
 		return snapshot->holds[BW_IPV4] || snapshot->holds[BW_IPV6] ? xdp_slow(bw, xdp) :
 									      XDP_PASS;
 	address = get_unaligned_be32(&ip->saddr);
-	groups = snapshot->ipv4 ? bw_ipv4_index_groups(snapshot->ipv4, address) : 0;
-	if (unlikely(bw_may_match_beside_index4(snapshot, address)))
+	if (likely(snapshot->shortcut.words)) {
+		if (!bw_ipv4_summary_has(&snapshot->shortcut, address))
+			return XDP_PASS;
+	} else if (bw_may_match_beside_index4(snapshot, address)) {
 		return xdp_slow(bw, xdp);
+	} else if (!snapshot->ipv4 || !bw_ipv4_summary_has(&snapshot->ipv4->summary, address)) {
+		return XDP_PASS;
+	}
+	groups = bw_snapshot_groups4(snapshot, address);
 	if (!groups)
 		return XDP_PASS;
 

@@ -58,4 +58,89 @@ static inline u32 bw_chunk_start(u32 descriptor)
 	return descriptor >> BW_FORM_BITS;
 }
 
+/* The number of items in one cache line. */
+#define BW_CHUNK_WINDOW 32
+
+struct bw_chunk {
+	enum bw_chunk_form form;
+	const u16 *items;
+	u32 count;
+};
+
+/* Returns false if the chunk that the address belongs to is empty. */
+static __always_inline bool bw_chunk_open(const struct bw_ipv4_set *set, u32 address,
+					  struct bw_chunk *chunk)
+{
+	const struct bw_chunk_group *group = &set->groups[address >> 21];
+	u32 bit = BIT((address >> 16) % 32);
+	const u32 *descriptor;
+
+	if (!(group->used & bit))
+		return false;
+	descriptor = &set->descriptors[group->rank + hweight32(group->used & (bit - 1))];
+	chunk->form = bw_chunk_form(descriptor[0]);
+	chunk->items = set->items + bw_chunk_start(descriptor[0]);
+	chunk->count = bw_chunk_start(descriptor[1]) - bw_chunk_start(descriptor[0]);
+	return true;
+}
+
+/*
+ * Returns the index of the last item that is at most low, or 0 if there is none. If the items are
+ * spread evenly, the answer is near an interpolated guess. Trying that first avoids the cache
+ * misses of a full binary search.
+ */
+static __always_inline u32 bw_chunk_search(const struct bw_chunk *chunk, u16 low)
+{
+	const u16 *items = chunk->items;
+	u32 at = 0, count = chunk->count;
+
+	if (count > BW_CHUNK_WINDOW) {
+		u32 guess = max_t(u32, low * count / BW_CHUNK_SIZE, BW_CHUNK_WINDOW / 2) -
+			    BW_CHUNK_WINDOW / 2;
+
+		guess = min(guess, count - BW_CHUNK_WINDOW - 1);
+		if (low < items[guess]) {
+			count = guess;
+		} else if (low < items[guess + BW_CHUNK_WINDOW]) {
+			at = guess;
+			count = BW_CHUNK_WINDOW;
+		} else {
+			at = guess + BW_CHUNK_WINDOW;
+			count -= at;
+		}
+	}
+	for (; count > 1; count -= count / 2)
+		at = items[at + count / 2] <= low ? at + count / 2 : at;
+	return at;
+}
+
+static inline bool bw_chunk_has_bit(const u16 *bits, u32 low)
+{
+	return bits[low / 16] & BIT(low % 16);
+}
+
+/* This is bw_ipv4_find(), for the two paths that a flood of listed packets takes. */
+static __always_inline int bw_ipv4_find_inline(const struct bw_ipv4_set *set, u32 address)
+{
+	struct bw_chunk chunk;
+	u16 low = address;
+	bool found = true;
+	u32 at = 0;
+
+	if (!bw_chunk_open(set, address, &chunk))
+		return -1;
+
+	if (chunk.form == BW_CHUNK_BITS) {
+		at = low / 16;
+		found = bw_chunk_has_bit(chunk.items, low);
+	} else if (chunk.form != BW_CHUNK_FULL) {
+		bool opens_run;
+
+		at = bw_chunk_search(&chunk, low);
+		opens_run = (chunk.form == BW_CHUNK_RUNS) & ~at;
+		found = (chunk.items[at] == low) | (opens_run & (chunk.items[at] < low));
+	}
+	return found ? (int)(chunk.items - set->items + at) : -1;
+}
+
 #endif

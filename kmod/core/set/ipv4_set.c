@@ -3,15 +3,6 @@
 #include "core/set/ipv4_set.h"
 #include "core/util/mem.h"
 
-/* The number of items in one cache line. */
-#define WINDOW 32
-
-struct chunk {
-	enum bw_chunk_form form;
-	const u16 *items;
-	u32 count;
-};
-
 void bw_ipv4_free(struct bw_ipv4_set *set)
 {
 	if (set)
@@ -33,78 +24,9 @@ u32 bw_ipv4_ranges(const struct bw_ipv4_set *set)
 	return set->ranges;
 }
 
-/* Returns false if the chunk that the address belongs to is empty. */
-static __always_inline bool open_chunk(const struct bw_ipv4_set *set, u32 address,
-				       struct chunk *chunk)
-{
-	const struct bw_chunk_group *group = &set->groups[address >> 21];
-	u32 bit = BIT((address >> 16) % 32);
-	const u32 *descriptor;
-
-	if (!(group->used & bit))
-		return false;
-	descriptor = &set->descriptors[group->rank + hweight32(group->used & (bit - 1))];
-	chunk->form = bw_chunk_form(descriptor[0]);
-	chunk->items = set->items + bw_chunk_start(descriptor[0]);
-	chunk->count = bw_chunk_start(descriptor[1]) - bw_chunk_start(descriptor[0]);
-	return true;
-}
-
-/*
- * Returns the index of the last item that is at most low, or 0 if there is none. If the items are
- * spread evenly, the answer is near an interpolated guess. Trying that first avoids the cache
- * misses of a full binary search.
- */
-static __always_inline u32 search(const struct chunk *chunk, u16 low)
-{
-	const u16 *items = chunk->items;
-	u32 at = 0, count = chunk->count;
-
-	if (count > WINDOW) {
-		u32 guess = max_t(u32, low * count / BW_CHUNK_SIZE, WINDOW / 2) - WINDOW / 2;
-
-		guess = min(guess, count - WINDOW - 1);
-		if (low < items[guess]) {
-			count = guess;
-		} else if (low < items[guess + WINDOW]) {
-			at = guess;
-			count = WINDOW;
-		} else {
-			at = guess + WINDOW;
-			count -= at;
-		}
-	}
-	for (; count > 1; count -= count / 2)
-		at = items[at + count / 2] <= low ? at + count / 2 : at;
-	return at;
-}
-
-static bool has_bit(const u16 *bits, u32 low)
-{
-	return bits[low / 16] & BIT(low % 16);
-}
-
 int bw_ipv4_find(const struct bw_ipv4_set *set, u32 address)
 {
-	struct chunk chunk;
-	u16 low = address;
-	bool found = true;
-	u32 at = 0;
-
-	if (!open_chunk(set, address, &chunk))
-		return -1;
-
-	if (chunk.form == BW_CHUNK_BITS) {
-		at = low / 16;
-		found = has_bit(chunk.items, low);
-	} else if (chunk.form != BW_CHUNK_FULL) {
-		bool opens_run;
-
-		at = search(&chunk, low);
-		opens_run = (chunk.form == BW_CHUNK_RUNS) & ~at;
-		found = (chunk.items[at] == low) | (opens_run & (chunk.items[at] < low));
-	}
-	return found ? (int)(chunk.items - set->items + at) : -1;
+	return bw_ipv4_find_inline(set, address);
 }
 
 /* Returns the first address, starting at low, whose bit has that value, or BW_CHUNK_SIZE. */
@@ -128,7 +50,7 @@ static void take_item(struct bw_ipv4_walk *walk, struct bw_range4 *piece)
 }
 
 /* Looks only in one chunk. The piece may start before walk->from. */
-static bool seek_in_chunk(struct bw_ipv4_walk *walk, const struct chunk *chunk,
+static bool seek_in_chunk(struct bw_ipv4_walk *walk, const struct bw_chunk *chunk,
 			  struct bw_range4 *piece)
 {
 	u32 base = walk->from & ~U16_MAX, low = walk->from & U16_MAX, at;
@@ -143,7 +65,7 @@ static bool seek_in_chunk(struct bw_ipv4_walk *walk, const struct chunk *chunk,
 		piece->last = base + scan_bits(chunk->items, at, false) - 1;
 		return at < BW_CHUNK_SIZE;
 	default:
-		at = search(chunk, low);
+		at = bw_chunk_search(chunk, low);
 		at += chunk->items[at] < low;
 		if (at == chunk->count)
 			return false;
@@ -159,9 +81,9 @@ static bool seek(struct bw_ipv4_walk *walk, struct bw_range4 *piece)
 {
 	while (walk->from <= U32_MAX) {
 		u32 later = walk->set->groups[walk->from >> 21].used >> (walk->from >> 16) % 32;
-		struct chunk chunk;
+		struct bw_chunk chunk;
 
-		if (open_chunk(walk->set, walk->from, &chunk) && seek_in_chunk(walk, &chunk, piece))
+		if (bw_chunk_open(walk->set, walk->from, &chunk) && seek_in_chunk(walk, &chunk, piece))
 			return true;
 		walk->from = (walk->from | (later ? U16_MAX : BIT(21) - 1)) + 1;
 	}
@@ -182,7 +104,7 @@ bool bw_ipv4_step(struct bw_ipv4_walk *walk, struct bw_range4 *piece)
  * Returns the start of the run of consecutive addresses that includes address, which is in the set.
  * Only this chunk's items are read, so the run may start even earlier.
  */
-static u32 first_in_row(const struct chunk *chunk, u32 address)
+static u32 first_in_row(const struct bw_chunk *chunk, u32 address)
 {
 	u32 low = address & U16_MAX, at;
 
@@ -190,14 +112,14 @@ static u32 first_in_row(const struct chunk *chunk, u32 address)
 	case BW_CHUNK_FULL:
 		return (u32)chunk->items[0] << 16;
 	case BW_CHUNK_BITS:
-		while (low && has_bit(chunk->items, low - 1))
+		while (low && bw_chunk_has_bit(chunk->items, low - 1))
 			low = chunk->items[(low - 1) / 16] == U16_MAX ? (low - 1) & ~15 : low - 1;
 		break;
 	case BW_CHUNK_RUNS:
-		low = chunk->items[search(chunk, low) & ~1];
+		low = chunk->items[bw_chunk_search(chunk, low) & ~1];
 		break;
 	case BW_CHUNK_ARRAY:
-		for (at = search(chunk, low); at && chunk->items[at - 1] == low - 1; at--)
+		for (at = bw_chunk_search(chunk, low); at && chunk->items[at - 1] == low - 1; at--)
 			low--;
 	}
 	return (address & ~U16_MAX) | low;
@@ -215,7 +137,7 @@ bool bw_ipv4_next(const struct bw_ipv4_set *set, u32 from, struct bw_range4 *ran
 {
 	struct bw_ipv4_walk walk = { .set = set, .from = from };
 	struct bw_range4 piece;
-	struct chunk chunk;
+	struct bw_chunk chunk;
 
 	if (!bw_ipv4_step(&walk, range))
 		return false;
@@ -225,7 +147,7 @@ bool bw_ipv4_next(const struct bw_ipv4_set *set, u32 from, struct bw_range4 *ran
 	if (range->first > from)
 		return true;
 	while (range->first && bw_ipv4_has(set, range->first - 1) &&
-	       open_chunk(set, range->first - 1, &chunk))
+	       bw_chunk_open(set, range->first - 1, &chunk))
 		range->first = first_in_row(&chunk, range->first - 1);
 	return true;
 }
