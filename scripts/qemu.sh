@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# How every guest is started and judged. Guests have no network device.
+# How every guest is started and checked. Guests have no network device.
 
 # The older machine type's interrupt table takes the debug kernel half a minute for each device.
 QEMU=(qemu-system-x86_64 -machine 'q35,smbus=off,sata=off'
