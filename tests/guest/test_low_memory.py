@@ -25,9 +25,7 @@ def urls(count):
     return [f"http://h{number}.example/{'x' * 1000}" for number in range(count)]
 
 
-class Commands:
-    """self.limit(size) leaves that much memory, and returns the options to run the tool with."""
-
+class Cgroup:
     def test_commands_work_or_are_refused(self):
         small, large = self.write("small", urls(6000)), self.write("large", urls(40000))
         compiled = self.tmp / "compiled"
@@ -52,10 +50,8 @@ class Commands:
                 self.assertRegex(done.stderr, "memory (than )?is available|too little memory")
         self.assertEqual(oom_kills(), kills)
 
-
-class Cgroup(Commands):
     def limit(self, size):
-        """The limit is on the parent of the tool's cgroup."""
+        """Limit the parent of a new cgroup. Returns the options that run the tool in it."""
         root = self.tmp / "cgroup"
         root.mkdir()
         run("mount", *self.mount, "none", root)
@@ -80,19 +76,18 @@ class CgroupV2(Cgroup, Case):
 
 
 @one_stock_kernel("6.12")
-class Machine(Commands, ModuleCase):
-    def limit(self, size, share=32):
-        """The tool leaves a 32nd of the machine's memory to others, and the module a 16th."""
+class Machine(ModuleCase):
+    def limit(self, size):
+        """The module leaves a 16th of the machine's memory to others."""
         self.ballast = self.enterContext(open(os.memfd_create("ballast")))
         os.posix_fallocate(self.ballast.fileno(), 0,
-                           meminfo("MemAvailable") - meminfo("MemTotal") // share - size)
-        return {}
+                           meminfo("MemAvailable") - meminfo("MemTotal") // 16 - size)
 
     def test_added_entries_fill_the_memory(self):
         kernel, kills, count = self.enterContext(nl.Client()), oom_kills(), 0
         kernel.load("feed", ["ads.example"])
         kernel.load("other", ["other.example"])
-        self.limit(16 * MIB, share=16)
+        self.limit(16 * MIB)
         for batch in 1000, 10:
             while nl.outcome(kernel.add, "bans", [f"n{number}.example" for number in
                                                   range(count, count + batch)]) == "ok":
