@@ -53,9 +53,10 @@ static __always_inline struct lookup look_up(const struct bw_snapshot *snapshot,
 }
 
 /* Returns the list that decides on the address that the stage is about, or NULL. */
-static __always_inline const struct bw_list *
-match(const struct bw_snapshot *snapshot, struct sk_buff *skb, const struct nf_hook_state *state,
-      enum bw_kind kind, enum bw_stage stage)
+static __always_inline const struct bw_list *match(const struct bw_snapshot *snapshot,
+						   struct sk_buff *skb,
+						   const struct nf_hook_state *state,
+						   enum bw_kind kind, enum bw_stage stage)
 {
 	struct lookup found = look_up(snapshot, skb, kind, stage == BW_SOURCE_AFTER_NAT);
 

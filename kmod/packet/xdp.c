@@ -36,7 +36,7 @@
 #define BTF_KFUNCS_END BTF_SET8_END
 #endif
 #ifndef __bpf_kfunc
-#define __bpf_kfunc __used noinline
+#define __bpf_kfunc noinline
 #endif
 
 #define VLAN_TAGS_MAX 2
