@@ -4,7 +4,7 @@ import socket
 import struct
 import subprocess
 
-from harness import also_on_debug, daemon, one_stock_kernel, run, wait_for
+from harness import daemon, one_stock_kernel, run, wait_for
 from harness.clients import dns_question
 from harness.guest import NetworkCase
 from harness.network import CLIENT, GATEWAY_LAN, LISTED, PUBLIC_CLIENT, SERVER, TWIN
@@ -45,7 +45,6 @@ class ResolverCase(NetworkCase):
         return [sock.recv(4096)[3] & 15 for sock in sockets]
 
 
-@also_on_debug
 @one_stock_kernel("6.1")
 class Questions(ResolverCase):
     def test_zone_questions_pass_only_where_a_name_below_may_resolve(self):

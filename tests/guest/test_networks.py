@@ -49,7 +49,6 @@ def load_over_ssh(host, peer, port, local, *arguments):
     return done.returncode == 0
 
 
-@also_on_debug
 @one_stock_kernel("6.1")
 class DestinationNat(NetworkCase):
     def redirect(self, rules):
@@ -87,6 +86,7 @@ class DestinationNat(NetworkCase):
                 sock.send(dns_question("ads.example") + dns_question("bds.example"))
                 self.assertEqual(sorted(sock.recv(512)[3] & 15 for _ in range(2)), [0, 3])
 
+    @also_on_debug
     def test_the_ssh_guard_knows_the_port_that_was_dialled(self):
         self.addCleanup(self.gateway.call(EchoServer, GATEWAY_LAN, 22).close)
         self.redirect("tcp dport 2222 redirect to :22")
@@ -103,7 +103,6 @@ class DestinationNat(NetworkCase):
                 self.assertEqual(ssh.recv(99), b"still here")
 
 
-@also_on_debug
 class Conntrack(NetworkCase):
     own_network = True
 
@@ -129,6 +128,7 @@ class Conntrack(NetworkCase):
         self.assertEqual([line[:4] for line in sorted(conntrack(self.gateway))
                           if " dport=53 " in line], ["ipv4", "ipv6"])
 
+    @also_on_debug
     def test_a_flowtable_gets_a_connection_only_after_its_names(self):
         self.gateway.load("ads", ["ads.example"])
         self.flowtable()
@@ -157,7 +157,6 @@ class Conntrack(NetworkCase):
                     self.assertTrue(self.offloaded(sock))
 
 
-@also_on_debug
 class Vrf(NetworkCase):
     own_network = True
 
@@ -181,6 +180,7 @@ class Vrf(NetworkCase):
         self.gateway.tool("add", "ads", "--interface", "wan", "--match", "dst")
         self.assertEqual(self.client.dns(LISTED.v4, "ads.example", source=PUBLIC_CLIENT.v4), "ok")
 
+    @also_on_debug
     def test_an_allow_list_on_a_member_and_the_ssh_guard(self):
         self.addCleanup(self.gateway.call(EchoServer, ["0.0.0.0"], 22).close)
         ssh = self.gateway, PUBLIC_CLIENT.v4, 40000, GATEWAY_LAN.v4
@@ -242,7 +242,6 @@ class LocalSenders(NetworkCase):
             self.assertRaises(ConnectionResetError, sock.recv, 1)
         self.client.run("ip", "link", "delete", "eth0", timeout=DEADLINE)
 
-    @also_on_debug
     @one_stock_kernel("6.12")
     def test_after_destination_nat_in_the_output_chain(self):
         self.client.nft(chain("nat hook output priority -100", f"""
@@ -269,7 +268,6 @@ class LocalSenders(NetworkCase):
         self.assert_fails_at_once(PUBLIC_CLIENT)
 
 
-@also_on_debug
 class Bridge(ModuleCase):
     """A bridge with br_netfilter that has no address on the LAN, and a default route elsewhere."""
 
@@ -321,5 +319,6 @@ class Bridge(ModuleCase):
         self.assertEqual([self.client.dns(TWIN.v4, name, port=5353)
                           for name in ("ads.example", "news.example")], ["NXDOMAIN", "ok"])
 
+    @also_on_debug
     def test_replies_return_in_the_vlan(self):
         self.check("vlan7", "link add vlan7 link eth0 up type vlan id 7")

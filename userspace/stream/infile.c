@@ -98,7 +98,7 @@ static int advance(struct bw_infile *stream)
 			 "(%s)", top->member);
 		if (!is_packaging(top->member))
 			return 1;
-		bw_notice("%s: skipped, because its name says that it is not a list", stream->name);
+		bw_notice("%s: not read, because its name says that it is not a list", stream->name);
 	}
 	return 0;
 }
