@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """BPF maps and programs in a guest, through libbpf."""
 import ctypes
+import errno
 import functools
 import os
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint32, c_void_p
@@ -48,9 +49,24 @@ def pointer(name, *arguments):
 
 
 def fill(descriptor, key_size, keys):
-    """Each key gets a value of one byte."""
-    count = len(keys) // key_size
-    call("bpf_map_update_batch", descriptor, keys, bytes(count), byref(c_uint32(count)), None)
+    """Each key gets a value of one byte.
+
+    A map that is not preallocated takes its elements from a small cache, which irq_work refills.
+    """
+    keys, done, total = ctypes.create_string_buffer(keys, len(keys)), 0, len(keys) // key_size
+    values, stalls = bytes(total), 0
+    while done < total:
+        count = c_uint32(total - done)
+        try:
+            call("bpf_map_update_batch", descriptor, byref(keys, done * key_size), values,
+                 byref(count), None)
+        except OSError as error:
+            stalls = 0 if count.value else stalls + 1
+            if error.errno != errno.ENOMEM or stalls > 10:
+                raise
+            with open("/sys/kernel/debug/hook_timer/irq_work", "wb", buffering=0) as irq_work:
+                irq_work.write(b"1")
+        done += count.value
 
 
 def filled_map(kind, key_size, room, flags, keys):

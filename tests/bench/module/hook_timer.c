@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Times packets through the netfilter hooks of the caller's network namespace. For test guests
- * only. It has two files in /sys/kernel/debug/hook_timer:
+ * only. It has three files in /sys/kernel/debug/hook_timer:
  *
  *	traffic	Write a struct traffic, once. Each read then sends slices of it, from the one that
  *		the file's position stands for and round again, and gives a struct result for each.
  *		The ioctl SET_TARGET sends them to an XDP function or a BPF map in place of the hooks.
  *	empty	While it is open, the opener's namespace has an IPv4 and an IPv6 hook that accept.
+ *	irq_work  A write runs the pending irq_work, which User Mode Linux does only at each tick.
  */
 #include <linux/bpf.h>
 #include <linux/debugfs.h>
 #include <linux/etherdevice.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
@@ -320,6 +322,17 @@ static const struct file_operations empty_file = {
 	.release = empty_release,
 };
 
+static ssize_t irq_work_write(struct file *file, const char __user *from, size_t size,
+			      loff_t *position)
+{
+	local_irq_disable();
+	irq_work_run();
+	local_irq_enable();
+	return size;
+}
+
+static const struct file_operations irq_work_file = { .owner = THIS_MODULE, .write = irq_work_write };
+
 static struct dentry *directory;
 
 static int __init hook_timer_init(void)
@@ -327,6 +340,7 @@ static int __init hook_timer_init(void)
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_file("traffic", 0600, directory, NULL, &traffic_file);
 	debugfs_create_file("empty", 0400, directory, NULL, &empty_file);
+	debugfs_create_file("irq_work", 0200, directory, NULL, &irq_work_file);
 	return 0;
 }
 
